@@ -1,0 +1,34 @@
+"""What a version of a bot is: code, known by its hash, and how to run it."""
+
+import hashlib
+import json
+from typing import Any, Literal, NamedTuple
+
+from referee.model.settings import Section
+
+
+class Program(Section):
+    """Everything that decides how a bot plays. Stored as JSON, so fields are only ever added."""
+
+    code: str
+    """SHA-256 of the archive that holds the bot's files."""
+    protocol: Literal["grpc", "stdio"] = "grpc"
+    tables: int | None = None
+    """The most tables that one process is given, where the manifest says."""
+    params: dict[str, Any] = {}
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = {}
+    python: str | None = None
+
+    @property
+    def hash(self) -> str:
+        """Names the version. Defaults are left out, so that a new field changes no old hash."""
+        text = json.dumps(self.model_dump(exclude_defaults=True), sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()
+
+
+class Entry(NamedTuple):
+    """A bot as it is entered in a league."""
+
+    name: str
+    program: Program

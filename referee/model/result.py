@@ -1,0 +1,73 @@
+"""What comes of a match."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class FaultKind(StrEnum):
+    STARTUP = "startup"
+    TIMEOUT = "timeout"
+    CRASH = "crash"
+    ERROR = "error"
+    ILLEGAL = "illegal"
+    PROTOCOL = "protocol"
+    MEMORY = "memory"
+
+
+class Fault(NamedTuple):
+    seat: int
+    kind: FaultKind
+    move: int
+    """How many moves the match had seen."""
+    detail: str
+    """Public, so it never holds a bot's output."""
+
+
+class Result(NamedTuple):
+    id: int
+    set: int
+    lineup: tuple[int, ...]
+    scores: tuple[float, ...]
+    ranks: tuple[int, ...]
+    decisions: int
+    faults: tuple[Fault, ...] = ()
+    moves: bytes | None = None
+    """Packed by `referee.table.transcript`, or None where they are not kept."""
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Many results as columns: a row for each match and, in the wide ones, a column for each seat."""
+
+    ids: NDArray[np.int64]
+    sets: NDArray[np.int64]
+    decisions: NDArray[np.int64]
+    lineups: NDArray[np.int32]
+    scores: NDArray[np.float64]
+    ranks: NDArray[np.uint8]
+    forfeited: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, results: Sequence[Result], seats: int) -> Self:
+        shape = (len(results), seats)
+        forfeited = np.zeros(shape, np.bool_)
+        for row, result in enumerate(results):
+            for fault in result.faults:
+                forfeited[row, fault.seat] = True
+        return cls(
+            ids=np.array([result.id for result in results], np.int64),
+            sets=np.array([result.set for result in results], np.int64),
+            decisions=np.array([result.decisions for result in results], np.int64),
+            lineups=np.array([result.lineup for result in results], np.int32).reshape(shape),
+            scores=np.array([result.scores for result in results], np.float64).reshape(shape),
+            ranks=np.array([result.ranks for result in results], np.uint8).reshape(shape),
+            forfeited=forfeited,
+        )
+
+    def __len__(self) -> int:
+        return len(self.ids)

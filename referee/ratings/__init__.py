@@ -1,0 +1,1 @@
+"""The fit, its intervals, and the sequential test."""

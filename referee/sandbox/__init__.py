@@ -1,0 +1,1 @@
+"""Bot processes: isolation, limits, accounts and output."""

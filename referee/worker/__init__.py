@@ -1,0 +1,1 @@
+"""Plays matches between bot processes, with or without Ray."""
