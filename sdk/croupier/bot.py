@@ -1,0 +1,47 @@
+"""The class that a bot's author subclasses."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+
+class Outcome(NamedTuple):
+    """How a match ended, for each seat."""
+
+    scores: tuple[float, ...]
+    """Higher is better."""
+    ranks: tuple[int, ...]
+    """1 plus the number of seats that did better."""
+
+
+class Bot:
+    """A player. One instance is made for each seat of each match, so `self` can remember things.
+
+    Only `act` is needed. The views are `Any` here so that a subclass can name its game's own.
+    """
+
+    params: ClassVar[Mapping[str, Any]] = {}
+    """This bot's `params` from the league file."""
+    max_tables: ClassVar[int | None] = None
+    """The most matches that one process holds at once. Set it if an instance is large."""
+
+    @classmethod
+    def setup(cls) -> None:
+        """Runs once in each process, before any match and off the clock. Load a model here."""
+
+    def on_start(self, view: Any) -> None:
+        """Runs before this seat's first turn. The view shows what the seat knows by then."""
+
+    def act(self, view: Any) -> int | str:
+        """Chooses one of `view.legal`, or gives its name. It is called only if there is a choice."""
+        raise NotImplementedError(f"{type(self).__name__} needs a method act(self, view)")
+
+    @classmethod
+    def act_many(cls, bots: Sequence[Any], views: Sequence[Any]) -> Sequence[int | str]:
+        """Chooses for many matches in one call. Define it, instead of `act`, to get batches.
+
+        `bots[i]` is the instance that sits where `views[i]` is seen.
+        """
+        return [bot.act(view) for bot, view in zip(bots, views, strict=True)]
+
+    def on_end(self, view: Any, outcome: Outcome) -> None:
+        """Runs when the match is over."""

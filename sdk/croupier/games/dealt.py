@@ -1,0 +1,218 @@
+"""What the card games share: a match of several deals, told in events."""
+
+import copy
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+from croupier import varints
+from croupier.cards import PACK, Card
+from croupier.game import Chance, Game, State
+from croupier.view import Action, Deadline, Move, View
+
+# An event is a kind and a value. A kind below these is a seat, and its value is a move.
+DEAL, CARD, SCORE = 64, 65, 66
+
+# Made once, because a move should cost no more than a look-up.
+MOVE_EVENTS = [[bytes((seat, action)) for action in range(53)] for seat in range(13)]
+BYTE = [bytes((number,)) for number in range(53)]
+ALONE = [(seat,) for seat in range(13)]
+
+
+class Deal(NamedTuple):
+    """A finished deal."""
+
+    dealer: int
+    pack: bytes
+    """Each seat's cards in turn, then those aside."""
+    moves: bytes
+    """A seat and an action for each move."""
+    scores: tuple[int, ...]
+
+
+class DealtState(State):
+    """Deals the cards, passes the deal, adds up the scores and tells each seat what it sees."""
+
+    actions: ClassVar[tuple[Action, ...]] = PACK
+
+    def __init__(self, game: Game, chance: Chance) -> None:
+        self.seats = game.seats
+        self.options = game.options
+        self.chance = chance
+        self.totals = (0,) * self.seats
+        self.deals: tuple[Deal, ...] = ()
+        self.log = b""
+        """This deal's moves, as events."""
+        # A seat has yet to be told its `_held` events, and then the log from its `_told` on.
+        self._held = [b""] * self.seats
+        self._told = [0] * self.seats
+        self._deal(chance.pick([str(seat) for seat in range(self.seats)]))
+
+    @abstractmethod
+    def hand(self, seat: int) -> bytes:
+        """The seat's cards, in order."""
+
+    @abstractmethod
+    def take_up(self, hands: list[bytes]) -> None:
+        """Sets up a deal with these hands."""
+
+    @abstractmethod
+    def is_last_deal(self) -> bool:
+        """Whether the match ends with the deal just scored."""
+
+    def end_deal(self, scores: Sequence[int]) -> None:
+        self.totals = tuple([sum(pair) for pair in zip(self.totals, scores, strict=True)])
+        self.deals += (Deal(self.dealer, self.pack, self.log, tuple(scores)),)
+        events = varints.pack([n for s in scores for n in (SCORE, varints.to_unsigned(s))])
+        for seat in range(self.seats):
+            self._held[seat] += self.log[self._told[seat] :] + events
+            self._told[seat] = 0
+        self.log = b""
+        if self.is_last_deal():
+            self.acting = ()
+        else:
+            self._deal((self.dealer + 1) % self.seats)
+
+    def _deal(self, dealer: int) -> None:
+        order = self.chance.shuffle(52)
+        size = 52 // self.seats
+        hands = [bytes(sorted(order[at : at + size])) for at in range(0, size * self.seats, size)]
+        self.dealer = dealer
+        self.pack = b"".join(hands) + bytes(order[size * self.seats :])
+        events = bytearray((DEAL, dealer) + (CARD, 0) * size)
+        for seat, hand in enumerate(hands):
+            events[3::2] = hand
+            self._held[seat] += events
+        self.acting = ALONE[(dealer + 1) % self.seats]
+        self.take_up(hands)
+
+    def events(self, seat: int) -> bytes:
+        log = self.log
+        events = log[self._told[seat] :]
+        self._told[seat] = len(log)
+        if self._held[seat]:
+            events = self._held[seat] + events
+            self._held[seat] = b""
+        return events
+
+    def scores(self) -> tuple[int, ...]:
+        return self.totals
+
+    def action_name(self, seat: int, action: int) -> str:
+        return self.actions[action].name
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin.chance = copy.copy(self.chance)
+        twin._held = self._held.copy()
+        twin._told = self._told.copy()
+        return twin
+
+
+class DealtGame(Game):
+    """A game whose records have `deals`."""
+
+    @abstractmethod
+    def start(self, chance: Chance) -> DealtState: ...
+
+
+class DealtView(View):
+    """What a seat knows in a card game. Events are read only when something is asked for."""
+
+    _moves: ClassVar[list[list[Move]]]
+    """Every possible move, by seat and action."""
+
+    def __init_subclass__(cls, actions: Sequence[Action] = ()) -> None:
+        if actions:
+            cls._moves = [[Move(seat, action) for action in actions] for seat in range(13)]
+
+    def __init__(
+        self,
+        seat: int,
+        seats: int,
+        options: Mapping[str, Any],
+        seed: int = 0,
+        deadline: Deadline | None = None,
+    ) -> None:
+        super().__init__(seat, seats, options, seed, deadline)
+        self._hand: set[Card] = set()
+        self._sizes = [0] * seats
+        self._scores = [0] * seats
+        self._scored = 0
+        self._dealer = 0
+        self._deal = -1
+
+    @property
+    def hand(self) -> tuple[Card, ...]:
+        """This seat's cards, by suit and then by rank."""
+        return tuple(sorted(self._current()._hand))
+
+    @property
+    def hand_sizes(self) -> tuple[int, ...]:
+        """How many cards each seat holds."""
+        return tuple(self._current()._sizes)
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """Each seat's score from the finished deals. Higher is better."""
+        return tuple(self._current()._scores)
+
+    @property
+    def dealer(self) -> int:
+        return self._current()._dealer
+
+    @property
+    def deal(self) -> int:
+        """This deal's number, from 0."""
+        return self._current()._deal
+
+    @property
+    def history(self) -> Sequence[Move]:
+        """Every seat's moves in this deal, forced ones included."""
+        return tuple(self._current()._history)
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "deal": self.deal,
+            "dealer": self.dealer,
+            "scores": list(self.scores),
+            "hand_sizes": list(self.hand_sizes),
+            "hand": [card.name for card in self.hand],
+        }
+
+    def _see_deal(self) -> None:
+        """Clears the table."""
+        raise NotImplementedError
+
+    def _see_move(self, move: Move) -> None:
+        """Follows a move on the table. A played card has already left its hand."""
+        raise NotImplementedError
+
+    def _current(self) -> Self:
+        if not self.unread:
+            return self
+        numbers = iter(varints.unpack(self.unread))
+        self.unread = b""
+        for kind, value in zip(numbers, numbers, strict=True):
+            if kind < DEAL:
+                move = self._moves[kind][value]
+                self._history.append(move)
+                if value < 52:
+                    self._sizes[kind] -= 1
+                    if kind == self.seat:
+                        self._hand.remove(PACK[value])
+                self._see_move(move)
+            elif kind == CARD:
+                self._hand.add(PACK[value])
+            elif kind == SCORE:
+                self._scores[self._scored] += varints.to_signed(value)
+                self._scored += 1
+            elif kind == DEAL:
+                self._deal += 1
+                self._dealer = value
+                self._scored = 0
+                self._hand = set()
+                self._history = []
+                self._sizes = [52 // self.seats] * self.seats
+                self._see_deal()
+        return self

@@ -1,0 +1,138 @@
+"""Schweller: follow suit or pick up the trick, and be the first with an empty hand."""
+
+from functools import cached_property
+from typing import Any, Self
+
+from croupier.cards import ACE, PACK, Card
+from croupier.game import Chance, Option
+from croupier.games.dealt import ALONE, BYTE, MOVE_EVENTS, DealtGame, DealtState, DealtView
+from croupier.view import Action, Move
+
+TAKE = Action(52, "take")
+ACTIONS = (*PACK, TAKE)
+_TAKE = BYTE[TAKE]
+_OTHER_SUITS = [bytes(card for card in PACK if card.suit != suit) for suit in range(4)]
+
+
+def penalty(card: Card, ace_points: int = 1) -> int:
+    """What a seat is charged for holding the card when the deal ends."""
+    return ace_points if card.rank == ACE else min(card.rank, 10)
+
+
+class SchwellerState(DealtState):
+    actions = ACTIONS
+
+    def __init__(self, game: "Schweller", chance: Chance) -> None:
+        self._penalties = game.penalties
+        self._longest_log = 2 * game.options["max_moves"]
+        super().__init__(game, chance)
+
+    def take_up(self, hands: list[bytes]) -> None:
+        self.hands = hands
+        self.trick = b""
+
+    def hand(self, seat: int) -> bytes:
+        return self.hands[seat]
+
+    def legal(self, seat: int) -> bytes:
+        if self.trick:
+            return self.hands[seat].translate(None, _OTHER_SUITS[self.trick[0] // 13]) + _TAKE
+        return self.hands[seat]
+
+    def apply(self, seat: int, action: int) -> None:
+        self.log += MOVE_EVENTS[seat][action]
+        hands = self.hands
+        if action == 52:
+            hands[seat] = bytes(sorted(hands[seat] + self.trick))
+        else:
+            card = BYTE[action]
+            hand = hands[seat] = hands[seat].replace(card, b"")
+            trick = self.trick = self.trick + card
+            if not hand:
+                self._charge()
+                return
+            if len(trick) < self.seats:
+                self.acting = ALONE[(seat + 1) % self.seats]
+                return
+            # Everyone has played, so the leader sits to the left of this seat.
+            self.acting = ALONE[(seat + 1 + trick.index(max(trick))) % self.seats]
+        self.trick = b""
+        if len(self.log) >= self._longest_log:
+            self._charge()
+
+    def _charge(self) -> None:
+        self.end_deal([-sum(hand.translate(self._penalties)) for hand in self.hands])
+
+    def is_last_deal(self) -> bool:
+        if self.options["deals"] is not None:
+            return bool(len(self.deals) >= self.options["deals"])
+        return bool(-min(self.totals) >= self.options["target"])
+
+    def copy(self) -> Self:
+        twin = super().copy()
+        twin.hands = self.hands.copy()
+        return twin
+
+
+class SchwellerView(DealtView, actions=ACTIONS):
+    """What a seat knows in Schweller."""
+
+    @property
+    def trick(self) -> tuple[Card, ...]:
+        """The cards on the table, the leader's first. Empty when this seat is to lead."""
+        return tuple(self._current()._trick)
+
+    @property
+    def discarded(self) -> frozenset[Card]:
+        """The cards of completed tricks, which have left the deal."""
+        return frozenset(self._current()._discarded)
+
+    @property
+    def picked_up(self) -> tuple[frozenset[Card], ...]:
+        """For each seat, the cards that it was seen to pick up and still holds."""
+        return tuple(map(frozenset, self._current()._picked_up))
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | {"trick": [card.name for card in self.trick]}
+
+    def _see_deal(self) -> None:
+        self._trick: list[Card] = []
+        self._discarded: list[Card] = []
+        self._picked_up: list[set[Card]] = [set() for _ in range(self.seats)]
+
+    def _see_move(self, move: Move) -> None:
+        seat, action = move
+        if isinstance(action, Card):
+            self._picked_up[seat].discard(action)
+            self._trick.append(action)
+            if len(self._trick) < self.seats:
+                return
+            self._discarded += self._trick
+        else:
+            self._sizes[seat] += len(self._trick)
+            self._picked_up[seat].update(self._trick)
+            if seat == self.seat:
+                self._hand.update(self._trick)
+        self._trick = []
+
+
+class Schweller(DealtGame):
+    name = "schweller"
+    about = "Follow suit or pick up the trick. Cards left in hand count against you."
+    seat_range = range(5, 14)
+    option_list = (
+        Option("target", 100, range(1, 10_001), "the match ends when a penalty total reaches it"),
+        Option("deals", None, range(1, 1001), "play this many deals instead of to the target"),
+        Option("ace_points", 1, (1, 10, 11), "the penalty for holding an ace"),
+        Option("max_moves", 1000, range(1, 10_001), "a deal ends with the trick that gets so far"),
+    )
+    view = SchwellerView
+    actions = ACTIONS
+
+    @cached_property
+    def penalties(self) -> bytes:
+        """Each card's penalty, as a table for `bytes.translate`."""
+        return bytes(penalty(card, self.options["ace_points"]) for card in PACK).ljust(256, b"\0")
+
+    def start(self, chance: Chance) -> SchwellerState:
+        return SchwellerState(self, chance)

@@ -1,0 +1,188 @@
+"""The tables of one bot process: turns come in, the bot's code runs, answers go out."""
+
+import contextlib
+import json
+import operator
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from time import monotonic
+from typing import Any
+
+from croupier import varints
+from croupier.bot import Bot, Outcome
+from croupier.game import RulesError
+from croupier.games.registry import find_game
+from croupier.v1 import referee_pb2 as pb
+from croupier.view import Action, Deadline, Move, View
+
+NO_ACTION = 2**32 - 1
+"""Legal in no game. It is sent when what `act` returned is not an action at all."""
+
+Send = Callable[[pb.PlayRequest], None]
+
+
+class Seating:
+    def __init__(self, bot: type[Bot], welcome: pb.Welcome) -> None:
+        self._bot = bot
+        self._welcome = welcome
+        self._options = json.loads(welcome.options_json)
+        self._batches = (
+            getattr(bot.act_many, "__func__", None) is not vars(Bot)["act_many"].__func__
+        )
+        self._deadline = Deadline()
+        self._views: dict[int, View] = {}
+        self._bots: dict[int, Bot] = {}
+        self._failures: dict[int, str] = {}
+        try:
+            game = find_game(welcome.game)
+            self._view_class, actions = game.view, game.actions
+        except RulesError:
+            self._view_class = View
+            actions = tuple(Action(*pair) for pair in enumerate(welcome.action_names))
+        self._in_events = bool(actions)
+
+        @lru_cache(maxsize=4096)
+        def legal_actions(packed: bytes) -> tuple[Action, ...]:
+            return tuple([actions[number] for number in varints.unpack(packed)])
+
+        self._legal_actions = legal_actions
+
+    def answer(self, turns: pb.Turns, send: Send) -> None:
+        """Answers a message, in parts if it takes long, since the clock gains only on arrival."""
+        self._deadline.at = monotonic() + turns.time_left
+        tables = list(turns.tables)
+        for start in turns.starts:
+            self._views[start.table] = self._view_class(
+                start.seat, self._welcome.seats, self._options, start.seed, self._deadline
+            )
+        views = self._show(tables, turns)
+        ends = list(turns.ends)
+        while tables or ends:
+            pause = monotonic() + (self._deadline.at - monotonic()) / 4
+            choices = (self._act_many if self._batches else self._act)(tables, views, pause)
+            count = len(choices)
+            reply = self._reply(tables[:count], views[:count], choices)
+            del tables[:count], views[:count]
+            ended = 0
+            while not tables and ended < len(ends) and (monotonic() < pause or not count + ended):
+                self._end(ends[ended])
+                ended += 1
+            del ends[:ended]
+            reply.answers.ended = ended
+            send(reply)
+            gained = self._deadline.at + (count + ended) * self._welcome.per_move
+            self._deadline.at = min(gained, monotonic() + self._welcome.bank)
+
+    def _show(self, tables: list[int], turns: pb.Turns) -> list[View]:
+        views = [self._views[table] for table in tables]
+        if self._in_events:
+            actions = map(self._legal_actions, turns.legal)
+            for view, events, legal in zip(views, turns.events, actions, strict=True):
+                view.unread += events
+                view.legal = legal
+        else:
+            columns = zip(views, turns.observations, turns.legal, turns.names, strict=True)
+            for view, observation, packed, names in columns:
+                view.observation = observation
+                view.legal = tuple(map(Action, varints.unpack(packed), names.names))
+        return views
+
+    def _seat(self, table: int) -> Bot:
+        """Makes a table's instance. That waits for its turn, whose fault any failure then is."""
+        bot = self._bots[table] = self._bot()
+        bot.on_start(self._views[table])
+        return bot
+
+    def _act(self, tables: list[int], views: list[View], pause: float) -> list[Any]:
+        choices: list[Any] = []
+        bots = self._bots
+        for table, view in zip(tables, views, strict=True):
+            try:
+                choices.append((bots[table] if table in bots else self._seat(table)).act(view))
+            except Exception as error:
+                self._fail(table, error)
+                choices.append(0)
+            if monotonic() > pause:
+                break
+        return choices
+
+    def _act_many(self, tables: list[int], views: list[View], pause: float) -> list[Any]:
+        try:
+            bots = [self._bots[t] if t in self._bots else self._seat(t) for t in tables]
+            choices = list(self._bot.act_many(bots, views))
+            if len(choices) != len(views):
+                raise ValueError(f"act_many gave {len(choices)} actions for {len(views)} views")
+        except Exception as error:
+            if len(tables) > 1:
+                # Only the tables that fail alone should be forfeited.
+                pairs = zip(tables, views, strict=True)
+                return [self._act_many([table], [view], pause)[0] for table, view in pairs]
+            self._fail(tables[0], error)
+            return [0]
+        return choices
+
+    def _fail(self, table: int, error: Exception) -> None:
+        if isinstance(error, MemoryError):
+            raise error
+        self._bots.pop(table, None)
+        self._failures[table] = _report(error)
+
+    def _reply(self, tables: list[int], views: list[View], choices: list[Any]) -> pb.PlayRequest:
+        if not self._in_events or not all(issubclass(t, Action) for t in set(map(type, choices))):
+            choices = list(map(_number, choices, views))
+        if not self._in_events:
+            _remember(views, choices)
+        reply = pb.PlayRequest()
+        reply.answers.tables.extend(tables)
+        reply.answers.actions.extend(choices)
+        # However many fail, the message must stay within the referee's limit.
+        room = min(8000, 100_000 // max(len(self._failures), 1))
+        for table, text in self._failures.items():
+            reply.answers.failures.add(table=table, text=text[-room:])
+        self._failures.clear()
+        return reply
+
+    def _end(self, end: pb.End) -> None:
+        view = self._views[end.table]
+        view.unread += end.events
+        view.observation = end.observation
+        view.legal = ()
+        try:
+            bot = self._bots[end.table] if end.table in self._bots else self._seat(end.table)
+            bot.on_end(view, Outcome(tuple(end.scores), tuple(end.ranks)))
+        except Exception as error:
+            _report(error)
+        del self._views[end.table]
+        self._bots.pop(end.table, None)
+
+
+def _report(error: Exception) -> str:
+    """Prints and returns the traceback, from the bot's own code down."""
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames))
+    text = text.encode(errors="backslashreplace").decode()
+    print(text, end="", file=sys.stderr, flush=True)
+    return text
+
+
+def _number(choice: Any, view: View) -> int:
+    """The action that `act` meant by what it returned."""
+    if isinstance(choice, str):
+        for action in view.legal:
+            if action.name == choice:
+                return action
+    elif hasattr(choice, "__index__") and not isinstance(choice, bool):
+        with contextlib.suppress(TypeError):
+            if 0 <= (number := operator.index(choice)) < NO_ACTION:
+                return number
+    print(f"act returned {choice!r:.200}, which is not in view.legal", file=sys.stderr, flush=True)
+    return NO_ACTION
+
+
+def _remember(views: Iterable[View], choices: Sequence[int]) -> None:
+    for view, choice in zip(views, choices, strict=True):
+        view._history += [Move(view.seat, action) for action in view.legal if action == choice]

@@ -1,0 +1,1 @@
+"""Generated from proto/croupier/v1 by `make proto`."""

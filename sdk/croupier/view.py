@@ -1,0 +1,108 @@
+"""What a bot is shown."""
+
+import random
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from time import monotonic
+from typing import Any, NamedTuple, Self
+
+
+class Action(int):
+    """An action's number, which prints as its name in a record."""
+
+    name: str
+
+    def __new__(cls, number: int, name: str) -> Self:
+        action = super().__new__(cls, number)
+        action.name = name
+        return action
+
+    def __getnewargs__(self) -> tuple[int, str]:  # type: ignore[override]
+        return int(self), self.name
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __format__(self, spec: str) -> str:
+        return format(int(self) if spec.endswith("d") else self.name, spec)
+
+
+class Move(NamedTuple):
+    seat: int
+    action: Action
+
+
+class Deadline:
+    """When a process's clock runs out, by `time.monotonic`. All its views share one."""
+
+    at = float("inf")
+
+
+class View:
+    """What one seat knows. One view lasts a match and is brought up to date for each turn.
+
+    A game that is told in observations can use this class as it is. A game that is told in events
+    has a subclass, which reads them from `unread`.
+    """
+
+    legal: tuple[Action, ...] = ()
+    """The actions to choose from."""
+    observation = b""
+    """All that the seat may know, in a game that is told in observations."""
+
+    def __init__(
+        self,
+        seat: int,
+        seats: int,
+        options: Mapping[str, Any],
+        seed: int = 0,
+        deadline: Deadline | None = None,
+    ) -> None:
+        self.seat = seat
+        self.seats = seats
+        self.options = options
+        self.unread = b""
+        """Events, as packed numbers, that have arrived and have not been looked at yet."""
+        self._seed = seed
+        self._deadline = deadline or Deadline()
+        self._history: list[Move] = []
+
+    @cached_property
+    def rng(self) -> random.Random:
+        """Random numbers for this seat of this match. Use no others, and it can be reproduced."""
+        return random.Random(self._seed)
+
+    @property
+    def time_left(self) -> float:
+        """Seconds on the process's clock, which all its matches share."""
+        return self._deadline.at - monotonic()
+
+    @property
+    def history(self) -> Sequence[Move]:
+        """The moves seen so far. In a game told in observations, only this seat's own decisions."""
+        return self._history
+
+    def to_json(self) -> dict[str, Any]:
+        """The whole view as plain data, with actions by name."""
+        return {
+            "seat": self.seat,
+            "seats": self.seats,
+            "legal": [action.name for action in self.legal],
+            "history": [[seat, action.name] for seat, action in self.history],
+            **self.describe(),
+        }
+
+    def describe(self) -> dict[str, Any]:
+        """The part of `to_json` that is the game's own."""
+        return {"observation": self.observation.decode(errors="replace")}
+
+    def __str__(self) -> str:
+        facts = {"seat": self.seat, **self.describe(), "legal": self.legal}
+        return "\n".join(f"{key.replace('_', ' ')}: {_words(fact)}" for key, fact in facts.items())
+
+
+def _words(fact: object) -> str:
+    if isinstance(fact, list | tuple):
+        separator = ", " if fact and isinstance(fact[0], list) else " "
+        return separator.join(map(_words, fact)) or "-"
+    return str(fact)
