@@ -1,0 +1,130 @@
+"""Even line-ups for a field of any size, labelled so that few bots need run at once.
+
+A large field is divided into cohorts in several ways, which between them bring all pairs together.
+Each lap uses the next division, and its cohorts take turns, so that shares are even at any length.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from referee.formats import laps
+from referee.formats.lots import Indices, Lots
+
+COHORT = 16
+"""The most bots that a worker is expected to keep running."""
+
+_ERA = 500_000
+"""About so many tables use one cycle of cohorts. Then the bots change places in it."""
+_FEWEST_DIVISIONS, _MOST_DIVISIONS = 8, 32
+
+Division = list[Indices]
+
+
+class Seating(NamedTuple):
+    lineups: Indices
+    cohorts: Indices
+
+
+def seat(bots: int, seats: int, lots: Lots, numbers: Indices, room: int = COHORT) -> Seating:
+    """The tables with these numbers, from an endless sequence, in cohorts of `room` bots.
+
+    Where the seats leave no way to divide the field so, a cohort has up to `2 * seats - 1`.
+    """
+    if bots <= room or bots < 2 * seats:
+        return Seating(laps.lineups(bots, seats, lots, numbers), np.zeros_like(numbers))
+    if seats <= 2:
+        return _in_blocks(bots, seats, lots, numbers, room)
+
+    seating = Seating(np.empty((len(numbers), seats), np.intp), np.empty_like(numbers))
+    # The first lap goes round the whole field, so that the shortest league is connected.
+    opening = numbers < bots
+    positions = laps.lap(bots, seats)[numbers[opening]]
+    seating.lineups[opening] = lots.about("opening").shuffle(bots)[positions]
+    seating.cohorts[opening] = positions[:, 0] // max(room - seats + 1, 1)
+
+    cohorts, turns = _cycle(bots, seats, room)
+    rows = np.flatnonzero(~opening)
+    cycles, within = np.divmod(numbers[rows] - bots, len(turns))
+    which, table = turns[within].T
+    labels = cycles // -(-_ERA // len(turns)) * len(cohorts) + which
+    seating.cohorts[rows] = bots + labels
+    for label, part in by_label(labels):
+        era, cohort = divmod(label, len(cohorts))
+        members = lots.about("era", era).shuffle(bots)[cohorts[cohort]]
+        tables = cycles[part] * len(members) + table[part]
+        chosen = laps.lineups(len(members), seats, lots.about("cohort", label), tables)
+        seating.lineups[rows[part]] = members[chosen]
+    return seating
+
+
+def by_label(labels: Indices) -> list[tuple[int, Indices]]:
+    """Each label, and the rows that have it."""
+    order = labels.argsort(kind="stable")
+    distinct, starts = np.unique(labels[order], return_index=True)
+    return list(zip(distinct.tolist(), np.split(order, starts)[1:], strict=True))
+
+
+def _in_blocks(bots: int, seats: int, lots: Lots, numbers: Indices, room: int) -> Seating:
+    """Any two bots are in some two blocks of half a cohort, so all can play all exactly."""
+    lineups = laps.lineups(bots, seats, lots, numbers)
+    blocks = lineups // max(room // seats, 1)
+    low, high = blocks.min(axis=1), blocks.max(axis=1)
+    if seats == 2:
+        low, high = np.where(low == high, 0, low), np.maximum(high, 1)
+    return Seating(lineups, low * bots + high)
+
+
+@lru_cache(maxsize=8)
+def _cycle(bots: int, seats: int, room: int) -> tuple[list[Indices], Indices]:
+    """The cohorts, and for each table of the cycle its cohort and its number in that one's lap."""
+    cohorts: list[Indices] = []
+    turns = []
+    for division in _plane(bots, seats, room) or _greedy(bots, seats, room):
+        due = [
+            ((table + 0.5) / len(members), len(cohorts) + cohort, table)
+            for cohort, members in enumerate(division)
+            for table in range(len(members))
+        ]
+        turns += [turn[1:] for turn in sorted(due)]
+        cohorts += division
+    return cohorts, np.array(turns)
+
+
+def _plane(bots: int, seats: int, room: int) -> list[Division] | None:
+    """The parallel lines of an affine plane, if one fits: any two points are on just one line."""
+    side = next((prime for prime in (5, 7, 11, 13) if prime**2 >= bots), None)
+    if side is None:
+        return None
+    x, y = np.divmod(np.arange(bots), side)
+    lines = [(y + slope * x) % side for slope in range(side)]
+    # A last column too short for a table joins the one before it.
+    lines.append(np.minimum(x, (bots - seats) // side))
+    divisions = [[members for _, members in by_label(labels)] for labels in lines]
+    fits = all(seats <= len(members) <= room for division in divisions for members in division)
+    return divisions if fits else None
+
+
+def _greedy(bots: int, seats: int, room: int) -> list[Division]:
+    """Divisions in which each cohort takes the bot that has met its members least."""
+    count = min(-(-bots // room), bots // seats)
+    sizes = [len(part) for part in np.array_split(np.arange(bots), count)]
+    # Doubling the cost at each meeting puts pairs that have never met before all else.
+    cost = np.ones((bots, bots))
+    divisions: list[Division] = []
+    while len(divisions) < _FEWEST_DIVISIONS or (
+        len(divisions) < _MOST_DIVISIONS and (cost == 1).any()
+    ):
+        burden = Lots(b"divisions").about(len(divisions)).uniform(np.arange(count), bots) / 1024
+        chosen: list[list[int]] = [[] for _ in sizes]
+        for turn in range(bots):
+            cohort = turn % count
+            bot = int(burden[cohort].argmin())
+            chosen[cohort].append(bot)
+            burden[cohort] -= 1 / cost[bot]
+            burden[:, bot] = np.inf
+        divisions.append([np.array(members) for members in chosen])
+        for members in divisions[-1]:
+            cost[np.ix_(members, members)] *= 4
+    return divisions

@@ -1,0 +1,87 @@
+"""What a format is: a pure function from how things stand to what is played next."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from referee.model.match import Plan, Scheduled
+from referee.model.result import Outcomes
+from referee.model.settings import Section
+from referee.ratings.tally import Tally
+
+
+@dataclass(frozen=True)
+class Situation:
+    secret: bytes
+    seats: int
+    matches: int | None
+    """The league's total, or None if it is open-ended."""
+    duplicate: bool
+    field: Sequence[int]
+    """The active versions, in order of entry."""
+    names: Mapping[int, str]
+    """The name of each version's bot."""
+    owners: Mapping[int, int]
+    """The owner of each version that has one."""
+    schedule: Sequence[Scheduled]
+    """This stage's plans, in order."""
+    tally: Tally
+    outcomes: Callable[[Scheduled], Outcomes]
+    """A plan's stored results, in order of id."""
+    appetite: int
+    """About how many matches the workers would like queued. Only the ladder may depend on it."""
+
+    @property
+    def per_set(self) -> int:
+        return self.seats if self.duplicate else 1
+
+    @property
+    def pending(self) -> int:
+        return sum(plan.pending for plan in self.schedule)
+
+    @property
+    def scheduled(self) -> int:
+        """Matches that have been played or will be."""
+        return sum(plan.size - plan.withdrawn for plan in self.schedule)
+
+    def sets_left(self, most: int, per_set: int | None = None) -> int:
+        """The sets still to be scheduled to reach `matches`, rounded up, and at most `most`."""
+        if self.matches is None:
+            return most
+        return max(0, min(most, -((self.scheduled - self.matches) // (per_set or self.per_set))))
+
+
+class Pause(Enum):
+    WAIT = auto()
+    """Ask again when there are more results, or the field has changed."""
+    DONE = auto()
+
+
+class Format(ABC):
+    """Whatever a format must remember is in the notes of its plans, so every format resumes."""
+
+    class Options(Section):
+        """The league file's `format_options`."""
+
+    def __init__(self, options: Section | None = None) -> None:
+        self.options = options or self.Options()
+
+    @abstractmethod
+    def next(self, situation: Situation) -> Plan | Pause:
+        """More matches. It may be asked while earlier plans are pending."""
+
+    def places(self, situation: Situation) -> Mapping[int, int] | None:
+        """Each version's place, from 1, or None if places go by rating."""
+        return None
+
+    def expected(self, situation: Situation) -> int | None:
+        """About how many matches there will be in all, or None if there is no end."""
+        if situation.matches is None:
+            return None
+        return situation.scheduled + situation.sets_left(situation.matches) * situation.per_set
+
+
+def idle(situation: Situation) -> Pause:
+    """The answer when there is nobody to seat."""
+    return Pause.WAIT if situation.matches is None else Pause.DONE

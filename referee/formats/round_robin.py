@@ -1,0 +1,78 @@
+"""Everyone meets everyone, in even shares at any length. Newcomers catch up first."""
+
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+from referee.formats.cohorts import Seating
+from referee.formats.contract import Format, Pause, Situation, idle
+from referee.formats.lots import Indices, Lots
+from referee.formats.tables import among, as_plan, facing, next_numbers, part_owners
+from referee.model.match import Plan
+
+
+class RoundRobin(Format):
+    """A plan's note has its `field` and `stop`, the number of the set that follows it.
+
+    While `newcomers` are catching up, `owed` is the number of sets that this takes.
+    """
+
+    def next(self, situation: Situation) -> Plan | Pause:
+        field = list(situation.field)
+        if not field:
+            return idle(situation)
+        if not situation.sets_left(1):
+            return Pause.DONE
+
+        note = situation.schedule[-1].note if situation.schedule else {"field": field, "stop": 0}
+        if note["field"] != field or note["stop"] == note.get("owed"):
+            late = _late(situation, note)
+            if late and situation.pending:
+                return Pause.WAIT
+            note = {"field": field, "stop": 0, **_catching_up(situation, late)}
+
+        lots = Lots(situation.secret).about("round-robin")
+        numbers = next_numbers(situation, note["stop"], note.get("owed"))
+        if newcomers := note.get("newcomers"):
+            seating = _favouring(newcomers, situation, lots.about("newcomers"), numbers)
+        else:
+            seating = among(field, situation.seats, lots, numbers)
+        part_owners(seating, field, situation, numbers)
+        return as_plan(seating, situation.per_set, {**note, "stop": int(numbers[-1]) + 1})
+
+
+def _late(situation: Situation, note: Mapping[str, Any]) -> list[int]:
+    """The versions that may be behind."""
+    late = sorted(note.get("newcomers", []), key=situation.tally.played)
+    if note["stop"] == note.get("owed"):
+        late.pop()
+    return [v for v in situation.field if v in late or v not in note["field"]]
+
+
+def _catching_up(situation: Situation, late: Sequence[int]) -> dict[str, Any]:
+    """Who is behind, and the sets that bring the first of them level with the others."""
+    played = {version: situation.tally.played(version) for version in situation.field}
+    level = fmean([count for version, count in played.items() if version not in late] or [0])
+    newcomers = [v for v in late if played[v] < level - 2 * situation.per_set]
+    if not newcomers or len(played) <= situation.seats:
+        return {}
+    seats = situation.seats
+    taken = len(newcomers) if len(newcomers) < seats else seats - 0.5
+    gain = taken / len(newcomers) - (seats - taken) / (len(played) - len(newcomers))
+    if gain <= 0:
+        return {}
+    behind = level - max(played[version] for version in newcomers)
+    return {"newcomers": newcomers, "owed": round(behind / gain / situation.per_set)}
+
+
+def _favouring(newcomers: list[int], situation: Situation, lots: Lots, numbers: Indices) -> Seating:
+    others = [version for version in situation.field if version not in newcomers]
+    seats = situation.seats
+    if len(newcomers) < seats:
+        return facing(newcomers, len(newcomers), others, seats, lots, numbers)
+    # They could fill every table, but then their ratings could not be compared with the others'.
+    seating = facing(newcomers, seats - 1, others, seats, lots, numbers // 2)
+    alone = numbers % 2 == 1
+    lineups, cohorts = among(newcomers, seats, lots, numbers[alone] // 2)
+    seating.lineups[alone], seating.cohorts[alone] = lineups, -1 - cohorts
+    return seating

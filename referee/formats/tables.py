@@ -1,0 +1,96 @@
+"""From who is to meet to a plan: versions in seats, owners kept apart, and sets."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from referee.formats.cohorts import COHORT, Seating, by_label, seat
+from referee.formats.contract import Situation
+from referee.formats.lots import Indices, Lots
+from referee.model.match import Plan
+
+
+def next_numbers(situation: Situation, start: int, stop: int | None = None) -> Indices:
+    """The numbers of the sets for the next plan of an endless sequence, before `stop`."""
+    # A large field starts each cohort anew for each plan, so its plans must be long.
+    rows = 20_000 if len(situation.field) <= COHORT else 500_000
+    count = situation.sets_left(rows // situation.per_set)
+    return np.arange(start, start + count if stop is None else min(start + count, stop))
+
+
+def among(
+    versions: Sequence[int], seats: int, lots: Lots, numbers: Indices, room: int = COHORT
+) -> Seating:
+    """Tables at which all of `versions` meet evenly."""
+    lineups, cohorts = seat(len(versions), seats, lots, numbers, room)
+    return Seating(np.array(versions)[lineups], cohorts)
+
+
+def facing(
+    few: Sequence[int], taken: int, others: Sequence[int], seats: int, lots: Lots, numbers: Indices
+) -> Seating:
+    """Tables at which `few` take `taken` seats and `others` the rest."""
+    room = max(min(len(few), COHORT // 2), taken)
+    # Were the two sides to keep in step, some pairs would never meet.
+    laps, within = np.divmod(numbers, len(few))
+    turns = (
+        laps * len(few) + lots.about("turns").shuffles(laps, len(few))[np.arange(len(laps)), within]
+    )
+    ours = among(few, taken, lots.about("few"), turns, room)
+    theirs = among(others, seats - taken, lots.about("others"), numbers, max(COHORT - room, 2))
+    lineups = np.hstack([ours.lineups, theirs.lineups])
+    # One order of seats, rotated, serves until each of the few has had every seat.
+    blocks, shifts = np.divmod(laps if taken < len(few) else numbers, seats)
+    order = lots.about("seats").shuffles(blocks, seats)
+    order = np.take_along_axis(order, (np.arange(seats) + shifts[:, None]) % seats, axis=1)
+    cohorts = ours.cohorts * (theirs.cohorts.max(initial=0) + 1) + theirs.cohorts
+    return Seating(np.take_along_axis(lineups, order, axis=1), cohorts)
+
+
+def houses(versions: Sequence[int], owners: Mapping[int, int]) -> Indices:
+    """For each version, a number that it shares only with others of its owner."""
+    return np.array([2 * owners[v] if v in owners else 2 * v + 1 for v in versions], np.intp)
+
+
+def part_owners(
+    seating: Seating, stand_ins: Sequence[int], situation: Situation, numbers: Indices
+) -> None:
+    """Gives the seat of an owner's second bot at a table to another, of the cohort if possible.
+
+    Only `stand_ins` give up or take a seat.
+    """
+    field = np.sort(situation.field)
+    house = houses(field.tolist(), situation.owners)
+    if len(set(house.tolist())) == len(field):
+        return
+    lots = Lots(situation.secret).about("owners")
+    tables = field.searchsorted(seating.lineups)
+    movable = np.isin(field, stand_ins)
+    # Seats are visited in a drawn order, or the owner's bots would keep only the later ones.
+    for turn, seats in enumerate(lots.shuffles(numbers, situation.seats).T):
+        sitting = tables[np.arange(len(tables)), seats]
+        shared = (house[tables] == house[sitting, None]).sum(axis=1) > 1
+        clashes = np.flatnonzero(shared & movable[sitting])
+        for label, part in by_label(seating.cohorts[clashes]):
+            rows = clashes[part]
+            cohort = np.zeros(len(field), np.bool_)
+            cohort[field.searchsorted(seating.lineups[seating.cohorts == label])] = True
+            free = np.tile(movable, (len(rows), 1))
+            for present in house[tables[rows]].T:
+                free &= house != present[:, None]
+            # In a small field the cohort is everyone, whoever this plan happens to seat.
+            near = cohort | (len(field) <= COHORT)
+            merit = free * (lots.about(turn).uniform(numbers[rows], len(field)) + near)
+            found = free.any(axis=1)
+            tables[rows[found], seats[rows[found]]] = merit.argmax(axis=1)[found]
+    seating.lineups[:] = field[tables]
+
+
+def as_plan(seating: Seating, per_set: int, note: Mapping[str, Any]) -> Plan:
+    """A set for each line-up: its first `per_set` rotations."""
+    seats = seating.lineups.shape[1]
+    rotations = (np.arange(seats) + np.arange(per_set)[:, None]) % seats
+    lineups = seating.lineups.astype(np.int32)[:, rotations].reshape(-1, seats)
+    labels = np.unique(seating.cohorts, return_inverse=True)[1].astype(np.int32)
+    return Plan(lineups, per_set, labels.repeat(per_set), note)

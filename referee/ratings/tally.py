@@ -1,0 +1,207 @@
+"""Running totals from which all standings follow, whatever the number and order of matches."""
+
+import io
+import zlib
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.model.result import Outcomes
+from referee.ratings.scramble import scramble
+
+BUCKETS = 64
+WHOLE = 720_720
+"""One first or last place. Up to 16 seats can share it evenly, so sums are exact in any order."""
+
+_LAYOUT = b"tally 1\n"
+
+
+class Total(IntEnum):
+    """What is added up for each version in each seat. Tied seats share their places."""
+
+    SEATED = 0
+    MATCHES = 1
+    """Counts only the first seat that a version has in a match."""
+    SCORE = 2
+    PLACE = 3
+    FIRST = 4
+    LAST = 5
+    FAULTS = 6
+
+
+class Pairs(NamedTuple):
+    """Every two versions that have met, in order of their ids."""
+
+    versions: NDArray[np.int64]
+    """The lower id and the higher."""
+    results: NDArray[np.int64]
+    """How often the first finished above, level with and below the second."""
+    rows: NDArray[np.intp]
+    """Where each pair is in `Tally.points`."""
+
+
+class _Numbering:
+    """Numbers keys as they arrive, so that totals can be kept in dense arrays."""
+
+    def __init__(self) -> None:
+        self.keys: NDArray[np.int64] = np.empty(0, np.int64)
+        self.numbers: NDArray[np.intp] = np.empty(0, np.intp)
+
+    def find(self, keys: NDArray[np.int64]) -> NDArray[np.intp]:
+        """The number of each key, or -1."""
+        if not len(self.keys):
+            return np.full(keys.shape, -1)
+        at = np.minimum(self.keys.searchsorted(keys), len(self.keys) - 1)
+        return np.where(self.keys[at] == keys, self.numbers[at], -1)
+
+    def enter(self, keys: NDArray[np.int64]) -> NDArray[np.intp]:
+        numbers = self.find(keys)
+        if (unknown := numbers < 0).any():
+            new, which = np.unique(keys[unknown], return_inverse=True)
+            at, known = self.keys.searchsorted(new), len(self.keys)
+            self.keys = np.insert(self.keys, at, new)
+            self.numbers = np.insert(self.numbers, at, known + np.arange(len(new)))
+            numbers[unknown] = known + which
+        return numbers
+
+
+class Tally:
+    def __init__(self, seats: int) -> None:
+        self.seats = seats
+        self.matches = 0
+        self.decisions = 0
+        self.points: NDArray[np.unsignedinteger[Any]] = np.zeros((0, 2, BUCKETS), np.uint8)
+        """For each pair, side and bucket: 2 for finishing above the other and 1 for a tie.
+
+        Only pairs that have met have a row, of the narrowest type that holds their points.
+        """
+        self._versions = _Numbering()
+        self._pairs = _Numbering()
+        self._totals = np.zeros((0, seats, len(Total)))
+        self._results = np.zeros((0, 3), np.int64)
+        self._seat_pairs = np.triu_indices(seats, 1)
+
+    def add(self, outcomes: Outcomes) -> None:
+        if not len(outcomes):
+            return
+        lineups = outcomes.lineups.astype(np.int64)
+        self._add_seats(lineups, outcomes)
+        self._add_pairs(lineups, outcomes)
+        self.matches += len(outcomes)
+        self.decisions += int(outcomes.decisions.sum())
+
+    def played(self, version: int) -> int:
+        return int(self.totals([version])[0, :, Total.MATCHES].sum())
+
+    def totals(self, versions: Sequence[int]) -> NDArray[np.float64]:
+        """By version, seat and `Total`."""
+        numbers = self._versions.find(np.array(versions, np.int64))
+        totals = np.zeros((len(numbers), self.seats, len(Total)))
+        totals[numbers >= 0] = self._totals[numbers[numbers >= 0]]
+        return totals
+
+    def pairs(self) -> Pairs:
+        keys, rows = self._pairs.keys, self._pairs.numbers
+        return Pairs(np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1), self._results[rows], rows)
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        for array in (
+            np.array([self.seats, self.matches, self.decisions]),
+            self._versions.keys,
+            self._totals[self._versions.numbers],
+            self._pairs.keys,
+            self._results[self._pairs.numbers],
+            self.points[self._pairs.numbers],
+        ):
+            np.save(buffer, array)
+        return _LAYOUT + zlib.compress(buffer.getbuffer(), 1)
+
+    @classmethod
+    def from_bytes(cls, blob: bytes) -> Self | None:
+        """None if the blob is damaged or of another release's layout."""
+        if not blob.startswith(_LAYOUT):
+            return None
+        try:
+            buffer = io.BytesIO(zlib.decompress(blob[len(_LAYOUT) :]))
+        except zlib.error:
+            return None
+        seats, matches, decisions = np.load(buffer).tolist()
+        tally = cls(seats)
+        tally.matches, tally.decisions = matches, decisions
+        tally._versions.enter(np.load(buffer))
+        tally._totals = np.load(buffer)
+        tally._pairs.enter(np.load(buffer))
+        tally._results = np.load(buffer)
+        tally.points = np.load(buffer)
+        return tally
+
+    def _add_seats(self, lineups: NDArray[np.int64], outcomes: Outcomes) -> None:
+        numbers = self._versions.enter(lineups)
+        self._totals = _with_room(self._totals, len(self._versions.keys))
+        above, level = above_and_level(outcomes.ranks)
+        repeated = np.zeros(lineups.shape, np.bool_)
+        for seat in range(self.seats - 1):
+            repeated[:, seat + 1 :] |= lineups[:, seat + 1 :] == lineups[:, seat, None]
+        share = WHOLE // level
+        cells = ((numbers * self.seats + np.arange(self.seats)) * len(Total)).ravel()
+        for total, amounts in (
+            (Total.SEATED, np.ones(lineups.shape)),
+            (Total.MATCHES, ~repeated),
+            (Total.SCORE, outcomes.scores),
+            (Total.PLACE, above + (level + 1) / 2),
+            (Total.FIRST, share * (above == 0)),
+            (Total.LAST, share * (above + level == self.seats)),
+            (Total.FAULTS, outcomes.forfeited),
+        ):
+            np.add.at(self._totals.reshape(-1), cells + total, amounts.astype(np.float64).ravel())
+
+    def _add_pairs(self, lineups: NDArray[np.int64], outcomes: Outcomes) -> None:
+        order = lineups.argsort(axis=1)
+        versions = np.take_along_axis(lineups, order, axis=1)
+        ranks = np.take_along_axis(outcomes.ranks, order, axis=1).astype(np.int16)
+        left, right = self._seat_pairs
+        lower, higher = versions[:, left], versions[:, right]
+        distinct = lower != higher
+        rows = self._pairs.enter((lower << 32 | higher)[distinct])
+        if not len(rows):
+            return
+        conceded = (np.sign(ranks[:, left] - ranks[:, right]) + 1)[distinct]
+        buckets = (scramble(outcomes.sets) % BUCKETS).astype(np.intp).repeat(distinct.sum(axis=1))
+
+        self._results = _with_room(self._results, len(self._pairs.keys))
+        np.add.at(self._results.reshape(-1), rows * 3 + conceded, 1)
+
+        self.points = _with_room(self.points, len(self._pairs.keys))
+        cells = rows * (2 * BUCKETS) + buckets
+        for side, gained in ((cells, 2 - conceded), (cells + BUCKETS, conceded)):
+            self._add_points(side, gained)
+
+    def _add_points(self, cells: NDArray[np.intp], gained: NDArray[np.int16]) -> None:
+        # No cell gains more than this, and the exact figure is needed only if it might not fit.
+        most = int(self.points.reshape(-1)[cells].max())
+        if most + 2 * len(cells) > np.iinfo(self.points.dtype).max:
+            most += 2 * int(np.unique(cells, return_counts=True)[1].max())
+            wide = np.promote_types(self.points.dtype, np.min_scalar_type(most))
+            self.points = self.points.astype(wide, copy=False)
+        np.add.at(self.points.reshape(-1), cells, gained.astype(self.points.dtype))
+
+
+def above_and_level(ranks: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """For each seat, how many finished above it, and how many level with it, itself included."""
+    above, level = np.zeros(ranks.shape, np.uint8), np.zeros(ranks.shape, np.uint8)
+    for other in ranks.T:
+        above += other[:, None] < ranks
+        level += other[:, None] == ranks
+    return above.astype(np.int64), level.astype(np.int64)
+
+
+def _with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
+    if rows <= len(array):
+        return array
+    grown = np.zeros((rows + rows // 4, *array.shape[1:]), array.dtype)
+    grown[: len(array)] = array
+    return grown
