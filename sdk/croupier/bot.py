@@ -32,7 +32,7 @@ class Bot:
         """Runs before this seat's first turn. The view shows what the seat knows by then."""
 
     def act(self, view: Any) -> int | str:
-        """Chooses one of `view.legal`, or gives its name. It is called only if there is a choice."""
+        """Returns one of `view.legal`, or its name. It is called only when there is a choice."""
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, view)")
 
     @classmethod

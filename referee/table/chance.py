@@ -1,0 +1,47 @@
+"""A match's luck, derived from the league's secret by a keyed hash."""
+
+import hashlib
+import secrets
+import struct
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+
+def league_secret(seed: int | None) -> bytes:
+    if seed is None:
+        return secrets.token_bytes(16)
+    return hashlib.shake_256(f"seed {seed}".encode()).digest(16)
+
+
+def bot_seed(secret: bytes, set_id: int, seat: int) -> int:
+    """A seat's own seed: 48 bits, which JSON and JavaScript hold exactly."""
+    return int.from_bytes(_stream(secret, b"b", set_id, seat, 6))
+
+
+class KeyedChance:
+    """The nth draw depends on the secret, the set and n alone, so a set shares its cards."""
+
+    def __init__(self, secret: bytes, set_id: int) -> None:
+        self._secret = secret
+        self._set = set_id
+        self._draws = 0
+
+    def pick(self, names: Sequence[str], weights: Sequence[float] | None = None) -> int:
+        (number,) = self._draw(1)
+        if weights is None:
+            return number * len(names) >> 64
+        totals = list(accumulate(weights))
+        return bisect_right(totals, (number >> 11) / 2**53 * totals[-1], hi=len(totals) - 1)
+
+    def shuffle(self, count: int) -> list[int]:
+        return sorted(range(count), key=self._draw(count).__getitem__)
+
+    def _draw(self, count: int) -> tuple[int, ...]:
+        self._draws += 1
+        stream = _stream(self._secret, b"c", self._set, self._draws, 8 * count)
+        return struct.unpack(f"<{count}Q", stream)
+
+
+def _stream(secret: bytes, purpose: bytes, set_id: int, index: int, size: int) -> bytes:
+    return hashlib.shake_256(secret + purpose + struct.pack("<QQ", set_id, index)).digest(size)

@@ -1,0 +1,48 @@
+"""A process's Fischer clock. It is told the times; it reads none."""
+
+from referee.model.settings import ClockSettings
+
+
+class Clock:
+    """Charged by the wall as answers arrive, and put right now and then from the kernel's accounts.
+
+    What a process truly owes is the greater of its CPU time, and the time for which it owed an
+    answer less the time it waited for a CPU. Refunding waits alone would give eight threads eight
+    times the allowance.
+    """
+
+    def __init__(self, settings: ClockSettings) -> None:
+        self._settings = settings
+        self.left = settings.bank
+        self._open_period()
+
+    def _open_period(self) -> None:
+        self._opening = self.left
+        self._gained = 0.0
+        self.owed = 0.0
+        """Wall time charged since the last audit."""
+
+    def spend(self, seconds: float) -> None:
+        self.owed += seconds
+        self.left -= seconds
+
+    def gain(self, answers: int) -> None:
+        gain = answers * self._settings.per_move
+        self._gained += gain
+        self.left = min(self.left + gain, self._settings.bank)
+
+    def audit(self, cpu: float, waited: float) -> None:
+        """Takes the CPU time used, and the time spent waiting for a CPU, since the last audit."""
+        charge = max(cpu, self.owed - waited)
+        self.left = min(
+            self.left + max(self.owed - charge, 0),
+            # Extra CPU time is first met from gains that overflowed the bank.
+            self._opening + self._gained - charge,
+            self._settings.bank,
+        )
+        self._open_period()
+
+    def restart(self) -> None:
+        """For a new process: dying must not fill the bank."""
+        self.left = max(self.left, min(self._settings.per_move, self._settings.bank))
+        self._open_period()

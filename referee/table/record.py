@@ -1,0 +1,42 @@
+"""A result as the line of JSON that is exported."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from referee.model.result import Result
+from referee.table import transcript
+from referee.table.chance import bot_seed
+
+RECORD_VERSION = 1
+
+
+def record_of(
+    result: Result,
+    *,
+    game: str,
+    rules_version: int,
+    options: dict[str, Any],
+    secret: bytes,
+    names: Sequence[str],
+    hashes: Sequence[str],
+    stage: str = "main",
+    rated: bool = True,
+) -> dict[str, Any]:
+    """`names` and `hashes` are those of the version in each seat."""
+    return {
+        "id": result.id,
+        "game": game,
+        "options": options,
+        "seats": list(names),
+        **(transcript.unpack(result.moves) if result.moves else {}),
+        "scores": [int(score) if score == int(score) else score for score in result.scores],
+        "ranks": list(result.ranks),
+        "faults": [fault._asdict() for fault in result.faults],
+        "record_version": RECORD_VERSION,
+        "rules_version": rules_version,
+        "versions": list(hashes),
+        "stage": stage,
+        "set": result.set,
+        "rated": rated,
+        "bot_seeds": [bot_seed(secret, result.set, seat) for seat in range(len(names))],
+    }

@@ -1,0 +1,208 @@
+"""A match in progress. A seat's turn goes into a queue, and its answer comes back as a number."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from croupier.game import Game, State
+from referee.model.match import Match
+from referee.model.result import Fault, FaultKind, Result
+from referee.table import transcript
+from referee.table.chance import KeyedChance, bot_seed
+
+
+class Turn(NamedTuple):
+    """All that a seat is sent when it is asked."""
+
+    shown: bytes
+    """Its events since its last turn, or its observation."""
+    legal: Sequence[int]
+    names: Sequence[str]
+    """The legal actions' names, in a game told in observations."""
+
+
+class Seat:
+    """A place at a table. While it waits in its queue it holds the parts of its `Turn`."""
+
+    __slots__ = ("forfeited", "index", "legal", "names", "number", "queue", "shown", "table")
+
+    def __init__(self, table: "Table", index: int, queue: list["Seat"]) -> None:
+        self.table = table
+        self.index = index
+        self.queue = queue
+        self.number = 0
+        """What its process calls the table. 0 until that process has been told of it."""
+        self.forfeited = False
+        self.shown = b""
+        self.legal: Sequence[int] = ()
+        self.names: Sequence[str] = ()
+
+    @property
+    def seed(self) -> int:
+        return bot_seed(self.table.secret, self.table.match.set, self.index)
+
+    def forfeit(self, kind: FaultKind, detail: str) -> Fault:
+        """Places the seat last. The referee plays its later moves."""
+        self.forfeited = True
+        fault = Fault(self.index, kind, len(self.table.moves), detail)
+        self.table.faults.append(fault)
+        return fault
+
+
+class Table:
+    """Puts each seat that must act in that seat's queue, and itself in `finished` at the end."""
+
+    __slots__ = (
+        "_chosen", "_finished", "faults", "game", "match", "moves",
+        "seats", "secret", "state", "unasked",
+    )  # fmt: skip
+
+    def __init__(
+        self,
+        game: Game,
+        secret: bytes,
+        match: Match,
+        queues: Sequence[list[Seat]],
+        finished: list["Table"],
+    ) -> None:
+        self.game = game
+        self.secret = secret
+        self.match = match
+        self.state = game.start(KeyedChance(secret, match.set))
+        self.seats = [Seat(self, index, queue) for index, queue in enumerate(queues)]
+        self.moves: list[int] = []
+        self.unasked = 0
+        """How many of the moves were not decisions."""
+        self.faults: list[Fault] = []
+        self._finished = finished
+        self._chosen: dict[int, int] | None = None
+        """The choices so far, while several seats act at once."""
+        self._gather()
+
+    def play(self, index: int, action: int) -> None:
+        """Takes a waiting seat's legal action, and plays on until a seat must be asked.
+
+        This is the hot loop: nearly every move of a league passes through it once.
+        """
+        if self._chosen is not None:
+            self._chosen[index] = action
+            if len(self._chosen) == len(self.state.acting):
+                self._apply_chosen(self._chosen)
+                self._gather()
+            return
+        state = self.state
+        while True:
+            state.apply(index, action)
+            self.moves.append(action)
+            acting = state.acting
+            if len(acting) != 1:
+                self._gather()
+                return
+            index = acting[0]
+            seat = self.seats[index]
+            legal = seat.legal = state.legal(index)
+            if len(legal) > 1 and not seat.forfeited and self.game.actions:
+                seat.shown = state.events(index)
+                seat.queue.append(seat)
+                return
+            if self._call(seat):
+                return
+            action = legal[0]
+
+    def _gather(self) -> None:
+        """Calls on any number of acting seats, until one of them has to wait."""
+        while acting := self.state.acting:
+            chosen = {}
+            for index in acting:
+                seat = self.seats[index]
+                seat.legal = self.state.legal(index)
+                if not self._call(seat):
+                    chosen[index] = seat.legal[0]
+            if len(chosen) < len(acting):
+                self._chosen = chosen if len(acting) > 1 else None
+                return
+            self._apply_chosen(chosen)
+        self._finished.append(self)
+
+    def _call(self, seat: Seat) -> bool:
+        """Puts an acting seat in its queue, unless the referee can move for it at once."""
+        if seat.forfeited or len(seat.legal) == 1:
+            self.unasked += 1
+            # If a forced move skipped the queue, the others could tell it from a chosen one
+            # by which message brings their next turn.
+            if seat.forfeited or not self.game.forced_is_secret:
+                return False
+        else:
+            seat.shown, _, seat.names = turn_of(self.game, self.state, seat.index)
+        seat.queue.append(seat)
+        return True
+
+    def _apply_chosen(self, chosen: dict[int, int]) -> None:
+        for index in sorted(chosen):
+            self.state.apply(index, chosen[index])
+            self.moves.append(chosen[index])
+
+    def earlier_turns(self, index: int) -> list[Turn]:
+        """The turns that a seat has answered, found by playing the match again."""
+        state = self.game.start(KeyedChance(self.secret, self.match.set))
+        return list(turns_of(self.game, state, self.moves, index))
+
+    def ranks(self) -> tuple[int, ...]:
+        return rank(self.state.scores(), {fault.seat for fault in self.faults})
+
+    def result(self, keep_moves: bool = True) -> Result:
+        chance = KeyedChance(self.secret, self.match.set)
+        return Result(
+            *self.match,
+            scores=tuple(self.state.scores()),
+            ranks=self.ranks(),
+            decisions=len(self.moves) - self.unasked,
+            faults=tuple(sorted(self.faults, key=lambda fault: (fault.move, fault.seat))),
+            moves=transcript.pack(self.game, self.state, chance, self.moves)
+            if keep_moves
+            else None,
+        )
+
+
+def play_queue(seats: Sequence[Seat], answers: Sequence[int]) -> int:
+    """Plays waiting seats in order, while there are answers for those that had a choice.
+
+    Returns how many were played.
+    """
+    used = 0
+    for played, seat in enumerate(seats):
+        if len(seat.legal) == 1:
+            seat.table.play(seat.index, seat.legal[0])
+        elif used < len(answers):
+            seat.table.play(seat.index, answers[used])
+            used += 1
+        else:
+            return played
+    return len(seats)
+
+
+def turn_of(game: Game, state: State, seat: int) -> Turn:
+    legal = state.legal(seat)
+    if game.actions:
+        return Turn(state.events(seat), legal, ())
+    return Turn(state.observation(seat), legal, [state.action_name(seat, a) for a in legal])
+
+
+def turns_of(game: Game, state: State, moves: Sequence[int], seat: int) -> Iterator[Turn]:
+    """Plays the moves from a new state, and gives each turn that the seat answered."""
+    played = 0
+    while played < len(moves):
+        acting = state.acting
+        if seat in acting and len(state.legal(seat)) > 1:
+            yield turn_of(game, state, seat)
+        for index in acting:
+            state.apply(index, moves[played])
+            played += 1
+
+
+def rank(scores: Sequence[float], forfeited: set[int]) -> tuple[int, ...]:
+    """1 plus the number of seats that did better. Forfeited seats tie below all the others."""
+    best_first = sorted([s for seat, s in enumerate(scores) if seat not in forfeited], reverse=True)
+    return tuple(
+        1 + (len(best_first) if seat in forfeited else best_first.index(score))
+        for seat, score in enumerate(scores)
+    )

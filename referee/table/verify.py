@@ -1,0 +1,203 @@
+"""Referees a record afresh."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from croupier.cards import PACK
+from croupier.game import Game, RulesError, State
+from croupier.games.dealt import DealtGame, DealtState
+from croupier.games.registry import find_game
+from referee.model.errors import CroupierError
+from referee.model.result import FaultKind
+from referee.table.record import RECORD_VERSION
+from referee.table.table import rank
+
+_CARDS = {card.name: card for card in PACK}
+
+
+class WrongRecordError(CroupierError):
+    """The first thing in a record that the rules do not bear out."""
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class RecordedDeal(_Part):
+    dealer: int
+    hands: list[list[str]]
+    aside: list[str] = []
+    moves: list[tuple[int | None, str]]
+    scores: list[float]
+
+
+class RecordedFault(_Part):
+    seat: int
+    kind: FaultKind
+    move: int = 0
+    detail: str = ""
+
+
+class Record(_Part):
+    """A record as it is read. Keys that it does not know are ignored."""
+
+    id: int | str = "?"
+    game: str
+    options: dict[str, Any] = {}
+    seats: list[str]
+    deals: list[RecordedDeal] | None = None
+    moves: list[tuple[int | None, str]] | None = None
+    scores: list[float]
+    ranks: list[int]
+    faults: list[RecordedFault] = []
+    record_version: int = RECORD_VERSION
+    rules_version: int | None = None
+    bot_seeds: list[int] | None = None
+
+    @classmethod
+    def read(cls, data: object) -> Self:
+        try:
+            record = cls.model_validate(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = ".".join(map(str, first["loc"])) or "the line"
+            raise WrongRecordError(f"not a record: {where}: {first['msg'].lower()}") from None
+        if record.record_version > RECORD_VERSION:
+            raise WrongRecordError(f"record version {record.record_version} needs a newer Croupier")
+        return record
+
+    @property
+    def has_moves(self) -> bool:
+        return self.deals is not None or self.moves is not None
+
+
+def game_of(record: Record, rules: type[Game] | None = None) -> Game:
+    """The record's game. A record may come from anyone, so it cannot name a file to load."""
+    try:
+        if rules is None and record.game.endswith(".py"):
+            raise RulesError(f"there is no game {record.game!r}")
+        game = (rules or find_game(record.game))(len(record.seats), record.options)
+    except RulesError as error:
+        raise WrongRecordError(str(error)) from None
+    if record.rules_version not in (None, game.rules_version):
+        raise WrongRecordError(
+            f"it was played under version {record.rules_version} of the rules, "
+            f"and this is version {game.rules_version}"
+        )
+    return game
+
+
+def verify(record: Record, rules: type[Game] | None = None) -> None:
+    """Raises WrongRecordError at the first wrong move, score or rank."""
+    replay = Replay(record, game_of(record, rules))
+    for _ in replay:
+        pass
+    _compare("the scores", record.scores, replay.state.scores())
+    forfeited = {fault.seat for fault in record.faults}
+    if not forfeited <= set(range(len(record.seats))):
+        raise WrongRecordError("a fault names a seat that the table does not have")
+    _compare("the ranks", record.ranks, rank(replay.state.scores(), forfeited))
+
+
+class Replay:
+    """Plays a record. It is also the state's chance, which it takes from the record.
+
+    Iterating gives each step, a seat and an action for every acting seat, just before it is made.
+    """
+
+    def __init__(self, record: Record, game: Game) -> None:
+        dealt = isinstance(game, DealtGame)
+        if not (record.deals if dealt else record.moves is not None):
+            raise WrongRecordError(f"it has no {'deals' if dealt else 'moves'}")
+        self._seats = game.seats
+        self._deals = record.deals if dealt and record.deals else []
+        self._begun = 0
+        self._moves = deque(() if dealt else record.moves or ())
+        self._taken = 0
+        self.state: State = game.start(self)
+
+    def __iter__(self) -> Iterator[list[tuple[int, int]]]:
+        state = self.state
+        while state.acting:
+            step = [(seat, self._action(seat)) for seat in state.acting]
+            yield step
+            for seat, action in step:
+                state.apply(seat, action)
+        self._close_deal()
+        if self._begun < len(self._deals):
+            raise WrongRecordError(f"the match is over after deal {self._begun}, but more follow")
+
+    def pick(self, names: Sequence[str], weights: Sequence[float] | None = None) -> int:
+        name = str(self._deals[0].dealer) if self._deals else self._take(None)
+        if name not in names or (weights and not weights[names.index(name)]):
+            what = "the dealer cannot be" if self._deals else f"{self._where}: chance cannot give"
+            raise WrongRecordError(f"{what} {name!r}")
+        return names.index(name)
+
+    def shuffle(self, count: int) -> Sequence[int]:
+        if self._deals:
+            return self._next_pack()
+        words = self._take(None).split()
+        if sorted(words) != sorted(map(str, range(count))):
+            raise WrongRecordError(f"{self._where}: expected a shuffle of 0 to {count - 1}")
+        return list(map(int, words))
+
+    @property
+    def _where(self) -> str:
+        return f"deal {self._begun}, move {self._taken}" if self._deals else f"move {self._taken}"
+
+    def _take(self, seat: int | None) -> str:
+        self._taken += 1
+        if not self._moves:
+            raise WrongRecordError(f"{self._where}: {_who(seat)} is to move, but the moves end")
+        mover, name = self._moves.popleft()
+        if mover != seat:
+            raise WrongRecordError(f"{self._where}: {_who(seat)} is to move, not {_who(mover)}")
+        return name
+
+    def _action(self, seat: int) -> int:
+        name = self._take(seat)
+        legal = {self.state.action_name(seat, action): action for action in self.state.legal(seat)}
+        if name not in legal:
+            raise WrongRecordError(
+                f"{self._where}: seat {seat} cannot play {name!r}; "
+                f"its legal moves are {', '.join(legal)}"
+            )
+        return legal[name]
+
+    def _close_deal(self) -> None:
+        if self._moves:
+            raise WrongRecordError(f"{self._where}: play ends here, but more moves follow")
+        if self._begun and isinstance(self.state, DealtState):
+            recorded, played = self._deals[self._begun - 1], self.state.deals[-1]
+            _compare(f"deal {self._begun}: the dealer", [recorded.dealer], [played.dealer])
+            _compare(f"deal {self._begun}: the scores", recorded.scores, played.scores)
+
+    def _next_pack(self) -> list[int]:
+        self._close_deal()
+        if self._begun == len(self._deals):
+            raise WrongRecordError(f"the match is not over after deal {self._begun}, the last")
+        deal = self._deals[self._begun]
+        self._begun += 1
+        self._moves, self._taken = deque(deal.moves), 0
+        size = 52 // self._seats
+        if list(map(len, deal.hands)) != [size] * self._seats:
+            raise WrongRecordError(f"deal {self._begun}: expected {self._seats} hands of {size}")
+        names = [name for hand in deal.hands for name in hand] + deal.aside
+        if sorted(names) != sorted(_CARDS):
+            raise WrongRecordError(f"deal {self._begun}: the cards are not one whole pack")
+        return [_CARDS[name] for name in names]
+
+
+def _who(seat: int | None) -> str:
+    return "chance" if seat is None else f"seat {seat}"
+
+
+def _compare(what: str, recorded: Sequence[float], played: Sequence[float]) -> None:
+    if len(recorded) != len(played) or not all(map(math.isclose, recorded, played)):
+        said, true = (", ".join(f"{n:g}" for n in numbers) for numbers in (recorded, played))
+        raise WrongRecordError(f"{what} should be {true}, but the record has {said}")
