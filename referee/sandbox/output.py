@@ -1,0 +1,85 @@
+"""A bot's standard output and error, which share one pipe."""
+
+import fcntl
+import os
+import sys
+import threading
+from contextlib import suppress
+
+_TAIL = 8192
+_SMALL_PIPE = 2**16
+_LARGE_PIPE = 2**20
+
+
+def in_units(size: int) -> str:
+    """A size as a league file would give it."""
+    for unit, bits in (("GB", 30), ("MB", 20), ("kB", 10)):
+        if size >= 2**bits:
+            return f"{size / 2**bits:.4g} {unit}"
+    return f"{size} bytes"
+
+
+class Output:
+    """Keeps the first `cap` bytes until they are taken, and always the last few."""
+
+    def __init__(self, pipe: int, cap: int) -> None:
+        os.set_blocking(pipe, False)
+        self.pipe = pipe
+        self.ended = False
+        self._cap = cap
+        self._lock = threading.Lock()
+        self._closed = False
+        self._chunk = _SMALL_PIPE
+        self._total = 0
+        self._kept = bytearray()
+        self._tail = b""
+
+    def drain(self) -> None:
+        """Empties the pipe, without waiting."""
+        with self._lock:
+            self._drain()
+
+    def take(self) -> bytes:
+        with self._lock:
+            self._drain()
+            taken = bytes(self._kept)
+            self._kept.clear()
+            return taken
+
+    def tail(self) -> bytes:
+        with self._lock:
+            self._drain()
+            return self._tail
+
+    def close(self) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            self._drain()
+            self._closed = self.ended = True
+            os.close(self.pipe)
+            if self._total > self._cap:
+                dropped = in_units(self._total - self._cap)
+                self._kept += f"[croupier: {dropped} of output dropped]\n".encode()
+
+    def _drain(self) -> None:
+        if self.ended:
+            return
+        try:
+            data = os.read(self.pipe, self._chunk)
+        except BlockingIOError:
+            return
+        self.ended = not data
+        room = self._cap - self._total
+        self._total += len(data)
+        self._tail = (self._tail + data[-_TAIL:])[-_TAIL:]
+        if room >= 0:
+            self._kept += data[:room]
+            if len(data) > room:
+                notice = f"[croupier: output passed {in_units(self._cap)}; the rest is dropped]"
+                self._kept += f"\n{notice}\n".encode()
+        # Large pipes are rationed by the kernel, so only a bot that writes much gets one.
+        if sys.platform == "linux" and self._chunk < _LARGE_PIPE and len(data) > _SMALL_PIPE // 2:
+            self._chunk = _LARGE_PIPE
+            with suppress(OSError):
+                fcntl.fcntl(self.pipe, fcntl.F_SETPIPE_SZ, _LARGE_PIPE)

@@ -1,0 +1,139 @@
+"""A running bot."""
+
+import select
+import signal
+import threading
+import time
+from contextlib import suppress
+
+from referee.model.result import FaultKind
+from referee.sandbox.enclosure import Enclosure
+from referee.sandbox.launch import Ending, SandboxError, Usage
+
+CLEAN_EXIT = Ending(FaultKind.CRASH, "exited with status 0")
+_STOPPED = Ending(FaultKind.CRASH, "was stopped by the referee")
+_GATHER_SECONDS = 0.005
+"""Output is left to gather for this long, so that a flood of small writes costs us little."""
+
+
+class Process:
+    """A bot's process with all its children. Any thread may call it.
+
+    A thread of its own drains its output, holds it to its limits and frees it when it ends.
+    """
+
+    def __init__(self, enclosure: Enclosure) -> None:
+        self._enclosure = enclosure
+        self._lock = threading.Lock()
+        self._usage = Usage(0.0, 0.0, 0)
+        self._outcome: Ending | SandboxError | None = None
+        self._freed = False
+        try:
+            threading.Thread(target=self._watch, name="croupier-watch", daemon=True).start()
+        except RuntimeError as error:
+            enclosure.free()
+            raise SandboxError(f"Could not start a bot: {error}") from error
+
+    def usage(self) -> Usage:
+        """Once it has ended, the times stand still and the memory is 0."""
+        with self._lock:
+            if not self._freed:
+                self._read_usage()
+            return self._usage
+
+    def ending(self) -> Ending | None:
+        """How it ended, or None while it runs. Raises SandboxError if the host ended it."""
+        with self._lock:
+            self._look_for_end()
+            if isinstance(self._outcome, SandboxError):
+                raise self._outcome
+            return self._outcome
+
+    def wait(self, seconds: float) -> Ending | None:
+        """`ending`, given some time: a dying bot's connection closes just before it has ended."""
+        deadline = time.monotonic() + seconds
+        pause = 0.001
+        while (ending := self.ending()) is None and (left := deadline - time.monotonic()) > 0:
+            time.sleep(min(pause, left))
+            pause = min(1.5 * pause, 0.02)
+        return ending
+
+    def take_output(self) -> bytes:
+        """What it has written since the last call."""
+        return self._enclosure.output.take()
+
+    def tail(self) -> bytes:
+        """The last few kilobytes that it wrote, even past the limit on output."""
+        return self._enclosure.output.tail()
+
+    def kill(self) -> None:
+        """Ends the whole tree and frees all that it held. Its output can still be taken."""
+        with self._lock:
+            self._look_for_end()
+            self._end(_STOPPED)
+
+    def _read_usage(self) -> None:
+        # If we are out of descriptors, the last reading stands.
+        with suppress(OSError):
+            self._usage = self._enclosure.tree.usage()
+
+    def _look_for_end(self) -> None:
+        if self._freed:
+            return
+        status = self._enclosure.leader.poll()
+        try:
+            if ending := self._enclosure.tree.killed_for_memory():
+                self._end(ending)
+            elif status is not None:
+                self._end(_ending_of(status))
+        except (SandboxError, OSError) as error:
+            self._fail(error)
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, SandboxError):
+            error = SandboxError(f"Could not keep watch on a bot: {error}")
+        self._end(error)
+
+    def _end(self, outcome: Ending | SandboxError) -> None:
+        if self._freed:
+            return
+        self._read_usage()
+        self._usage = self._usage._replace(memory=0)
+        self._outcome = outcome
+        self._freed = True
+        self._enclosure.free()
+
+    def _watch(self) -> None:
+        output, tree = self._enclosure.output, self._enclosure.tree
+        pipe = select.poll()
+        pipe.register(output.pipe, select.POLLIN)
+        due = time.monotonic() + tree.pause
+        while not self._freed:
+            left = max(due - time.monotonic(), 0)
+            if output.ended:
+                time.sleep(left)
+            elif pipe.poll(left * 1000):
+                output.drain()
+                time.sleep(_GATHER_SECONDS)
+            if time.monotonic() >= due:
+                self._enforce()
+                due = time.monotonic() + tree.pause
+
+    def _enforce(self) -> None:
+        with self._lock:
+            self._look_for_end()
+            try:
+                if not self._freed and (excess := self._enclosure.tree.excess()):
+                    self._end(excess)
+            except Exception as error:  # A bot must not run on unwatched, whatever went wrong.
+                self._fail(error)
+
+
+def _ending_of(status: int) -> Ending:
+    # Bubblewrap, like a shell that wraps a bot, reports a signal as 128 and its number.
+    with suppress(ValueError):
+        name = signal.Signals(-status if status < 0 else status - 128).name
+        return Ending(FaultKind.CRASH, f"killed by {name}")
+    if status < 0:
+        status = 128 - status
+    return Ending(FaultKind.CRASH, f"exited with status {status}")

@@ -1,0 +1,107 @@
+"""The best confinement for bots that this machine offers."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.result import FaultKind
+from referee.model.settings import Limits, SandboxMode
+from referee.sandbox import cgroups
+from referee.sandbox.bubblewrap import Bubblewrap
+from referee.sandbox.enclosure import Enclosure
+from referee.sandbox.launch import Ending, Finished, Launch, SandboxError
+from referee.sandbox.output import in_units
+from referee.sandbox.process import CLEAN_EXIT, Process
+from referee.sandbox.tree import exceeds, folder_size
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """It describes one machine, so each worker chooses its own."""
+
+    bubblewrap: Bubblewrap | None = None
+    homes: cgroups.Homes = field(default_factory=dict)
+    hidden: tuple[Path, ...] = ()
+    obstacle: str | None = None
+    """Why there is no isolation, where it was wanted."""
+
+    @classmethod
+    def choose(cls, mode: SandboxMode, hidden: Sequence[Path] = ()) -> Self:
+        """`hidden` and the home folder are masked wherever they lie beneath something shown."""
+        masked = [path.absolute() for path in hidden]
+        with suppress(RuntimeError):
+            masked.append(Path.home())
+        homes = cgroups.find_homes()
+        cgroups.remove_stale(homes)
+        plain = cls(homes=homes, hidden=tuple(masked))
+        if homes and plain._failure():
+            plain = replace(plain, homes={})
+        if mode == "off":
+            return plain
+
+        obstacle = "bubblewrap is not installed" if sys.platform == "linux" else "it needs Linux"
+        for candidate in Bubblewrap.candidates():
+            sandbox = replace(plain, bubblewrap=candidate)
+            if not (failure := sandbox._failure()):
+                return sandbox
+            obstacle = failure
+        if mode == "required":
+            raise CroupierError(
+                f"The sandbox is required, but does not work here ({obstacle}). "
+                "`croupier doctor` says how to get it."
+            )
+        return replace(plain, obstacle=obstacle)
+
+    @property
+    def isolated(self) -> bool:
+        return self.bubblewrap is not None
+
+    @property
+    def warning(self) -> str | None:
+        if self.obstacle is None:
+            return None
+        return (
+            f"Bots are running without a sandbox ({self.obstacle}), so they can use your files and "
+            "the network. Run only bots that you trust. `croupier doctor` says how to get one."
+        )
+
+    def start(self, launch: Launch, limits: Limits) -> Process:
+        """Returns once the sandbox stands. A program that cannot be run shows as an exit."""
+        if not launch.argv:
+            raise BadInputError("A bot's command is empty. Name the program to run.")
+        return Process(Enclosure(launch, limits, self.bubblewrap, self.homes, self.hidden))
+
+    def run(self, launch: Launch, limits: Limits, seconds: float) -> Finished:
+        """Runs a build to its end. It may add as much to its folder as it may hold in memory."""
+        room = folder_size(launch.folder) + limits.memory if launch.writable else None
+        process = self.start(launch, limits)
+        deadline = time.monotonic() + seconds
+        ending = None
+        try:
+            while ending is None:
+                ending = process.wait(min(0.25, deadline - time.monotonic()))
+                if room is not None and exceeds(launch.folder, room):
+                    ending = Ending(FaultKind.MEMORY, f"wrote more than {in_units(limits.memory)}")
+                elif ending is None and time.monotonic() >= deadline:
+                    ending = Ending(FaultKind.TIMEOUT, f"took more than {seconds:g} s")
+        finally:
+            process.kill()
+        output = process.take_output()
+        if len(output) > limits.output:
+            output += process.tail()
+        return Finished(ending == CLEAN_EXIT, ending, output)
+
+    def _failure(self) -> str | None:
+        """Why a program that does nothing cannot be run this way."""
+        try:
+            with tempfile.TemporaryDirectory(prefix="croupier-probe-") as folder:
+                finished = self.run(Launch(("/bin/sh", "-c", ":"), Path(folder)), Limits(), 60)
+        except (SandboxError, OSError) as error:
+            return str(error).removeprefix("Could not start a bot: ").splitlines()[0]
+        return None if finished.ok else f"a trial {finished.ending.detail}"

@@ -1,0 +1,87 @@
+"""The shell script that gives a bot its environment and limits, and then becomes the bot.
+
+It reaches the shell on standard input. So the token is on no command line, and a variable such as
+LD_PRELOAD takes effect only once the sandbox stands and privileges are gone.
+"""
+
+import os
+import resource
+from collections.abc import Sequence
+from pathlib import Path
+from shlex import join, quote
+
+from referee.model.settings import Limits
+from referee.sandbox.launch import Launch
+
+SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+_THREAD_COUNTS = (
+    "BLIS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "NUMEXPR_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "RAYON_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+_ENVIRONMENT = {
+    "LANG": "C.UTF-8",
+    "USER": "bot",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONFAULTHANDLER": "1",
+    # The order of a set of strings would otherwise differ from one run of a league to the next.
+    "PYTHONHASHSEED": "0",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONUTF8": "1",
+    **dict.fromkeys(_THREAD_COUNTS, "1"),
+}
+# The shell's own words for a script whose interpreter is missing are "not found", and no more.
+_EXPLAIN = """\
+case $1 in */*) file=$1 ;; *) file=$(command -v -- "$1") ;; esac
+if [ ! -e "$file" ] && ! command -v -- "$1" >/dev/null; then
+  printf 'croupier: cannot run %s: there is no such program. %s\\n' "$1" \\
+    "Check its name, and that it is installed; write ./NAME for a file of the bot's own."
+  exit 127
+elif [ -e "$file" ] && { [ -d "$file" ] || [ ! -x "$file" ]; }; then
+  printf 'croupier: cannot run %s: it is not executable. %s\\n' "$1" \\
+    'Use chmod +x, or put its interpreter before it.'
+  exit 126
+fi"""
+
+
+def search_path(shown: Sequence[Path] | None) -> str:
+    """Our own PATH, without the folders that lie outside `shown`."""
+    folders = [
+        folder
+        for folder in os.get_exec_path()
+        if Path(folder).is_absolute()
+        and (shown is None or any(map(Path(os.path.realpath(folder)).is_relative_to, shown)))
+    ]
+    return os.pathsep.join(dict.fromkeys([*folders, *SYSTEM_PATH]))
+
+
+def script(launch: Launch, limits: Limits, scratch: Path, path: str) -> bytes:
+    env = {**_ENVIRONMENT, "PATH": path, "HOME": str(scratch), "TMPDIR": str(scratch), **launch.env}
+    plain = {name for name in env if name.isascii() and name.isidentifier()}
+    # A shell cannot set a name such as "my.setting".
+    odd = [f"{name}={value}" for name, value in env.items() if name not in plain]
+    lines = [
+        # In braces, so that the shell runs all of it or, if we die while writing, none.
+        "{",
+        "exec </dev/null",
+        "unset OLDPWD",
+        *(f"export {name}={quote(value)}" for name, value in env.items() if name in plain),
+        "ulimit -c 0",
+        f"ulimit -n {within_ours(resource.RLIMIT_NOFILE, limits.open_files)}",
+        f"set -- {join(launch.argv)}",
+        _EXPLAIN,
+        f'exec {join(["/usr/bin/env", "--", *odd]) if odd else ""} "$@"',
+        "}\n",
+    ]
+    return os.fsencode("\n".join(lines))
+
+
+def within_ours(kind: int, wanted: int) -> int:
+    """`wanted`, or our own hard limit if that is lower, since a child cannot raise it."""
+    hard = resource.getrlimit(kind)[1]
+    return wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
