@@ -36,6 +36,8 @@ class Deadline:
     """When a process's clock runs out, by `time.monotonic`. All its views share one."""
 
     at = float("inf")
+    per_move = float("inf")
+    """The seconds that each answer adds."""
 
 
 class View:
@@ -76,6 +78,11 @@ class View:
     def time_left(self) -> float:
         """Seconds on the process's clock, which all its matches share."""
         return self._deadline.at - monotonic()
+
+    @property
+    def per_move(self) -> float:
+        """Seconds that the clock gains with each answer. Spend less, and it never runs down."""
+        return self._deadline.per_move
 
     @property
     def history(self) -> Sequence[Move]:

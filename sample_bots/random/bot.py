@@ -1,0 +1,10 @@
+from croupier import Action, Bot, View, run
+
+
+class Random(Bot):
+    def act(self, view: View) -> Action:
+        return view.rng.choice(view.legal)
+
+
+if __name__ == "__main__":
+    run(Random)

@@ -1,0 +1,1 @@
+about: Picks any legal action at random.
