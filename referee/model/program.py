@@ -4,7 +4,9 @@ import hashlib
 import json
 from typing import Any, Literal, NamedTuple
 
-from referee.model.settings import Section
+from pydantic import Field
+
+from referee.model.section import Section
 
 
 class Program(Section):
@@ -15,9 +17,9 @@ class Program(Section):
     protocol: Literal["grpc", "stdio"] = "grpc"
     tables: int | None = None
     """The most tables that one process is given, where the manifest says."""
-    params: dict[str, Any] = {}
+    params: dict[str, Any] = Field(default_factory=dict)
     args: tuple[str, ...] = ()
-    env: dict[str, str] = {}
+    env: dict[str, str] = Field(default_factory=dict)
     python: str | None = None
 
     @property

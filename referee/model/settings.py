@@ -1,58 +1,110 @@
 """What an organiser decides about a league. Times are in seconds and sizes in bytes."""
 
-from typing import Any, Literal
+import re
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field, field_validator
+
+from referee.model.names import Name
+from referee.model.quantities import (
+    Bytes,
+    Count,
+    Seconds,
+    Share,
+    Whole,
+    parse_share,
+    seconds_with_unit_from,
+)
+from referee.model.section import Section as Section
+from referee.model.text import quote
+from referee.model.yaml_tree import Values
 
 SandboxMode = Literal["auto", "required", "off"]
 
 
-class Section(BaseModel):
-    """Settings that cannot be changed once read, and among which an unknown key is an error."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
 class ClockSettings(Section):
-    per_move: float = 0.1
-    bank: float = 2.0
-    startup: float = 10.0
+    per_move: Annotated[float, Field(ge=0), seconds_with_unit_from(10)] = 0.1
+    bank: Seconds = 2.0
+    startup: Seconds = 10.0
 
 
 class Limits(Section):
     """What one bot process, with all its children, may use."""
 
-    memory: int = 2**30
-    processes: int = 128
-    open_files: int = 256
-    scratch: int = 64 * 2**20
-    output: int = 2**20
+    memory: Bytes = 2**30
+    processes: Count = 128
+    open_files: Count = 256
+    scratch: Bytes = 64 * 2**20
+    output: Bytes = 2**20
+
+
+class ArchiveLimits(Section):
+    """What one bot's files may come to, unpacked."""
+
+    size: Bytes = 512 * 2**20
+    files: Count = 10_000
+
+
+class BuildSettings(Section):
+    """What the build of one bot may use."""
+
+    time: Seconds = 300.0
+    memory: Bytes = 2 * 2**30
+    """Also the most that it may add to the disk."""
+    requirements: bool = False
+    """Whether a bot's requirements.txt is installed."""
+    wheels: str | None = None
+    """A folder to install from, in place of the package index."""
 
 
 class Benching(Section):
     """A bot is benched once it has `faults` faults that make up `share` of its latest matches."""
 
-    faults: int = 10
-    share: float = 0.5
+    faults: Count = 10
+    share: Share = 0.5
 
 
 class Settings(Section):
     """A league, without its bots. `seats` and `options` are resolved."""
 
-    name: str = "league"
+    name: Name = "league"
     game: str
-    seats: int
-    options: dict[str, Any] = {}
+    seats: Count
+    options: Values = Field(default_factory=dict)
     format: str = "round-robin"
-    format_options: dict[str, Any] = {}
-    matches: int = 1000
+    format_options: Values = Field(default_factory=dict)
+    matches: Count = 1000
     duplicate: bool = False
-    seed: int | None = None
+    seed: Whole | None = None
     anchor: str | None = None
     clock: ClockSettings = ClockSettings()
     limits: Limits = Limits()
+    archive: ArchiveLimits = ArchiveLimits()
+    build: BuildSettings = BuildSettings()
     bench: Benching = Benching()
     sandbox: SandboxMode = "auto"
-    tables: int = 4096
+    tables: Count = 4096
     """The most tables that one worker keeps open."""
     keep_moves: Literal["all", "faults"] | float = "all"
+
+    @field_validator("format")
+    @classmethod
+    def _spell_format(cls, name: str) -> str:
+        return re.sub("[ _]", "-", name.strip().lower())
+
+    @field_validator("sandbox", mode="before")
+    @classmethod
+    def _spell_sandbox(cls, mode: Any) -> Any:
+        # Tools that rewrite YAML turn `off` into `false`.
+        word = str(mode).strip().lower()
+        return "off" if word in ("false", "no") else word
+
+    @field_validator("keep_moves", mode="before")
+    @classmethod
+    def _read_keep_moves(cls, kept: Any) -> str | float:
+        word = str(kept).strip().lower()
+        if word in ("all", "faults"):
+            return word
+        if re.match(r"[0-9.]", word) and 0 <= (share := parse_share(word)) <= 1:
+            return share
+        raise ValueError(f"expected all, faults or a share such as 10%, got {quote(kept)}")

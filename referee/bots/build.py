@@ -1,0 +1,185 @@
+"""Makes a shelved bot ready to start on this machine."""
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from referee.bots.cache import made_once
+from referee.bots.errors import BuildError as BuildError
+from referee.bots.files import Files, files_of
+from referee.bots.interpreter import Interpreter
+from referee.bots.languages.language import BUILT, Language, Recipe, Runtime
+from referee.bots.languages.python import PYTHON
+from referee.bots.languages.registry import LANGUAGES
+from referee.bots.recipe import manifest_in, recipe_for
+from referee.bots.requirements import install, parse_requirements
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.program import Program
+from referee.model.settings import ArchiveLimits, Limits, Settings
+from referee.sandbox.launch import Launch
+from referee.sandbox.sandbox import Sandbox
+from referee.sandbox.script import SYSTEM_PATH
+
+# A shelved bot met the limits of its day.
+_ANY_SIZE = ArchiveLimits(size=2**50, files=10**12)
+_NEEDS_SHELL = re.compile(r"[|&;<>()$`*?\[~#\n]|^\w+=|^(exec|cd|exit) ")
+_COMPILE = "python -I -m compileall -qq --invalidation-mode=unchecked-hash . || true"
+
+
+def default_cache() -> Path:
+    named = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return (named if named.is_absolute() else Path.home() / ".cache") / "croupier"
+
+
+class Builds:
+    """Any number of these, in any processes, may share one cache."""
+
+    def __init__(self, cache: Path, sandbox: Sandbox, settings: Settings) -> None:
+        self._cache = cache.resolve()
+        self._sandbox = sandbox
+        self._settings = settings
+        self._launches: dict[str, Launch] = {}
+        self._pythons: dict[str | None, tuple[Interpreter, Runtime]] = {}
+        self._runtimes: dict[Language, Runtime] = {}
+        self.shelf = self._cache / "shelf"
+        """Where a program's code must be, as `<hash>.tar`, before it is prepared."""
+        try:
+            self.shelf.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise self._unwritable(error) from error
+
+    def prepare(self, program: Program) -> Launch:
+        """Raises BuildError for what is the bot's to mend, and CroupierError for what is ours."""
+        if program.hash not in self._launches:
+            archive = self.shelf / f"{program.code}.tar"
+            try:
+                with files_of(archive, _ANY_SIZE) as files:
+                    self._launches[program.hash] = self._prepare(program, files)
+            except BadInputError as error:
+                raise CroupierError(f"cannot use the stored bot {archive}: {error}") from error
+            except OSError as error:
+                raise self._unwritable(error) from error
+        return self._launches[program.hash]
+
+    def _prepare(self, program: Program, files: Files) -> Launch:
+        recipe = recipe_for(files, manifest_in(files))
+        interpreter, python = self._python(program.python)
+        if program.python and program.protocol == "grpc":
+            interpreter.check_runs_sdk()
+        others = self._runtimes_for(files, recipe)
+        runtimes = [python, *others]
+        readable = [path for runtime in runtimes for path in runtime.readable]
+        # Python's comes first, and the system's last so that it hides no other.
+        bins = [str(runtime.bin) for runtime in runtimes if str(runtime.bin) not in SYSTEM_PATH]
+        env = {"PATH": os.pathsep.join([*bins, *SYSTEM_PATH])}
+        if packages := self._packages(files, interpreter):
+            readable.append(packages)
+            env["PYTHONPATH"] = str(packages)
+
+        tools = Launch((), self._cache, env, tuple(readable))
+        made_with = [(runtime.bin, runtime.bin.stat().st_mtime_ns) for runtime in others]
+        key = (program.code, recipe.build, interpreter.version, made_with, packages)
+        folder = made_once(
+            self._cache / "bots",
+            key,
+            lambda folder: self._build(program, files, recipe, replace(tools, folder=folder)),
+        )
+
+        argv = _argv(recipe.run, program.args, folder)
+        env["CROUPIER_MEMORY"] = str(self._settings.limits.memory)
+        if len(files.names) == 1:
+            # A lone file has no neighbours to import, and may well be called random.py.
+            env["PYTHONSAFEPATH"] = "1"
+        if program.protocol == "stdio":
+            bridge = self._python(None)[1]
+            readable += bridge.readable
+            # Isolated, so that the bot's modules and variables cannot disturb it.
+            argv = [str(bridge.bin / "python"), "-I", "-m", "croupier.bridge", *argv]
+        return Launch(tuple(argv), folder, env | program.env, tuple(dict.fromkeys(readable)))
+
+    def _python(self, name: str | None) -> tuple[Interpreter, Runtime]:
+        if name not in self._pythons:
+            interpreter = Interpreter.find(name)
+            self._pythons[name] = interpreter, interpreter.runtime(self._cache)
+        return self._pythons[name]
+
+    def _runtimes_for(self, files: Files, recipe: Recipe) -> list[Runtime]:
+        """Those that its commands call, and those that a script or a Makefile of its might."""
+        commands = f"{recipe.build or ''}\n{recipe.run}"
+        found = []
+        for language in LANGUAGES:
+            called = language.is_called(commands)
+            if language.runtime and (called or language.sources(files)):
+                try:
+                    if language not in self._runtimes:
+                        self._runtimes[language] = language.runtime()
+                    found.append(self._runtimes[language])
+                except BuildError:
+                    if called:
+                        raise
+        return found
+
+    def _packages(self, files: Files, interpreter: Interpreter) -> Path | None:
+        build = self._settings.build
+        if not (build.requirements and "requirements.txt" in files):
+            return None
+        wanted = parse_requirements(files.text("requirements.txt"))
+        return install(wanted, interpreter, self._cache, build) if wanted else None
+
+    def _build(self, program: Program, files: Files, recipe: Recipe, tools: Launch) -> None:
+        with (self.shelf / f"{program.code}.tar").open("rb") as archive:
+            if hashlib.file_digest(archive, "sha256").hexdigest() != program.code:
+                raise BadInputError("it is damaged. Delete it, and run again.")
+        _unpack(files, tools.folder)
+        if recipe.build:
+            (tools.folder / BUILT).mkdir()
+            self._run(recipe.build, tools)
+        # The file that starts a bot is compiled at each start in any case.
+        if len(PYTHON.sources(files)) > 1:
+            self._run(_COMPILE, tools)
+
+    def _run(self, command: str, tools: Launch) -> None:
+        build = self._settings.build
+        limits = Limits(memory=build.memory, scratch=build.memory, processes=512, open_files=1024)
+        launch = replace(tools, argv=("/bin/sh", "-ec", command), writable=True)
+        finished = self._sandbox.run(launch, limits, build.time)
+        if not finished.ok:
+            output = finished.output.decode(errors="replace").replace(f"{tools.folder}/", "")
+            raise BuildError(f"its build {finished.ending.detail}", _shortened(output.strip()))
+
+    def _unwritable(self, error: OSError) -> CroupierError:
+        return CroupierError(
+            f"cannot build bots in {self._cache}: {error}. "
+            "Set XDG_CACHE_HOME to a folder that can be written and has room."
+        )
+
+
+def _unpack(files: Files, folder: Path) -> None:
+    for name in files.names:
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with files.open(name)[0] as content, path.open("wb") as file:
+            shutil.copyfileobj(content, file)
+        path.chmod(0o755)
+
+
+def _argv(run: str, args: tuple[str, ...], folder: Path) -> list[str]:
+    if _NEEDS_SHELL.search(run):
+        return ["/bin/sh", "-c", f'{run} "$@"' if args else run, "sh", *args]
+    words = [*shlex.split(run), *args]
+    if words[0].endswith(".py"):
+        return ["python", *words]
+    if "/" not in words[0] and os.path.isfile(folder / words[0]):  # noqa: PTH113
+        return [f"./{words[0]}", *words[1:]]
+    return words
+
+
+def _shortened(output: str, most: int = 16_000) -> str:
+    """A compiler says most in its first lines, and a script in its last."""
+    if len(output) <= most:
+        return output
+    return f"{output[: most * 3 // 4]}\n[...]\n{output[-most // 4 :]}"

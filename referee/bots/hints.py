@@ -1,0 +1,78 @@
+"""Turns what a bot wrote as it failed into a sentence that a beginner can act on."""
+
+import re
+from pathlib import PurePosixPath
+
+_FRAME = r'File "(?P<file>[^"\n]+)", line (\d+)\b.*\n(?: {4}.*\n){0,8}'
+_RULES = (
+    (
+        r"ModuleNotFoundError: No module named '([\w.]+)'",
+        "The bot imports {0}, which is not installed. If it is a file of yours, name the bot's "
+        "folder and not one file. If it is a package, install it beside Croupier, or list it in "
+        "requirements.txt in a league that allows that.",
+    ),
+    (
+        r"ImportError: cannot import name '(\w+)' from '([\w.]+)'",
+        "The bot imports {0} from {1}, which has no such name. Check the spelling.",
+    ),
+    (
+        r"ImportError: attempted relative import",
+        "A bot's files import each other by plain name. Remove the dot after 'from'.",
+    ),
+    (
+        _FRAME + r"(?:Syntax|Indentation|Tab)Error: (.+)",
+        "Syntax error in {0}, line {1}: {2}.",
+    ),
+    (
+        r"(?m)^(?P<file>\S.*\.[cm]?js):(\d+)\n(?:.*\n){1,3}SyntaxError: (.+)",
+        "Syntax error in {0}, line {1}: {2}.",
+    ),
+    (
+        r"Cannot find (?:module|package) '([^'\n]+)'",
+        "The bot loads {0}, which is not among its files. Name the bot's whole folder, with its "
+        "node_modules.",
+    ),
+    (
+        r"Could not find or load main class (\S+)",
+        "Java found no class {0}. Give the file the name of the class that holds main.",
+    ),
+    (
+        r"Read-only file system|\bEROFS\b",
+        "The bot wrote to a folder that is read-only. It may write only under $TMPDIR.",
+    ),
+    (
+        r"Network is unreachable|failure in name resolution|\bENETUNREACH\b",
+        "The bot tried to use the network, and has none. Put what it needs among its files.",
+    ),
+    (
+        r"(?:FileNotFoundError:.*: |ENOENT:.*open )'([^'\n]+)'",
+        "The bot opens {0}, which is not among its files. Put it in the bot's folder, name the "
+        "folder and not one file, and use a relative path.",
+    ),
+    (
+        r"(?:cannot run |: \d+: (?:exec: )?)(\S+): (?:there is no such program|not found)",
+        "The bot's command calls {0}, and there is no such program. Check 'run' in bot.yaml.",
+    ),
+    (
+        r"\bMemoryError\b|OutOfMemoryError|heap out of memory|std::bad_alloc",
+        "The bot ran out of memory. Load less, or have the league raise limits.memory.",
+    ),
+    (
+        _FRAME + r"([\w.]*(?:Error|Exception)\b.*)",
+        "{0}, line {1} raised {2}",
+    ),
+)
+
+
+def hint(output: str | bytes) -> str | None:
+    """None where nothing is recognised. It quotes the bot, so it is for the bot's author only."""
+    text = output if isinstance(output, str) else output.decode(errors="replace")
+    # Short lines keep the search quick whatever was written.
+    text = "\n".join(line[:500] for line in text[-50_000:].splitlines()[-200:])
+    for pattern, sentence in _RULES:
+        if matches := list(re.finditer(pattern, text)):
+            words = list(matches[-1].groups())
+            if "file" in matches[-1].groupdict():
+                words[0] = PurePosixPath(words[0]).name
+            return "".join(filter(str.isprintable, sentence.format(*words)))
+    return None

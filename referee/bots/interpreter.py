@@ -1,0 +1,100 @@
+"""The Python that a bot sees.
+
+It is a small virtual environment in the cache, which holds a compiled copy of `croupier` and
+points at an interpreter's installed packages. The interpreter's own environment will not do:
+editable installs would lead from it into checkouts, and its bytecode may never have been written.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import croupier
+from referee.bots import probe
+from referee.bots.cache import made_once
+from referee.bots.errors import MissingRuntimeError
+from referee.bots.languages.language import Runtime
+
+_SDK = Path(croupier.__file__).parent
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    executable: str
+    binary: str
+    prefix: str
+    version: str
+    abi: str
+    layout: str
+    packages: list[str]
+
+    @classmethod
+    def find(cls, python: str | None) -> Self:
+        """The one that `python` names, or else the one that runs Croupier."""
+        own = cls(**json.loads(probe.describe()))
+        if python is None:
+            return own
+        try:
+            script = Path(probe.__file__).read_text()
+            other = cls(**json.loads(_run(python, "-E", "-c", script).stdout))
+        except (OSError, ValueError, TypeError, subprocess.SubprocessError) as error:
+            raise MissingRuntimeError(
+                "the bot's Python does not work on this machine", f"{python}: {error}"
+            ) from None
+        if other.abi == own.abi and not other.has("grpc", "google/protobuf"):
+            other.packages.extend(own.packages)
+        return other
+
+    def has(self, *packages: str) -> bool:
+        return all(any(Path(p, name).is_dir() for p in self.packages) for name in packages)
+
+    def check_runs_sdk(self) -> None:
+        if not self.has("grpc", "google/protobuf"):
+            raise MissingRuntimeError(
+                "the bot's Python lacks grpcio and protobuf",
+                f"It must be Python 3.11 or later. Run: {self.executable} -m pip install "
+                "grpcio protobuf",
+            )
+
+    def runtime(self, cache: Path) -> Runtime:
+        sdk = sorted(path for path in _SDK.rglob("*") if path.suffix == ".py")
+        search = [path for folder in self.packages for path in _search_path(Path(folder))]
+        key = (self, search, [(path.relative_to(_SDK), path.read_bytes()) for path in sdk])
+        folder = made_once(cache / "python", key, lambda folder: self._make(folder, search))
+        libraries = [Path(self.prefix, name) for name in ("lib", "lib64")]
+        seen = [folder, Path(self.binary), *libraries, *map(Path, self.packages)]
+        return Runtime(folder / "bin", tuple(path for path in seen if path.exists()))
+
+    def _make(self, folder: Path, search: list[Path]) -> None:
+        (folder / "bin").mkdir()
+        for name in {"python", "python3", Path(self.binary).name}:
+            (folder / "bin" / name).symlink_to(self.binary)
+        (folder / "pyvenv.cfg").write_text(
+            f"home = {Path(self.binary).parent}\ninclude-system-site-packages = false\n"
+        )
+        site = folder / self.layout
+        shutil.copytree(_SDK, site / "croupier", ignore=shutil.ignore_patterns("__pycache__"))
+        (site / "installed.pth").write_text("".join(f"{path}\n" for path in search))
+        python = folder / "bin" / "python"
+        _run(python, "-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", site)
+        # Some installers compile nothing, and a bot, which may write nothing, would pay each time.
+        _run(python, "-I", "-c", "import croupier, numpy")
+
+
+def _search_path(packages: Path) -> list[Path]:
+    """The folder, and those inside it that its .pth files add. What they add outside is left."""
+    added = [
+        Path(os.path.normpath(packages / line.strip()))
+        for file in sorted(packages.glob("*.pth"))
+        for line in file.read_text(errors="replace").splitlines()
+        if line.strip() and not line.startswith(("#", "import"))
+    ]
+    return [packages, *(path for path in added if path.is_relative_to(packages))]
+
+
+def _run(*argv: str | Path) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(argv, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=300)

@@ -1,0 +1,80 @@
+"""Installs a bot's requirements.txt. Only wheels, because installing one runs none of its code."""
+
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from referee.bots.cache import made_once
+from referee.bots.errors import BuildError, MissingRuntimeError
+from referee.bots.interpreter import Interpreter
+from referee.model.quantities import show_bytes
+from referee.model.settings import BuildSettings
+from referee.model.text import quote
+from referee.sandbox.tree import exceeds
+
+MAX_REQUIREMENTS = 200
+_VERSION = r"(===?|[<>]=?|[!~]=) *[0-9][\w.*+!-]*"
+_REQUIREMENT = re.compile(
+    rf"(?P<wanted>(?P<name>[a-z0-9][\w.-]*) *(\[[\w ,.-]*\] *)?({_VERSION}( *, *{_VERSION})*)?)"
+    r" *(;[\w '\"<>=!~.()-]+)?",
+    re.ASCII | re.IGNORECASE,
+)
+# pip takes a word that ends so for a file.
+_FILE = re.compile(r"\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma) *(\[.*)?$", re.IGNORECASE)
+
+
+def parse_requirements(text: str) -> list[str]:
+    """The plain requirements, sorted. Raises BuildError for anything else."""
+    found = set()
+    for number, written in enumerate(text.splitlines(), start=1):
+        if not (line := re.sub(r"(^|\s)#.*", "", written).strip()):
+            continue
+        plain = _REQUIREMENT.fullmatch(line) if len(line) <= 500 else None
+        if not plain or _FILE.search(plain["wanted"].strip()):
+            raise BuildError(
+                "requirements.txt holds more than plain requirements",
+                f"requirements.txt line {number}: expected a package, as in numpy>=2.0, got "
+                f"{quote(line)}. Addresses, paths and options are not accepted.",
+            )
+        # Every bot is given the referee's own.
+        if plain["name"].lower() != "croupier":
+            found.add(line)
+    if len(found) > MAX_REQUIREMENTS:
+        raise BuildError(f"requirements.txt is past the limit of {MAX_REQUIREMENTS} packages")
+    return sorted(found)
+
+
+def install(wanted: list[str], python: Interpreter, cache: Path, build: BuildSettings) -> Path:
+    """A folder for PYTHONPATH, shared by all bots with the same requirements."""
+    if build.wheels and not Path(build.wheels).is_dir():
+        raise MissingRuntimeError("the folder of wheels is not on this machine", build.wheels)
+    if not python.has("pip"):
+        advice = f"Run: {python.executable} -m ensurepip"
+        raise MissingRuntimeError("pip is not installed on this machine", advice)
+    key = (wanted, python.abi, build.wheels)
+    return made_once(cache / "packages", key, lambda folder: _pip(wanted, python, folder, build))
+
+
+def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSettings) -> None:
+    # --isolated keeps pip's environment variables from adding places to look.
+    source = ["--isolated", "--no-index", "--find-links", build.wheels] if build.wheels else []
+    quiet = ["--quiet", "--no-input", "--disable-pip-version-check", "--no-warn-conflicts"]
+    argv = [python.executable, "-m", "pip", "install", "--only-binary=:all:", *quiet, *source]
+    try:
+        with tempfile.TemporaryDirectory() as empty:
+            pip = subprocess.run(
+                [*argv, "--target", str(folder), "--", *wanted],
+                cwd=empty,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=build.time,
+            )
+    except subprocess.TimeoutExpired:
+        raise BuildError(f"installing requirements.txt took over {build.time:g} s") from None
+    if pip.returncode:
+        said = pip.stderr.decode(errors="replace")[-8000:].strip()
+        advice = "Only packages that come as wheels can be installed."
+        raise BuildError("requirements.txt could not be installed", f"{said}\n{advice}")
+    if exceeds(folder, build.memory):
+        raise BuildError(f"its requirements take more than {show_bytes(build.memory)}")

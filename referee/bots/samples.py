@@ -1,0 +1,31 @@
+"""The bots that ship with Croupier."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from referee.bots.clutter import is_clutter
+from referee.bots.intake import read_manifest
+from referee.bundled import bundled
+
+
+class Sample(NamedTuple):
+    name: str
+    about: str
+    games: tuple[str, ...] | None
+    """Those that it can play. None means any."""
+    path: Path
+
+
+def sample_folders() -> dict[str, Path]:
+    folders = sorted(bundled("sample_bots").iterdir())
+    return {path.name: path for path in folders if path.is_dir() and not is_clutter(path.name)}
+
+
+def samples(game: str | None = None) -> list[Sample]:
+    """Every sample, or those that play `game`, by name."""
+    manifests = {path: read_manifest(path) for path in sample_folders().values()}
+    return [
+        Sample(path.name, manifest.about, manifest.games, path)
+        for path, manifest in manifests.items()
+        if game is None or manifest.plays(game)
+    ]

@@ -1,0 +1,187 @@
+"""From the `bots` that a league lists to named candidates: globs, samples and sweeps."""
+
+import difflib
+import glob
+import json
+import os
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from referee.bots.clutter import is_clutter
+from referee.bots.intake import read_manifest
+from referee.bots.languages.registry import SUFFIXES
+from referee.bots.members import ARCHIVE_SUFFIXES
+from referee.bots.samples import sample_folders
+from referee.league.listing import MAX_BOTS, Listing
+from referee.model.document import Document
+from referee.model.errors import BadInputError, suggest
+from referee.model.manifest import Manifest
+from referee.model.names import name_from
+from referee.model.settings import ArchiveLimits
+from referee.model.text import quote
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A bot that is named and found, but whose files have not been taken in."""
+
+    name: str
+    source: Path
+    params: dict[str, Any] = field(default_factory=dict)
+    args: tuple[str, ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
+    python: str | None = None
+
+
+@dataclass
+class _Unnamed:
+    candidate: Candidate
+    name: str
+    ending: str
+    """What a sweep adds to the name."""
+    fixed: bool
+    """Whether the organiser chose exactly this name."""
+
+
+def find_candidates(
+    listings: Sequence[Listing], document: Document, folder: Path, game: str, limits: ArchiveLimits
+) -> list[Candidate]:
+    bots: list[_Unnamed] = []
+    chosen: set[str] = set()
+    for number, listing in enumerate(listings):
+        try:
+            for bot in _expand(listing, folder, game, limits):
+                if len(bots) == MAX_BOTS:
+                    raise BadInputError(f"more than the limit of {MAX_BOTS:,} bots")
+                if bot.fixed and bot.name.casefold() in chosen:
+                    raise BadInputError(f"two bots are named {bot.name!r}. Rename one")
+                if bot.fixed:
+                    chosen.add(bot.name.casefold())
+                bots.append(bot)
+        except BadInputError as error:
+            raise document.error(("bots", number), str(error)) from None
+    return _named(bots)
+
+
+def locate(text: str, folder: Path) -> Path:
+    """An absolute path from one as it was written, on Windows too. Links are kept."""
+    path = folder / os.path.expanduser(text)  # noqa: PTH111 (Path's raises for an unknown user)
+    if not os.path.lexists(path):
+        path = Path(str(path).replace("\\", "/"))
+    return path.resolve() if path.name == ".." else path
+
+
+def check_plays(manifest: Manifest, bot: str, game: str) -> None:
+    if not manifest.plays(game):
+        games = ", ".join(map(quote, manifest.games or ())) or "no game"
+        raise BadInputError(f"{bot} plays {games}, not {game}. Choose another bot or game.")
+
+
+def _expand(listing: Listing, folder: Path, game: str, limits: ArchiveLimits) -> Iterator[_Unnamed]:
+    sources = _sources(listing.path.strip(), folder)
+    python = _python(listing.python, folder) if listing.python else None
+    for source in sources:
+        manifest = read_manifest(source, limits)
+        check_plays(manifest, listing.path if len(sources) == 1 else str(source), game)
+        name = manifest.name or _stem(source)
+        if listing.name:
+            name = listing.name if len(sources) == 1 else f"{listing.name}-{name}"
+        fixed = bool(listing.name) and len(sources) == 1 and not listing.sweep
+        for variant in listing.variants():
+            params = listing.params | variant
+            candidate = Candidate(name, source, params, listing.args, listing.env, python)
+            yield _Unnamed(candidate, name, _describe(variant), fixed)
+
+
+def _sources(text: str, folder: Path) -> list[Path]:
+    if text.lower().startswith("sample:"):
+        name, known = text.partition(":")[2].strip().lower(), sample_folders()
+        if name not in known:
+            raise BadInputError(f"there is no sample {quote(name)}. {suggest(name, known)}")
+        return [known[name]]
+    path = locate(text, folder)
+    if os.path.lexists(path):
+        return [path]
+    if not any(wildcard in text for wildcard in "*?["):
+        raise BadInputError(f"there is no file or folder {quote(text)}. {_near(text, path)}")
+    pattern = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111
+    # Unlike Path.glob, this takes absolute patterns and passes over hidden files.
+    matches = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
+    paths = [folder / match for match in matches if not is_clutter(match)]
+    if pattern.endswith("*"):
+        kinds = (*SUFFIXES, *ARCHIVE_SUFFIXES)
+        paths = [path for path in paths if path.is_dir() or path.name.lower().endswith(kinds)]
+    if not paths:
+        raise BadInputError(f"no bot matches {quote(text)} in {folder}. Check the pattern")
+    return paths
+
+
+def _near(text: str, path: Path) -> str:
+    if text.lower() in sample_folders():
+        return f"Did you mean 'sample:{text.lower()}'?"
+    try:
+        names = {other.name.lower(): other.name for other in path.parent.iterdir()}
+    except OSError:
+        names = {}
+    if near := difflib.get_close_matches(path.name.lower(), names, n=1):
+        return f"Did you mean {text.rpartition(path.name)[0] + names[near[0]]!r}?"
+    return f"It was looked for at {quote(path)}"
+
+
+def _python(text: str, folder: Path) -> str:
+    path = locate(text, folder)
+    # A virtual environment's python is a link, and following it would leave the environment.
+    found = shutil.which(path / "bin" / "python") or shutil.which(path)
+    if not found and ("/" in text or not (found := shutil.which(text))):
+        raise BadInputError(
+            f"there is no Python at {quote(text)}. Name an interpreter or a virtual environment"
+        )
+    return os.path.abspath(found)  # noqa: PTH100
+
+
+def _stem(source: Path) -> str:
+    if source.is_dir():
+        return source.name
+    return source.name[:-7] if source.name.lower().endswith(".tar.gz") else source.stem
+
+
+def _describe(params: dict[str, Any]) -> str:
+    def show(value: Any) -> str:
+        return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+    return "".join(f"-{key}={show(value)}" for key, value in params.items())
+
+
+_TELLERS: tuple[Callable[[_Unnamed], str], ...] = (
+    lambda bot: _stem(bot.candidate.source),
+    lambda bot: bot.candidate.source.parent.name,
+    lambda bot: bot.name + _describe(bot.candidate.params).removesuffix(bot.ending),
+)
+"""What may tell apart bots of one name, in the order in which it is tried."""
+
+
+def _named(bots: list[_Unnamed]) -> list[Candidate]:
+    for teller in _TELLERS:
+        clashes = defaultdict(list)
+        for bot in bots:
+            clashes[name_from(bot.name, bot.ending).casefold()].append(bot)
+        for clash in clashes.values():
+            if len({teller(bot) for bot in clash}) > 1:
+                for bot in clash:
+                    bot.name = bot.name if bot.fixed else teller(bot)
+
+    taken = {bot.name.casefold() for bot in bots if bot.fixed}
+    copies: Counter[str] = Counter()
+    candidates = []
+    for bot in bots:
+        name = wanted = name_from(bot.name, bot.ending)
+        while not bot.fixed and name.casefold() in taken:
+            copies[wanted] += 1
+            name = name_from(wanted, f"-{copies[wanted] + 1}")
+        taken.add(name.casefold())
+        candidates.append(replace(bot.candidate, name=name))
+    return candidates

@@ -1,0 +1,177 @@
+"""Reads a league from its file or from the command line, and checks it whole."""
+
+import difflib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from croupier.game import Game, RulesError
+from croupier.games.registry import find_game
+from referee.formats.registry import make_format
+from referee.league.candidates import Candidate as Candidate
+from referee.league.candidates import find_candidates, locate
+from referee.league.listing import Listing
+from referee.model.document import Document
+from referee.model.errors import BadInputError, suggest
+from referee.model.names import name_from
+from referee.model.quantities import Count
+from referee.model.settings import BuildSettings, ClockSettings, Settings
+from referee.model.text import fold, quote
+from referee.model.yaml_tree import MAX_BYTES
+
+
+@dataclass(frozen=True)
+class League:
+    settings: Settings
+    """Its `model_fields_set` holds only the keys that the organiser gave."""
+    bots: list[Candidate]
+    path: Path | None
+
+
+class _Written(Settings):
+    """A league as it is written, with nothing resolved."""
+
+    seats: Count = 0
+    bots: list[Annotated[Listing, BeforeValidator(Listing.spelled_out)]] = Field(
+        default_factory=list
+    )
+
+    @field_validator("bots", mode="before")
+    @classmethod
+    def _list_bots(cls, bots: Any) -> Any:
+        if isinstance(bots, dict) or (isinstance(bots, str) and bots.startswith("-")):
+            raise ValueError("expected a list. Start the line of each bot with a dash and a space")
+        return [bots] if isinstance(bots, str) else bots
+
+
+def read_league(path: Path, **overrides: Any) -> League:
+    """The league in a file. `overrides` come from flags, and None among them is no value."""
+    document = Document.parse(_read(path), str(path)).with_flags(**overrides)
+    return _resolve(document, path)
+
+
+def league_of(bots: Sequence[str], **settings: Any) -> League:
+    """The league that command-line values describe, with paths from the current folder."""
+    return _resolve(Document().with_flags(bots=list(bots), **settings), None)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        others = [other.name for other in path.parent.glob("*.y*ml*") if other.is_file()]
+        near = difflib.get_close_matches(path.name, set(others) - {path.name}, n=1)
+        advice = f" Did you mean {str(path.parent / near[0])!r}?" if near else ""
+        raise BadInputError(
+            f"cannot read the league file {path}: {error.strerror}.{advice}"
+        ) from None
+
+
+def _resolve(document: Document, path: Path | None) -> League:
+    if not any(fold(key) == "game" for key in document.content) and not (
+        difflib.get_close_matches("game", set(document.content) - {"name"}, cutoff=0.7)
+    ):
+        advice = "Add a line such as 'game: schweller'" if path else "Add, say, --game schweller"
+        raise document.error((), f"no game is named. {advice}")
+    written = document.validate(_Written)
+    folder = path.absolute().parent if path else Path.cwd()
+    named, rules = _game(written.game, document, folder)
+    bots = find_candidates(written.bots, document, folder, rules.name, written.archive)
+    game = _settle(rules, written, len(bots), document)
+    _check_format(written, document)
+    values = {key: getattr(written, key) for key in Settings.model_fields} | {
+        "game": named,
+        "seats": game.seats,
+        "options": game.options,
+        "anchor": _anchor(written.anchor, bots, document),
+        "clock": _clock(written.clock, document),
+        "build": _build(written.build, document, folder),
+    }
+    if "name" not in written.model_fields_set:
+        values["name"] = name_from(path.stem if path else rules.name)
+    settings = Settings.model_construct(written.model_fields_set - {"bots"}, **values)
+    return League(settings, bots, path)
+
+
+def _game(text: str, document: Document, folder: Path) -> tuple[str, type[Game]]:
+    """The game, and the name by which any process can find it."""
+    name = text.strip()
+    if name.endswith(".py"):
+        name = str(locate(name, Path.cwd() if ("game",) in document.flags else folder))
+    try:
+        rules = find_game(name)
+    except RulesError as error:
+        raise document.error(("game",), str(error)) from None
+    return (rules.name if rules.name.lower() == name.lower() else name), rules
+
+
+def _settle(rules: type[Game], written: _Written, bots: int, document: Document) -> Game:
+    seats = written.seats or next((n for n in rules.seat_range if n >= bots), rules.seat_range[-1])
+    known = {fold(option.name): option for option in rules.option_list}
+    options = {}
+    for key, value in written.options.items():
+        name = key
+        if option := known.get(fold(key)):
+            name = option.name
+            if isinstance(value, str) and isinstance(option.allowed, tuple):
+                value = next((c for c in option.allowed if fold(str(c)) == fold(value)), value)
+        if name in options:
+            raise document.error(("options", key), f"the option {name!r} is repeated. Keep one")
+        options[name] = value
+    try:
+        return rules(seats, options)
+    except RulesError as error:
+        if error.option:
+            raise document.error(("options", error.option), str(error)) from None
+        raise document.error(("seats" if written.seats else "game",), str(error)) from None
+
+
+def _check_format(written: _Written, document: Document) -> None:
+    try:
+        make_format(written.format, written.format_options)
+    except BadInputError as error:
+        message = str(error)
+        blamed = [key for key in written.format_options if key in message]
+        raise document.error(
+            ("format_options", blamed[0]) if blamed else ("format",), message
+        ) from None
+
+
+def _anchor(anchor: str | None, bots: list[Candidate], document: Document) -> str | None:
+    # A served league may anchor on a bot that is yet to be sent.
+    if anchor is None or not bots:
+        return anchor
+    names = {bot.name.casefold(): bot.name for bot in bots}
+    if name := names.get(name_from(anchor.removeprefix("sample:")).casefold()):
+        return name
+    advice = suggest(anchor, names.values())
+    raise document.error(("anchor",), f"the anchor {quote(anchor)} is not among the bots. {advice}")
+
+
+def _clock(clock: ClockSettings, document: Document) -> ClockSettings:
+    """A clock never holds more than `bank`, so a smaller one would cut every move short."""
+    if "bank" not in clock.model_fields_set:
+        bank = 2 * clock.per_move
+        return clock.model_copy(update={"bank": bank}) if bank > clock.bank else clock
+    if clock.bank < clock.per_move:
+        raise document.error(
+            ("clock", "bank"),
+            f"bank is the most that a clock holds, so it must be at least per_move "
+            f"({clock.per_move:g}s), got {clock.bank:g}s",
+        )
+    return clock
+
+
+def _build(build: BuildSettings, document: Document, folder: Path) -> BuildSettings:
+    if build.wheels is None:
+        return build
+    wheels = locate(build.wheels, folder)
+    if not os.path.isdir(wheels):  # noqa: PTH112 (Path's raises on long names)
+        raise document.error(("build", "wheels"), f"there is no folder {quote(wheels)}")
+    allowed = build.requirements or "requirements" not in build.model_fields_set
+    return build.model_copy(update={"wheels": str(wheels), "requirements": allowed})
