@@ -55,7 +55,7 @@ class ProcAccounts:
 
     def times(self, pids: Iterable[int]) -> tuple[float, float]:
         ticks = 0
-        threads = {}
+        threads: dict[str, tuple[int, int]] = {}
         # Parents first: a child that is reaped meanwhile is missed for now, not counted twice.
         for pid in sorted(pids):
             with suppress(*_GONE):

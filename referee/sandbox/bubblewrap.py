@@ -5,6 +5,7 @@ import platform
 import re
 import resource
 import shutil
+import subprocess
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ OWN_PROCESSES = 2
 """Bubblewrap keeps one process outside the sandbox, and one inside as its init."""
 
 _ISOLATE = (
-    *("--unshare-all", "--unshare-user", "--die-with-parent"),
+    *("--unshare-all", "--unshare-user", "--die-with-parent", "--new-session"),
     *("--hostname", "croupier", "--cap-drop", "ALL"),
 )
 # Root's files, such as a Python under /root or a socket in a private folder, are closed to nobody.
@@ -60,35 +61,31 @@ class Bubblewrap:
         return release >= (5, 14) and not self.leaves_root
 
     def command(
-        self, mounts: list[str], control: int, *, memory_is_counted: bool, files: ExitStack
+        self, mounts: list[str], info: int, gate: int, *, memory_is_counted: bool, files: ExitStack
     ) -> tuple[list[str], list[int]]:
         """The words to put before a program, and the descriptors that they name.
 
-        Bubblewrap writes the id of its init to the socket `control`. With `setpriv`, it then waits
-        there for a byte, which tells it that `map_users` is done.
+        Bubblewrap writes the id of its init to `info`. With `setpriv`, it then waits for a byte
+        from `gate`, which tells it that `map_users` is done.
         """
-        words = [*_ISOLATE, *mounts]
-        passed = []
+        words = [*_ISOLATE, *mounts, "--info-fd", str(info)]
+        passed = [info]
 
-        def share(descriptor: int) -> str:
+        def share(content: bytes) -> str:
+            descriptor = os.memfd_create("bwrap")
             files.callback(os.close, descriptor)
+            os.pwrite(descriptor, content, 0)
             passed.append(descriptor)
             return str(descriptor)
 
-        def share_bytes(content: bytes) -> str:
-            name = share(os.memfd_create("bwrap"))
-            os.pwrite(passed[-1], content, 0)
-            return name
-
-        words += ["--info-fd", share(os.dup(control))]
         if seccomp.available():
-            rules = seccomp.program(memory_is_counted=memory_is_counted)
-            words += ["--seccomp", share_bytes(rules)]
+            words += ["--seccomp", share(seccomp.program(memory_is_counted=memory_is_counted))]
         if self.setpriv:
-            words += ["--userns-block-fd", share(os.dup(control))]
+            passed.append(gate)
+            words += ["--userns-block-fd", str(gate)]
             words += [word for name in _KEEP for word in ("--cap-add", name)]
-        # A bot can read its init's command line, which would otherwise name what is hidden.
-        arguments = share_bytes(b"".join(os.fsencode(word) + b"\0" for word in words))
+        # A bot can read its init's command line, which need not spell out the host's folders.
+        arguments = share(b"".join(os.fsencode(word) + b"\0" for word in words))
         demote = [self.setpriv, *_BECOME_NOBODY, "--"] if self.setpriv else []
         return [self.program, "--args", arguments, "--", *demote], passed
 
@@ -111,8 +108,8 @@ def map_users(init: int) -> None:
 
 
 def hand_over(folder: Path, user: int, group: int) -> None:
-    """Changes the owner of a folder and all in it, following no link."""
-    os.chown(folder, user, group)
-    for _, folders, files, parent in os.fwalk(folder.resolve()):
-        for name in folders + files:
-            os.chown(name, user, group, dir_fd=parent, follow_symlinks=False)
+    """Changes the owner of a folder and all in it, following no link. Set-id bits are lost."""
+    # Unlike os.walk, the program copes with folders of any depth.
+    command = ["/bin/chown", "-hR", f"{user}:{group}", str(folder.resolve())]
+    if complaint := subprocess.run(command, capture_output=True).stderr:
+        raise OSError(complaint.decode(errors="replace").splitlines()[0])

@@ -52,6 +52,7 @@ class Enclosure:
         homes: Homes,
         hidden: Sequence[Path],
     ) -> None:
+        self.isolated = wrap is not None
         self._launch = launch
         self._limits = limits
         self._key = secrets.token_hex(6)
@@ -71,7 +72,7 @@ class Enclosure:
                 shell.sendall(text)
         except BaseException as error:
             self.free()
-            if not isinstance(error, OSError | EOFError | psutil.Error):
+            if not isinstance(error, OSError | EOFError | RuntimeError | psutil.Error):
                 raise
             said = self.output.tail().decode(errors="replace") if hasattr(self, "output") else ""
             raise SandboxError(f"Could not start a bot: {said.strip() or error}") from error
@@ -87,9 +88,11 @@ class Enclosure:
                 self.leader.wait(5)
         if self._init:
             _await_end(self._init)
-        self._note(groups=[])
-        if self._leftovers.remove():
-            _janitor.forget(self._key)
+        with suppress(OSError):
+            self._note(groups=[])
+        with suppress(OSError):
+            if self._leftovers.remove():
+                _janitor.forget(self._key)
         with suppress(OSError):
             self._held.close()
 
@@ -103,23 +106,29 @@ class Enclosure:
             self._held.callback(bubblewrap.hand_over, launch.folder, owner.st_uid, owner.st_gid)
             bubblewrap.hand_over(launch.folder, bubblewrap.NOBODY, bubblewrap.NOBODY)
 
-        control, its_control = socket.socketpair()
-        with control, ExitStack() as files:
-            files.enter_context(its_control)
+        with ExitStack() as files, ExitStack() as its_ends:
+            info, its_info = socket.socketpair()
+            files.enter_context(info).settimeout(_SETUP_SECONDS)
+            its_ends.enter_context(its_info)
+            # Bubblewrap leaves the gate open in the bot, which must hold no socket of the host's.
+            its_gate, gate = os.pipe()
+            files.callback(os.close, its_gate)
+            files.callback(os.close, gate)
             command, passed = wrap.command(
                 mounts.arguments(limits.scratch),
-                its_control.fileno(),
+                its_info.fileno(),
+                its_gate,
                 memory_is_counted=self._cgroup.has("memory"),
-                files=files,
+                files=its_ends,
             )
             self._spawn(command, theirs, bubblewrap.OWN_PROCESSES, passed=passed)
-            files.close()
-            control.settimeout(_SETUP_SECONDS)
-            init = json.loads(_receive(control, b"}"))["child-pid"]
+            its_ends.close()
+            init = json.loads(_receive(info, b"}"))["child-pid"]
+            self._note(groups=[self.leader.pid, init])
             self._init = psutil.Process(init)
             if wrap.setpriv:
                 bubblewrap.map_users(init)
-                control.sendall(b"\n")
+                os.write(gate, b"\n")
             _greet(shell)
 
         proc, scratch = (self._open(f"/proc/{init}/root{path}") for path in ("/proc", SCRATCH))

@@ -6,7 +6,6 @@ It imports only the standard library, so that it starts fast and stays small.
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -44,11 +43,13 @@ class Leftovers(NamedTuple):
                     _kill_members(cgroup)
                     time.sleep(0.001)
         for folder in map(Path, self.folders):
-            shutil.rmtree(folder, ignore_errors=True)
-            while folder.exists() and time.monotonic() < deadline:
-                # The bot made something read-only, or was still writing as it died.
-                subprocess.run(["/bin/chmod", "-R", "u+rwx", folder], stderr=subprocess.DEVNULL)
-                shutil.rmtree(folder, ignore_errors=True)
+            with suppress(OSError):
+                folder.rmdir()
+            # A bot may have made folders that are read-only, or too deep for shutil.rmtree.
+            for _ in range(3):
+                if folder.exists() and not folder.is_symlink():
+                    command = ["/bin/sh", "-c", 'chmod -R u+rwx "$0"; rm -rf "$0"', str(folder)]
+                    subprocess.run(command, stderr=subprocess.DEVNULL, start_new_session=True)
         return not any(Path(path).exists() for path in (*self.cgroups, *self.folders))
 
 

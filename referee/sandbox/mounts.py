@@ -42,6 +42,10 @@ class Mounts:
         self._writable = launch.writable
         wanted = [*_system(), *_needed(launch.readable)]
         self.shown = sorted({self._folder, *map(self._follow, wanted)})
+        if any(map(SCRATCH.is_relative_to, self.shown)):
+            raise SandboxError(
+                f"A bot cannot be shown all of {SCRATCH}. Put what it needs in a folder of its own."
+            )
         self._hidden = {path.resolve() for path in hidden if os.access(path, os.F_OK)}
 
     def arguments(self, scratch: int) -> list[str]:

@@ -84,6 +84,9 @@ class Process:
         try:
             if ending := self._enclosure.tree.killed_for_memory():
                 self._end(ending)
+            elif status is not None and status < 0 and self._enclosure.isolated:
+                # Our child is bubblewrap's outer process, which is out of the bot's reach.
+                raise SandboxError(f"A bot's sandbox was killed from outside, by signal {-status}.")
             elif status is not None:
                 self._end(_ending_of(status))
         except (SandboxError, OSError) as error:

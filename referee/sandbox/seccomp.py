@@ -14,6 +14,7 @@ _ABSENT = {
     "clone3": (435, 435),  # Its flags are out of a filter's sight.
     "ptrace": (101, 117),
     "process_vm_writev": (311, 271),
+    "pidfd_getfd": (438, 438),
     "add_key": (248, 217),
     "request_key": (249, 218),
     "keyctl": (250, 219),
