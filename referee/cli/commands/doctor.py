@@ -1,0 +1,45 @@
+"""`croupier doctor`: what this machine enforces on bots, and how to get the rest."""
+
+import json
+from typing import Annotated
+
+import typer
+
+_COLOURS = {"yes": "green", "partly": "yellow", "no": "red"}
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(doctor)
+
+
+def doctor(
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Say what this machine enforces on bots, and how to get the rest.
+
+    The exit status is 1 if bots cannot be isolated here.
+    """
+    from referee.sandbox.safeguards import safeguards
+    from referee.sandbox.sandbox import Sandbox
+
+    sandbox = Sandbox.choose("auto")
+    found = safeguards(sandbox)
+    if as_json:
+        report = {"isolated": sandbox.isolated, "safeguards": [each._asdict() for each in found]}
+        print(json.dumps(report))
+    else:
+        remedies: dict[str, list[str]] = {}
+        for name, enforced, detail, remedy in found:
+            label = name.replace("_", " ").replace("cpu", "CPU")
+            state = typer.style(f"{enforced:<8}", fg=_COLOURS[enforced])
+            typer.echo(f"{label:<14}{state}{detail}")
+            if remedy:
+                remedies.setdefault(remedy, []).append(label)
+        for remedy, labels in remedies.items():
+            typer.echo(f"\nFor {', '.join(labels)}:\n  {remedy}")
+        if sandbox.isolated:
+            typer.echo("\nThe sandbox works here.")
+        else:
+            typer.echo("\nThere is no sandbox here. Run only bots that you trust.")
+    if not sandbox.isolated:
+        raise typer.Exit(1)

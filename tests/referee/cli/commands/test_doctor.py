@@ -1,0 +1,39 @@
+import json
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from referee.cli.commands.doctor import register
+
+
+def doctor(*arguments):
+    app = typer.Typer()
+    register(app)
+    return CliRunner().invoke(app, arguments)
+
+
+@pytest.mark.needs("bwrap")
+def test_it_reports_a_working_sandbox_as_json():
+    result = doctor("--json")
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["isolated"]) == (0, True)
+    states = {each["name"]: each["enforced"] for each in report["safeguards"]}
+    assert states["isolation"] == states["scratch"] == "yes"
+
+
+def test_without_bubblewrap_it_fails_and_says_what_to_install(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = doctor()
+    assert result.exit_code == 1
+    assert "apt install bubblewrap" in result.stdout
+    assert "Run only bots that you trust" in result.stdout
+
+
+def test_whatever_is_not_enforced_comes_with_a_remedy(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("referee.sandbox.cgroups.find_homes", dict)
+    found = json.loads(doctor("--json").stdout)["safeguards"]
+    lacking = {each["name"] for each in found if each["enforced"] != "yes"}
+    assert lacking >= {"isolation", "memory", "processes", "cpu_time"}
+    assert lacking == {each["name"] for each in found if each["remedy"]}
