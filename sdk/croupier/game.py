@@ -55,16 +55,30 @@ class Chance(Protocol):
 
 
 class RandomChance:
-    """Chance from a `random.Random`, for tests and search."""
+    """Chance seeded from a `random.Random`, for tests and search."""
 
     def __init__(self, rng: random.Random) -> None:
-        self.rng = rng
+        # Only a number is kept, so that even a shallow copy leaves this one's luck alone.
+        self._seed = rng.getrandbits(64)
 
     def pick(self, names: Sequence[str], weights: Sequence[float] | None = None) -> int:
-        return self.rng.choices(range(len(names)), weights)[0]
+        return self._next().choices(range(len(names)), weights)[0]
 
     def shuffle(self, count: int) -> Sequence[int]:
-        return self.rng.sample(range(count), count)
+        return self._next().sample(range(count), count)
+
+    def _next(self) -> random.Random:
+        self._seed += 1
+        return random.Random(self._seed)
+
+
+class Script(NamedTuple):
+    """All that has happened in a match, from which it can be played again."""
+
+    draws: list[Any]
+    """What chance gave, in order: an index for each `pick` and a list for each `shuffle`."""
+    moves: list[tuple[int, int]]
+    """Each move's seat and action, forced moves included."""
 
 
 class State(ABC):
@@ -105,7 +119,16 @@ class State(ABC):
         return str(action)
 
     def copy(self) -> Self:
+        """A state that can be played on without changing this one, or its chance."""
         return copy.deepcopy(self)
+
+    def redraw(self, seat: int, script: Script, rng: random.Random) -> Script | None:
+        """For the leak test: another past that the seat should not be able to tell from this one.
+
+        `script` led to this state, and is a copy to change. Change draws and moves that the rules
+        hide from the seat. A script that turns out to be illegal is just dropped.
+        """
+        return None
 
 
 class Game(ABC):

@@ -1,5 +1,6 @@
 """What a bot is shown."""
 
+import operator
 import random
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -88,6 +89,17 @@ class View:
     def history(self) -> Sequence[Move]:
         """The moves seen so far. In a game told in observations, only this seat's own decisions."""
         return self._history
+
+    def find(self, choice: object) -> Action | None:
+        """The legal action with this name or number, if there is one."""
+        if isinstance(choice, str):
+            return next((action for action in self.legal if action.name == choice), None)
+        if isinstance(choice, bool):
+            return None
+        try:
+            return self.legal[self.legal.index(operator.index(choice))]  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            return None
 
     def to_json(self) -> dict[str, Any]:
         """The whole view as plain data, with actions by name."""

@@ -1,6 +1,6 @@
 """Commit: lead a card, the run climbs its suit, and the first empty hand is paid by the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, Self
 
 from croupier.cards import ACE, KING, PACK, Card
@@ -21,10 +21,19 @@ def successor(card: Card, ace: str = "low") -> Card | None:
 _SUCCESSORS = {ace: [successor(card, ace) for card in PACK] for ace in ("low", "high")}
 
 
+def run_from(lead: Card, stops: Container[Card], ace: str = "low") -> list[Card]:
+    """The run that a lead starts, if the cards in `stops` are the only ones that nobody holds."""
+    cards = [lead]
+    while (card := _SUCCESSORS[ace][cards[-1]]) is not None and card not in stops:
+        cards.append(card)
+    return cards
+
+
 class CommitState(DealtState):
     def take_up(self, hands: list[bytes]) -> None:
         self.hands = hands
         self._holders = {card: seat for seat, hand in enumerate(hands) for card in hand}
+        self._nine_aside = NINE_OF_DIAMONDS not in self._holders
         self._due = b""
         """The card that must be played next, if a run is going."""
 
@@ -48,7 +57,8 @@ class CommitState(DealtState):
             self._due = b""
 
     def _pay(self, winner: int) -> None:
-        everyone = self.options["nine"] == "everyone" and NINE_OF_DIAMONDS not in self.log[1::2]
+        unplayed = self._nine_aside or NINE_OF_DIAMONDS in self._holders
+        everyone = self.options["nine"] == "everyone" and unplayed
         scores = [-len(hand) - 2 * (everyone or NINE_OF_DIAMONDS in hand) for hand in self.hands]
         scores[winner] = 0
         scores[winner] = -sum(scores)
@@ -56,6 +66,14 @@ class CommitState(DealtState):
 
     def is_last_deal(self) -> bool:
         return bool(len(self.deals) >= self.options["deals"])
+
+    def likeness(self, card: Card, moves: bytes, scored: bool) -> Card | None:
+        awaited = any(_SUCCESSORS[self.options["ace"]][played] == card for played in moves[1::2])
+        return card if awaited or (scored and card == NINE_OF_DIAMONDS) else None
+
+    def resume(self, view: "CommitView", hands: list[bytes]) -> None:
+        super().resume(view, hands)
+        self._nine_aside &= NINE_OF_DIAMONDS not in view.played
 
     def copy(self) -> Self:
         twin = super().copy()

@@ -1,13 +1,15 @@
 """What the card games share: a match of several deals, told in events."""
 
 import copy
+import random
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 from croupier import varints
 from croupier.cards import PACK, Card
-from croupier.game import Chance, Game, State
+from croupier.game import Chance, Game, Script, State
 from croupier.view import Action, Deadline, Move, View
 
 # An event is a kind and a value. A kind below these is a seat, and its value is a move.
@@ -60,6 +62,13 @@ class DealtState(State):
     def is_last_deal(self) -> bool:
         """Whether the match ends with the deal just scored."""
 
+    @abstractmethod
+    def likeness(self, card: Card, moves: bytes, scored: bool) -> Hashable:
+        """Unplayed cards that are alike can change hands and leave the moves legal.
+
+        If the deal has been scored, they leave its scores the same too.
+        """
+
     def end_deal(self, scores: Sequence[int]) -> None:
         self.totals = tuple([sum(pair) for pair in zip(self.totals, scores, strict=True)])
         self.deals += (Deal(self.dealer, self.pack, self.log, tuple(scores)),)
@@ -107,6 +116,39 @@ class DealtState(State):
         twin._held = self._held.copy()
         twin._told = self._told.copy()
         return twin
+
+    def resume(self, view: Any, hands: list[bytes]) -> None:
+        """Moves to the turn that a view shows, given everyone's cards. The past stays blank."""
+        self.totals = view.scores
+        self.deals = (Deal(0, b"", b"", ()),) * view.deal
+        self.dealer = view.dealer
+        self.pack = b""
+        self.log = b"".join([MOVE_EVENTS[seat][action] for seat, action in view.history])
+        self._held = [b""] * self.seats
+        self._told = [len(self.log)] * self.seats
+        self.acting = ALONE[view.seat]
+        self.take_up(hands)
+
+    def other_packs(self, seat: int, rng: random.Random) -> list[bytes]:
+        """A pack for each deal so far that gives the same moves, scores and cards for the seat."""
+        deals = [(deal.pack, deal.moves, True) for deal in self.deals]
+        if self.acting:
+            deals.append((self.pack, self.log, False))
+        packs = []
+        for pack, moves, scored in deals:
+            alike = defaultdict(list)
+            for place, card in enumerate(pack):
+                if place // (52 // self.seats) != seat and card not in moves[1::2]:
+                    alike[self.likeness(PACK[card], moves, scored)].append(place)
+            other = bytearray(pack)
+            for places in alike.values():
+                for place, source in zip(places, rng.sample(places, len(places)), strict=True):
+                    other[place] = pack[source]
+            packs.append(bytes(other))
+        return packs
+
+    def redraw(self, seat: int, script: Script, rng: random.Random) -> Script:
+        return Script([script.draws[0], *map(list, self.other_packs(seat, rng))], script.moves)
 
 
 class DealtGame(Game):

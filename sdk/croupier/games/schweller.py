@@ -68,6 +68,13 @@ class SchwellerState(DealtState):
             return bool(len(self.deals) >= self.options["deals"])
         return bool(-min(self.totals) >= self.options["target"])
 
+    def likeness(self, card: Card, moves: bytes, scored: bool) -> int:
+        return self._penalties[card] if scored else 0
+
+    def resume(self, view: "SchwellerView", hands: list[bytes]) -> None:
+        super().resume(view, hands)
+        self.trick = bytes(view.trick)
+
     def copy(self) -> Self:
         twin = super().copy()
         twin.hands = self.hands.copy()

@@ -1,0 +1,2 @@
+about: Gets rid of the card that would cost it most.
+games: [schweller]

@@ -1,0 +1,2 @@
+about: Leads its lowest card.
+games: [commit]

@@ -1,0 +1,145 @@
+"""Matches in this process, for a bot's own tests and tuning. There is no clock and no sandbox."""
+
+import random
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
+from weakref import WeakSet
+
+from croupier.bot import Bot, Outcome
+from croupier.game import Game, RandomChance, State
+from croupier.games.registry import find_game
+from croupier.view import Action, Move, View
+
+__all__ = ["play", "with_params"]
+
+B = TypeVar("B", bound=Bot)
+TABLES = 256
+_set_up: WeakSet[type[Bot]] = WeakSet()
+
+
+def with_params(bot: type[B], /, **params: Any) -> type[B]:
+    """The bot as a league would start it with these `params`. The class itself is untouched."""
+    return type(bot.__name__, (bot,), {"params": params})
+
+
+def play(
+    game: str | type[Game],
+    bots: Sequence[type[Bot]],
+    *,
+    options: Mapping[str, Any] | None = None,
+    matches: int = 1,
+    seed: int = 0,
+) -> list[Outcome]:
+    """Plays matches with `bots[i]` in seat i. The same seed deals the same cards to any bots.
+
+    A bot's exception is not caught, and an illegal action raises ValueError.
+    """
+    for bot in bots:
+        if not (isinstance(bot, type) and issubclass(bot, Bot)):
+            raise TypeError(f"play() takes a subclass of Bot for each seat, but got {bot!r}")
+    rules = (find_game(game) if isinstance(game, str) else game)(len(bots), options)
+    for bot in bots:
+        if bot not in _set_up:
+            bot.setup()
+            _set_up.add(bot)
+    rng = random.Random(seed)
+    size = min(bot.max_tables or TABLES for bot in bots)
+    outcomes = []
+    for first in range(0, matches, size):
+        tables = [Table(rules, rng) for _ in range(min(size, matches - first))]
+        outcomes += _finish(tables, bots)
+    return outcomes
+
+
+class Table:
+    """A match and its seats' views, with forced moves played as the referee would."""
+
+    def __init__(self, game: Game, rng: random.Random) -> None:
+        self.game = game
+        self.state = game.start(RandomChance(rng))
+        self.views = [
+            game.view(seat, game.seats, game.options, rng.getrandbits(48))
+            for seat in range(game.seats)
+        ]
+        self.asked: list[int] = []
+        """The seats that have a choice to make. Empty once the match is over."""
+        self._chosen: dict[int, int] = {}
+        self._play_on()
+
+    def show(self, seat: int) -> View:
+        """The seat's view, brought up to date. It has legal actions only if the seat is asked."""
+        view = self.views[seat]
+        tell(self.game, self.state, view, seat in self.asked)
+        return view
+
+    def choose(self, seat: int, choice: object) -> None:
+        """Takes one of the actions that an asked seat was last shown, or its name."""
+        view = self.views[seat]
+        action = view.find(choice)
+        if action is None:
+            names = " ".join(map(str, view.legal))
+            raise ValueError(f"seat {seat} must choose one of {names}, but chose {choice!r}")
+        if not self.game.actions:
+            view._history.append(Move(seat, action))
+        self._chosen[seat] = int(action)
+        self.asked.remove(seat)
+        self._play_on()
+
+    def outcome(self) -> Outcome:
+        scores = tuple(map(float, self.state.scores()))
+        return Outcome(scores, tuple(1 + sum(other > own for other in scores) for own in scores))
+
+    def _play_on(self) -> None:
+        while not self.asked:
+            for seat in sorted(self._chosen):
+                self.state.apply(seat, self._chosen.pop(seat))
+            if not self.state.acting:
+                return
+            for seat in self.state.acting:
+                legal = self.state.legal(seat)
+                if len(legal) == 1:
+                    self._chosen[seat] = legal[0]
+                else:
+                    self.asked.append(seat)
+
+
+def tell(game: Game, state: State, view: View, asked: bool) -> None:
+    """Gives a view what the referee would send its seat now."""
+    seat = view.seat
+    legal = state.legal(seat) if asked else ()
+    if game.actions:
+        view.unread += state.events(seat)
+        view.legal = tuple([game.actions[number] for number in legal])
+    else:
+        view.observation = state.observation(seat)
+        view.legal = tuple([Action(number, state.action_name(seat, number)) for number in legal])
+
+
+def _finish(tables: list[Table], bots: Sequence[type[Bot]]) -> list[Outcome]:
+    instances: dict[View, Bot] = {}
+
+    def seated(view: View) -> Bot:
+        if view not in instances:
+            instances[view] = bots[view.seat]()
+            instances[view].on_start(view)
+        return instances[view]
+
+    playing = tables
+    while playing := [table for table in playing if table.asked]:
+        waiting = defaultdict(list)
+        for table in playing:
+            for seat in table.asked:
+                waiting[seat].append(table)
+        for seat, turns in waiting.items():
+            views = [table.show(seat) for table in turns]
+            choices = list(bots[seat].act_many(list(map(seated, views)), views))
+            if len(choices) != len(views):
+                raise ValueError(f"act_many gave {len(choices)} actions for {len(views)} views")
+            for table, choice in zip(turns, choices, strict=True):
+                table.choose(seat, choice)
+    outcomes = [table.outcome() for table in tables]
+    for table, outcome in zip(tables, outcomes, strict=True):
+        for view in map(table.show, range(len(bots))):
+            seated(view).on_end(view, outcome)
+    return outcomes
