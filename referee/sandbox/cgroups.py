@@ -62,12 +62,23 @@ def _unified_homes(own: Path, top: Path) -> dict[str, Home]:
     ceilings = [own / name for name in ("memory.max", "memory.high", "cpu.max")]
     capped = any(file.exists() and not file.read_text().startswith("max") for file in ceilings)
     candidates = [own] if own == top or capped else [own, own.parent]
+    if own.parent in candidates and _is_delegated(own.parent):
+        # systemd hands a service its controllers, and leaves it to switch them on.
+        for controller in ("memory", "pids", "cpu"):
+            with suppress(OSError):
+                (own.parent / "cgroup.subtree_control").write_text(f"+{controller}")
     choices = [
         dict.fromkeys(["cpuacct", *{"memory", "pids", "cpu"} & _enabled(folder)], Home(folder, 2))
         for folder in candidates
         if os.access(folder, os.W_OK) and os.access(folder / "cgroup.procs", os.W_OK)
     ]
     return max(choices, key=len, default={})
+
+
+def _is_delegated(folder: Path) -> bool:
+    with suppress(OSError):
+        return os.getxattr(folder, "user.delegate") == b"1"
+    return False
 
 
 def _enabled(folder: Path) -> set[str]:
@@ -141,7 +152,10 @@ class Cgroup:
         if not events.get(b"oom_kill"):
             return False
         if version == 1:
-            at_limit = int(read(f"{folder}/memory.max_usage_in_bytes")) >= 0.95 * self._limit
+            # One peak is of memory and, on most kernels, another of memory and swap together.
+            peaks = (folder / f"memory.{kind}max_usage_in_bytes" for kind in ("", "memsw."))
+            peak = max(int(file.read_text()) for file in peaks if file.exists())
+            at_limit = peak >= 0.95 * self._limit
         else:
             at_limit = events[b"oom"] > 0
         if not at_limit:

@@ -21,6 +21,8 @@ _SYSTEM = (
     "etc/ld-musl-*.path",
     "etc/ssl/openssl.cnf",
 )
+_PREFIXES = (Path("/usr"), Path("/usr/local"))
+"""A system's Python names one of these as its home, but needs only the parts above."""
 _VIRTUAL_ENVIRONMENT = ("pyvenv.cfg", "bin", "include", "lib", "lib64")
 _DEVICES = ("null", "zero", "full", "random", "urandom")
 _DEVICE_LINKS = {
@@ -40,13 +42,16 @@ class Mounts:
         self._links: dict[Path, Path] = {}
         self._folder = self._follow(launch.folder)
         self._writable = launch.writable
-        wanted = [*_system(), *_needed(launch.readable)]
-        self.shown = sorted({self._folder, *map(self._follow, wanted)})
-        if any(map(SCRATCH.is_relative_to, self.shown)):
-            raise SandboxError(
-                f"A bot cannot be shown all of {SCRATCH}. Put what it needs in a folder of its own."
-            )
         self._hidden = {path.resolve() for path in hidden if os.access(path, os.F_OK)}
+        granted = {self._folder, *map(self._follow, _system())}
+        asked = set(map(self._follow, _needed(launch.readable))) - granted
+        self.shown = sorted(granted | asked)
+        for path in self.shown:
+            if SCRATCH.is_relative_to(path) or path in asked & self._hidden:
+                raise SandboxError(
+                    f"A bot may not be shown all of {path}. "
+                    "Put what it needs in a folder of its own."
+                )
 
     def arguments(self, scratch: int) -> list[str]:
         # A tmpfs of size 0 would have no limit.
@@ -64,7 +69,7 @@ class Mounts:
             visible[path] = path in self.shown
             if path == self._folder and self._writable:
                 words += ["--bind", str(path), str(path)]
-            elif visible[path] and not seen:
+            elif visible[path] and (not seen or self._is_writable(path)):
                 words += ["--ro-bind", str(path), str(path)]
             elif seen and not visible[path] and path.is_dir():
                 words += ["--tmpfs", str(path)]
@@ -81,6 +86,9 @@ class Mounts:
         for path in sealed:
             words += ["--remount-ro", str(path)]
         return [*words, "--chdir", str(self._folder)]
+
+    def _is_writable(self, path: Path) -> bool:
+        return self._writable and path.is_relative_to(self._folder)
 
     def _follow(self, path: Path) -> Path:
         """The real path. The links on the way are noted, to be made again in the sandbox."""
@@ -104,7 +112,7 @@ def _needed(readable: Iterable[Path]) -> Iterator[Path]:
         # `python -m venv .` makes a whole project a virtual environment.
         if os.access(path / "pyvenv.cfg", os.F_OK):
             yield from (path / name for name in _VIRTUAL_ENVIRONMENT if (path / name).exists())
-        else:
+        elif path not in _PREFIXES:
             yield path
 
 

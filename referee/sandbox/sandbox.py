@@ -1,5 +1,7 @@
 """The best confinement for bots that this machine offers."""
 
+import os
+import pwd
 import sys
 import tempfile
 import time
@@ -37,6 +39,8 @@ class Sandbox:
         masked = [path.absolute() for path in hidden]
         with suppress(RuntimeError):
             masked.append(Path.home())
+        with suppress(KeyError):  # Ray's processes are given a HOME that is not the user's.
+            masked.append(Path(pwd.getpwuid(os.geteuid()).pw_dir))
         homes = cgroups.find_homes()
         cgroups.remove_stale(homes)
         plain = cls(homes=homes, hidden=tuple(masked))

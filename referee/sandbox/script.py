@@ -35,18 +35,24 @@ _ENVIRONMENT = {
     "PYTHONUTF8": "1",
     **dict.fromkeys(_THREAD_COUNTS, "1"),
 }
-# The shell's own words for a script whose interpreter is missing are "not found", and no more.
-_EXPLAIN = """\
-case $1 in */*) file=$1 ;; *) file=$(command -v -- "$1") ;; esac
-if [ ! -e "$file" ] && ! command -v -- "$1" >/dev/null; then
-  printf 'croupier: cannot run %s: there is no such program. %s\\n' "$1" \\
-    "Check its name, and that it is installed; write ./NAME for a file of the bot's own."
-  exit 127
-elif [ -e "$file" ] && { [ -d "$file" ] || [ ! -x "$file" ]; }; then
-  printf 'croupier: cannot run %s: it is not executable. %s\\n' "$1" \\
-    'Use chmod +x, or put its interpreter before it.'
-  exit 126
-fi"""
+# The shell's own words would be "not found", even of a script that is there.
+_EXPLAIN = r"""
+refuse() { printf 'croupier: cannot run %s: %s %s\n' "$2" "$3" "$4"; exit "$1"; }
+check_interpreter() {
+  case $2 in *"$3") refuse 127 "$1" 'it has Windows line endings.' 'Save it with LF.' ;; esac
+  [ -e "$2" ] || refuse 127 "$1" "its interpreter, $2, is missing." 'Check its first line.'
+}
+case $1 in
+  */*)
+    [ -e "$1" ] || refuse 127 "$1" 'there is no such file.' "Paths start at the bot's folder."
+    [ -f "$1" ] && [ -x "$1" ] ||
+      refuse 126 "$1" 'it is not executable.' 'Use chmod +x, or put its interpreter before it.'
+    IFS=' ' read -r croupier_word croupier_rest <"$1"
+    case $croupier_word in '#!/'*) check_interpreter "$1" "${croupier_word#??}" 'CR' ;; esac ;;
+  *)
+    command -v -- "$1" >/dev/null || refuse 127 "$1" 'there is no such program.' \
+      "Check that it is installed, or write ./NAME for a file of the bot's own." ;;
+esac""".replace("CR", "\r")
 
 
 def search_path(shown: Sequence[Path] | None) -> str:
@@ -78,7 +84,11 @@ def script(launch: Launch, limits: Limits, scratch: Path, path: str) -> bytes:
         f'exec {join(["/usr/bin/env", "--", *odd]) if odd else ""} "$@"',
         "}\n",
     ]
-    return os.fsencode("\n".join(lines))
+    text = "\n".join(lines)
+    try:
+        return os.fsencode(text)
+    except UnicodeEncodeError:  # A manifest can spell half of a surrogate pair.
+        return text.encode(errors="replace")
 
 
 def within_ours(kind: int, wanted: int) -> int:

@@ -4,6 +4,7 @@ import os
 import socket
 import stat
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -39,6 +40,16 @@ def test_the_deeper_of_a_shown_and_a_hidden_path_wins(isolated, folder, tmp_path
     sandbox = replace(isolated, hidden=(app / "league", tmp_path / "alias/data", app / "absent"))
     seen = readable_among(sandbox, folder, files, readable=(app, app / "data/bots"))
     assert seen == ["game", "code"]
+
+
+def test_asking_to_show_what_is_hidden_is_refused(isolated, folder, tmp_path):
+    with pytest.raises(SandboxError, match="may not be shown all of"):
+        says(replace(isolated, hidden=(tmp_path,)), shell(folder, "true", readable=(tmp_path,)))
+
+
+def test_a_python_that_lives_in_usr_does_not_show_the_projects_there(isolated, folder):
+    launch = shell(folder, "echo /usr/* /usr/local/*")
+    assert says(isolated, replace(launch, readable=(Path("/usr"),))) == says(isolated, launch)
 
 
 def test_a_project_that_is_its_own_virtual_environment_is_not_shown(isolated, folder, tmp_path):
@@ -80,7 +91,7 @@ def test_a_bot_is_never_root_and_leaves_no_program_that_is(isolated, folder):
 
 def test_our_environment_is_not_passed_on(sandbox, folder, monkeypatch):
     monkeypatch.setenv("PLANTED", "planted-value")
-    env = {"GIVEN": "it's $HOME\n`id`", "odd.name": "1"}
+    env = {"GIVEN": "it's $HOME\n`id`", "odd.name": "1", "HALF": "\ud800"}
     seen = says(sandbox, Launch(("env",), folder, env))
     assert "planted-value" not in seen
     for line in ("GIVEN=it's $HOME\n`id`", "odd.name=1", "OMP_NUM_THREADS=1"):
@@ -89,7 +100,8 @@ def test_our_environment_is_not_passed_on(sandbox, folder, monkeypatch):
 
 def test_the_token_is_on_no_command_line(sandbox, folder, start):
     await_ready(start(sandbox, python(folder, "ready()", env={"TOKEN": "planted-token"})))
-    lines = [" ".join(child.cmdline()) for child in psutil.Process().children(recursive=True)]
+    children = psutil.Process().children(recursive=True)
+    lines = [" ".join(child.as_dict(["cmdline"])["cmdline"] or ()) for child in children]
     assert any("bot.py" in line for line in lines)
     assert not any("planted-token" in line for line in lines)
 

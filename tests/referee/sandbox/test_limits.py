@@ -89,6 +89,10 @@ def test_where_the_kernel_cannot_refuse_forks_the_bot_is_ended(folder, start):
     assert ending == Ending(FaultKind.CRASH, "ran more than 10 processes and threads")
 
 
+def test_one_process_is_enough_to_start(sandbox, folder):
+    assert says(sandbox, shell(folder, "echo alone"), processes=1) == "alone"
+
+
 def test_open_files_are_limited_for_good(sandbox, folder):
     assert says(sandbox, shell(folder, "ulimit -Sn; ulimit -Hn"), open_files=50) == "50\n50"
 

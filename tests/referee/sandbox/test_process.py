@@ -60,11 +60,20 @@ def test_an_ending_reads_the_same_however_it_was_run(sandbox, folder, start, cod
 
 @pytest.mark.parametrize(
     ("program", "status", "words"),
-    [("absent", 127, "no such program"), ("./absent", 127, "no such"), ("./lock", 126, "chmod +x")],
+    [
+        ("absent", 127, "no such program"),
+        ("./absent", 127, "no such file"),
+        ("./lock", 126, "chmod +x"),
+        ("./windows", 127, "Windows line endings"),
+        ("./foreign", 127, "its interpreter, /opt/absent, is missing"),
+    ],
 )
 def test_a_program_that_cannot_run_is_an_exit_with_advice(
     sandbox, folder, start, program, status, words
 ):
+    for name, text in {"windows": b"#!/bin/sh\r\n", "foreign": b"#!/opt/absent -u\n"}.items():
+        (folder / name).write_bytes(text)
+        (folder / name).chmod(0o755)
     process = start(sandbox, Launch((program,), folder))
     assert process.wait(PATIENCE).detail == f"exited with status {status}"
     assert f"cannot run {program}" in process.tail().decode()
