@@ -8,16 +8,20 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from referee.formats import laps
 from referee.formats.lots import Indices, Lots
+from referee.formats.swaps import improve
 
 COHORT = 16
 """The most bots that a worker is expected to keep running."""
 
 _ERA = 500_000
 """About so many tables use one cycle of cohorts. Then the bots change places in it."""
-_FEWEST_DIVISIONS, _MOST_DIVISIONS = 8, 32
+_FEWEST_DIVISIONS, _MOST_DIVISIONS = 12, 32
+_SWAPS = 8000
+"""The most that are tried in evening out a cycle."""
 
 Division = list[Indices]
 
@@ -25,6 +29,8 @@ Division = list[Indices]
 class Seating(NamedTuple):
     lineups: Indices
     cohorts: Indices
+    members: dict[int, Indices]
+    """All the bots of a cohort, whichever of its tables these are. It may lack small cohorts."""
 
 
 def seat(bots: int, seats: int, lots: Lots, numbers: Indices, room: int = COHORT) -> Seating:
@@ -33,11 +39,13 @@ def seat(bots: int, seats: int, lots: Lots, numbers: Indices, room: int = COHORT
     Where the seats leave no way to divide the field so, a cohort has up to `2 * seats - 1`.
     """
     if bots <= room or bots < 2 * seats:
-        return Seating(laps.lineups(bots, seats, lots, numbers), np.zeros_like(numbers))
+        return Seating(
+            laps.lineups(bots, seats, lots, numbers), np.zeros_like(numbers), {0: np.arange(bots)}
+        )
     if seats <= 2:
         return _in_blocks(bots, seats, lots, numbers, room)
 
-    seating = Seating(np.empty((len(numbers), seats), np.intp), np.empty_like(numbers))
+    seating = Seating(np.empty((len(numbers), seats), np.intp), np.empty_like(numbers), {})
     # The first lap goes round the whole field, so that the shortest league is connected.
     opening = numbers < bots
     positions = laps.lap(bots, seats)[numbers[opening]]
@@ -56,6 +64,7 @@ def seat(bots: int, seats: int, lots: Lots, numbers: Indices, room: int = COHORT
         tables = cycles[part] * len(members) + table[part]
         chosen = laps.lineups(len(members), seats, lots.about("cohort", label), tables)
         seating.lineups[rows[part]] = members[chosen]
+        seating.members[bots + label] = members
     return seating
 
 
@@ -69,11 +78,17 @@ def by_label(labels: Indices) -> list[tuple[int, Indices]]:
 def _in_blocks(bots: int, seats: int, lots: Lots, numbers: Indices, room: int) -> Seating:
     """Any two bots are in some two blocks of half a cohort, so all can play all exactly."""
     lineups = laps.lineups(bots, seats, lots, numbers)
-    blocks = lineups // max(room // seats, 1)
+    block_of = np.arange(bots) // max(room // seats, 1)
+    blocks = block_of[lineups]
     low, high = blocks.min(axis=1), blocks.max(axis=1)
     if seats == 2:
         low, high = np.where(low == high, 0, low), np.maximum(high, 1)
-    return Seating(lineups, low * bots + high)
+    labels = low * bots + high
+    members = {
+        label: np.flatnonzero(np.isin(block_of, divmod(label, bots)))
+        for label in np.unique(labels).tolist()
+    }
+    return Seating(lineups, labels, members)
 
 
 @lru_cache(maxsize=8)
@@ -107,24 +122,35 @@ def _plane(bots: int, seats: int, room: int) -> list[Division] | None:
 
 
 def _greedy(bots: int, seats: int, room: int) -> list[Division]:
-    """Divisions in which each cohort takes the bot that has met its members least."""
+    """Divisions that each bring together the bots that the others leave most apart."""
     count = min(-(-bots // room), bots // seats)
-    sizes = [len(part) for part in np.array_split(np.arange(bots), count)]
-    # Doubling the cost at each meeting puts pairs that have never met before all else.
-    cost = np.ones((bots, bots))
-    divisions: list[Division] = []
+    met = np.zeros((bots, bots), np.intp)
+    divisions: list[Indices] = []
     while len(divisions) < _FEWEST_DIVISIONS or (
-        len(divisions) < _MOST_DIVISIONS and (cost == 1).any()
+        len(divisions) < _MOST_DIVISIONS and not met.all()
     ):
-        burden = Lots(b"divisions").about(len(divisions)).uniform(np.arange(count), bots) / 1024
-        chosen: list[list[int]] = [[] for _ in sizes]
-        for turn in range(bots):
-            cohort = turn % count
-            bot = int(burden[cohort].argmin())
-            chosen[cohort].append(bot)
-            burden[cohort] -= 1 / cost[bot]
-            burden[:, bot] = np.inf
-        divisions.append([np.array(members) for members in chosen])
-        for members in divisions[-1]:
-            cost[np.ix_(members, members)] *= 4
-    return divisions
+        divisions.append(_fill(count, _cost(met), Lots(b"divisions").about(len(divisions))))
+        met += divisions[-1][:, None] == divisions[-1]
+    for _ in range(min(4, _SWAPS // (bots * len(divisions)))):
+        for at, cohorts in enumerate(divisions):
+            met -= cohorts[:, None] == cohorts
+            divisions[at] = improve(cohorts, _cost(met), passes=1)
+            met += divisions[at][:, None] == divisions[at]
+    return [[members for _, members in by_label(cohorts)] for cohorts in divisions]
+
+
+def _cost(met: Indices) -> NDArray[np.float64]:
+    """Pairs that have never met come before all else."""
+    return np.where(met == 0, -8.0, met)
+
+
+def _fill(count: int, cost: NDArray[np.float64], lots: Lots) -> Indices:
+    """Each bot's cohort, when the cohorts take turns to choose the bot that costs them least."""
+    burden = lots.uniform(np.arange(count), len(cost))
+    cohorts = np.empty(len(cost), np.intp)
+    for turn in range(len(cost)):
+        bot = burden[turn % count].argmin()
+        cohorts[bot] = turn % count
+        burden[turn % count] += cost[bot]
+        burden[:, bot] = np.inf
+    return cohorts

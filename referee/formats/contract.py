@@ -4,11 +4,23 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Annotated
 
+from pydantic import BeforeValidator
+
+from referee.model.errors import BadInputError, suggest
 from referee.model.match import Plan, Scheduled
 from referee.model.result import Outcomes
 from referee.model.settings import Section
 from referee.ratings.tally import Tally
+
+Names = Annotated[
+    tuple[str, ...],
+    BeforeValidator(
+        lambda names: [str(n) for n in (names if isinstance(names, list | tuple) else [names])]
+    ),
+]
+"""An option that names a bot or a list of bots. YAML reads some names as numbers."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +57,17 @@ class Situation:
         """Matches that have been played or will be."""
         return sum(plan.size - plan.withdrawn for plan in self.schedule)
 
+    def named(self, names: Sequence[str], option: str) -> list[int]:
+        """The active versions of the bots that an option names, in its order."""
+        known = list(dict.fromkeys(self.names.values()))
+        # Once play has begun, a name that is missing is a bot that has left.
+        for name in () if self.schedule else names:
+            if name not in known:
+                raise BadInputError(
+                    f"format_options.{option}: there is no bot {name!r}. {suggest(name, known)}"
+                )
+        return [v for name in dict.fromkeys(names) for v in self.field if self.names[v] == name]
+
     def sets_left(self, most: int, per_set: int | None = None) -> int:
         """The sets still to be scheduled to reach `matches`, rounded up, and at most `most`."""
         if self.matches is None:
@@ -74,6 +97,10 @@ class Format(ABC):
     def places(self, situation: Situation) -> Mapping[int, int] | None:
         """Each version's place, from 1, or None if places go by rating."""
         return None
+
+    def settled(self, situation: Situation) -> bool:
+        """Whether the pending matches can no longer change anything, and may be dropped."""
+        return False
 
     def expected(self, situation: Situation) -> int | None:
         """About how many matches there will be in all, or None if there is no end."""

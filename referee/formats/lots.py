@@ -31,4 +31,4 @@ class Lots:
         return self.uniform(distinct, size).argsort(axis=1, kind="stable")[which]
 
     def shuffle(self, size: int) -> Indices:
-        return self.uniform(0, size)[0].argsort(kind="stable")
+        return self.uniform(0, size).ravel().argsort(kind="stable")

@@ -6,11 +6,19 @@ from typing import Any
 from pydantic import ValidationError
 
 from referee.formats.contract import Format
+from referee.formats.gauntlet import Gauntlet
+from referee.formats.knockout import Knockout
+from referee.formats.ladder import Ladder
 from referee.formats.round_robin import RoundRobin
+from referee.formats.swiss import Swiss
 from referee.model.errors import BadInputError, suggest
 
 FORMATS: dict[str, type[Format]] = {
     "round-robin": RoundRobin,
+    "gauntlet": Gauntlet,
+    "swiss": Swiss,
+    "knockout": Knockout,
+    "ladder": Ladder,
 }
 
 

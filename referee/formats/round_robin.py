@@ -24,7 +24,9 @@ class RoundRobin(Format):
         if not situation.sets_left(1):
             return Pause.DONE
 
-        note = situation.schedule[-1].note if situation.schedule else {"field": field, "stop": 0}
+        note: Mapping[str, Any] = {"field": field, "stop": 0}
+        if situation.schedule:
+            note = situation.schedule[-1].note
         if note["field"] != field or note["stop"] == note.get("owed"):
             late = _late(situation, note)
             if late and situation.pending:
@@ -73,6 +75,7 @@ def _favouring(newcomers: list[int], situation: Situation, lots: Lots, numbers: 
     # They could fill every table, but then their ratings could not be compared with the others'.
     seating = facing(newcomers, seats - 1, others, seats, lots, numbers // 2)
     alone = numbers % 2 == 1
-    lineups, cohorts = among(newcomers, seats, lots, numbers[alone] // 2)
+    lineups, cohorts, members = among(newcomers, seats, lots, numbers[alone] // 2)
     seating.lineups[alone], seating.cohorts[alone] = lineups, -1 - cohorts
+    seating.members.update({-1 - label: versions for label, versions in members.items()})
     return seating

@@ -1,9 +1,11 @@
 """From who is to meet to a plan: versions in seats, owners kept apart, and sets."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from referee.formats.cohorts import COHORT, Seating, by_label, seat
 from referee.formats.contract import Situation
@@ -23,8 +25,9 @@ def among(
     versions: Sequence[int], seats: int, lots: Lots, numbers: Indices, room: int = COHORT
 ) -> Seating:
     """Tables at which all of `versions` meet evenly."""
-    lineups, cohorts = seat(len(versions), seats, lots, numbers, room)
-    return Seating(np.array(versions)[lineups], cohorts)
+    lineups, cohorts, members = seat(len(versions), seats, lots, numbers, room)
+    ids = np.array(versions)
+    return Seating(ids[lineups], cohorts, {label: ids[bots] for label, bots in members.items()})
 
 
 def facing(
@@ -32,25 +35,35 @@ def facing(
 ) -> Seating:
     """Tables at which `few` take `taken` seats and `others` the rest."""
     room = max(min(len(few), COHORT // 2), taken)
-    # Were the two sides to keep in step, some pairs would never meet.
     laps, within = np.divmod(numbers, len(few))
-    turns = (
-        laps * len(few) + lots.about("turns").shuffles(laps, len(few))[np.arange(len(laps)), within]
-    )
-    ours = among(few, taken, lots.about("few"), turns, room)
-    theirs = among(others, seats - taken, lots.about("others"), numbers, max(COHORT - room, 2))
+    # Were the two sides to keep in step, some pairs would never meet.
+    turns = lots.about("turns").shuffles(laps, len(few))[np.arange(len(laps)), within]
+    ours = among(few, taken, lots.about("few"), laps * len(few) + turns, room)
+    # With one seat between them, each of the few can meet the very same opponents.
+    tables = laps if taken == 1 else numbers
+    theirs = among(others, seats - taken, lots.about("others"), tables, max(COHORT - room, 2))
     lineups = np.hstack([ours.lineups, theirs.lineups])
     # One order of seats, rotated, serves until each of the few has had every seat.
     blocks, shifts = np.divmod(laps if taken < len(few) else numbers, seats)
     order = lots.about("seats").shuffles(blocks, seats)
     order = np.take_along_axis(order, (np.arange(seats) + shifts[:, None]) % seats, axis=1)
-    cohorts = ours.cohorts * (theirs.cohorts.max(initial=0) + 1) + theirs.cohorts
-    return Seating(np.take_along_axis(lineups, order, axis=1), cohorts)
+    span = int(theirs.cohorts.max(initial=0)) + 1
+    members = {
+        one * span + other: np.append(ours.members[one], theirs.members[other])
+        for one, other in product(ours.members, theirs.members)
+    }
+    cohorts = ours.cohorts * span + theirs.cohorts
+    return Seating(np.take_along_axis(lineups, order, axis=1), cohorts, members)
 
 
 def houses(versions: Sequence[int], owners: Mapping[int, int]) -> Indices:
     """For each version, a number that it shares only with others of its owner."""
     return np.array([2 * owners[v] if v in owners else 2 * v + 1 for v in versions], np.intp)
+
+
+def same_owner(versions: Sequence[int], owners: Mapping[int, int]) -> NDArray[np.bool_]:
+    house = houses(versions, owners)
+    return np.equal.outer(house, house)
 
 
 def part_owners(
@@ -74,13 +87,10 @@ def part_owners(
         clashes = np.flatnonzero(shared & movable[sitting])
         for label, part in by_label(seating.cohorts[clashes]):
             rows = clashes[part]
-            cohort = np.zeros(len(field), np.bool_)
-            cohort[field.searchsorted(seating.lineups[seating.cohorts == label])] = True
             free = np.tile(movable, (len(rows), 1))
             for present in house[tables[rows]].T:
                 free &= house != present[:, None]
-            # In a small field the cohort is everyone, whoever this plan happens to seat.
-            near = cohort | (len(field) <= COHORT)
+            near = np.isin(field, seating.members.get(label, field))
             merit = free * (lots.about(turn).uniform(numbers[rows], len(field)) + near)
             found = free.any(axis=1)
             tables[rows[found], seats[rows[found]]] = merit.argmax(axis=1)[found]

@@ -16,6 +16,7 @@ ELO = 400 / math.log(10)
 """Elo points to one unit of strength."""
 PRIOR_SPREAD = 600 / ELO
 """The standard deviation of the prior, which keeps an unbeaten or winless version finite."""
+NORMAL_95 = 1.959964
 
 _PRECISION = PRIOR_SPREAD**-2
 _PAIRS_AT_ONCE = 16_384
@@ -60,8 +61,8 @@ def fit(tally: Tally, left_out: Collection[int] = ()) -> Fit:
     return Fit(versions, groups, strengths, covariance, samples)
 
 
-def _chance(lead: Floats) -> Floats:
-    return (1 + np.tanh(lead / 2)) / 2
+def chance_above(lead: Floats) -> Floats:
+    return np.asarray((1 + np.tanh(lead / 2)) / 2)
 
 
 def _maximise(
@@ -79,7 +80,7 @@ def _maximise(
 
     strengths, curvature = np.zeros(size), np.zeros((size, size))
     for _ in range(100):
-        chance = _chance(strengths[first] - strengths[second])
+        chance = chance_above(strengths[first] - strengths[second])
         surprise = won - met * chance
         slope = np.bincount(first, surprise, size) - np.bincount(second, surprise, size)
         curvature = np.zeros((size, size))
@@ -105,7 +106,7 @@ def _by_bucket(
         first, second = sides[part].T
         wins = tally.points[rows[part]] / 2
         met = wins[:, 0] + wins[:, 1]
-        surprise = wins[:, 0] - met * _chance(strengths[first] - strengths[second])[:, None]
+        surprise = wins[:, 0] - met * chance_above(strengths[first] - strengths[second])[:, None]
         for side, sign in ((first, 1), (second, -1)):
             cells = (side[:, None] * BUCKETS + np.arange(BUCKETS)).ravel()
             surprises += sign * np.bincount(cells, surprise.ravel(), len(surprises))

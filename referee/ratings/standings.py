@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from referee.ratings.fit import ELO, PRIOR_SPREAD, Fit, Floats, fit
+from referee.ratings.fit import ELO, NORMAL_95, PRIOR_SPREAD, Fit, Floats, fit
 from referee.ratings.tally import WHOLE, Tally, Total
 
 CENTRE = 1500.0
-_NORMAL_95 = 1.959964
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ def rate(
     groups: dict[int, int] = {}
     totals = tally.totals(order).sum(axis=1)
     for place, version in enumerate(order):
-        rating, margin, group = CENTRE, _NORMAL_95 * PRIOR_SPREAD * ELO, None
+        rating, margin, group = CENTRE, NORMAL_95 * PRIOR_SPREAD * ELO, None
         if version in index:
             at = index[version]
             rating, margin = float(ratings[at]), float(margins[at])
@@ -149,7 +148,7 @@ def _ratings(fitted: Fit, anchor: int | None) -> tuple[Floats, Floats]:
         variances = variances + held * (variances[anchor] - 2 * fitted.covariance[anchor])
         samples = np.where(held, np.minimum(samples, samples[anchor]), samples)
     margins = _student_95(samples) * np.sqrt(np.maximum(variances, 0))
-    return CENTRE + ELO * strengths, ELO * np.minimum(margins, _NORMAL_95 * PRIOR_SPREAD)
+    return CENTRE + ELO * strengths, ELO * np.minimum(margins, NORMAL_95 * PRIOR_SPREAD)
 
 
 def _surely_apart(fitted: Fit, shown: list[int]) -> tuple[list[int], list[int]]:
@@ -166,4 +165,4 @@ def _surely_apart(fitted: Fit, shown: list[int]) -> tuple[list[int], list[int]]:
 def _student_95(samples: Floats) -> Floats:
     """Student's t, by its series in 1/df: within 1% from three degrees of freedom."""
     inverse = 1 / np.maximum(samples - 1, 1)
-    return _NORMAL_95 + inverse * (2.372272 + inverse * (2.822499 + inverse * 2.555850))
+    return NORMAL_95 + inverse * (2.372272 + inverse * (2.822499 + inverse * 2.555850))

@@ -94,7 +94,10 @@ class Tally:
         self.decisions += int(outcomes.decisions.sum())
 
     def played(self, version: int) -> int:
-        return int(self.totals([version])[0, :, Total.MATCHES].sum())
+        return int(self.played_by([version])[0])
+
+    def played_by(self, versions: Sequence[int]) -> NDArray[np.int64]:
+        return np.array(self.totals(versions)[:, :, Total.MATCHES].sum(axis=1), np.int64)
 
     def totals(self, versions: Sequence[int]) -> NDArray[np.float64]:
         """By version, seat and `Total`."""

@@ -1,0 +1,141 @@
+"""A league in memory between bots of known strength, for trying formats and statistics.
+
+A bot performs at its strength plus Gumbel noise, so each pair follows Bradley-Terry exactly. Part
+of the noise is the luck of the cards, which stays with the seat throughout a set.
+"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.formats.contract import Format, Pause, Situation
+from referee.formats.lots import Lots
+from referee.model.match import Plan, Scheduled
+from referee.model.result import Outcomes
+from referee.ratings.fit import ELO
+from referee.ratings.tally import Tally
+
+
+class League:
+    """Version `v` has `elos[v - 1]` and the name `bot{v}`. `luck` is the cards' part, up to 1."""
+
+    def __init__(
+        self,
+        elos: Sequence[float],
+        seats: int,
+        matches: int | None,
+        *,
+        seed: int = 0,
+        duplicate: bool = False,
+        luck: float = 0.7,
+        appetite: int = 1000,
+    ) -> None:
+        self.elos = np.array([0, *elos], np.float64)
+        self.seat_elos = np.zeros(seats)
+        self.seats, self.matches, self.duplicate = seats, matches, duplicate
+        self.luck, self.appetite = luck, appetite
+        self.secret = str(seed).encode()
+        self.field = list(range(1, len(elos) + 1))
+        self.names = {version: f"bot{version}" for version in self.field}
+        self.owners: dict[int, int] = {}
+        self.tally = Tally(seats)
+        self.schedule: list[Scheduled] = []
+        self._outcomes: dict[int, Outcomes] = {}
+        self._played: dict[int, NDArray[np.bool_]] = {}
+        self._pending: dict[int, NDArray[np.bool_]] = {}
+
+    @property
+    def situation(self) -> Situation:
+        return Situation(
+            secret=self.secret,
+            seats=self.seats,
+            matches=self.matches,
+            duplicate=self.duplicate,
+            field=tuple(self.field),
+            names=self.names,
+            owners=self.owners,
+            schedule=tuple(self.schedule),
+            tally=self.tally,
+            outcomes=self.outcomes,
+            appetite=self.appetite,
+        )
+
+    @property
+    def lineups(self) -> NDArray[np.int32]:
+        """Of all the matches played, in order."""
+        return np.concatenate([self.outcomes(plan).lineups for plan in self.schedule])
+
+    def outcomes(self, plan: Scheduled) -> Outcomes:
+        return select(self._outcomes[plan.first_id], self._played[plan.first_id])
+
+    def run(self, format: Format) -> "League":
+        while self.step(format):
+            pass
+        return self
+
+    def step(self, format: Format) -> bool:
+        """Plays the next plan, and all that is pending. False if there was nothing to play."""
+        self.ask(format)
+        return self.play() > 0
+
+    def ask(self, format: Format) -> Plan | Pause:
+        plan = format.next(self.situation)
+        if isinstance(plan, Plan):
+            self.store(plan)
+        return plan
+
+    def store(self, plan: Plan) -> None:
+        first = self.schedule[-1].first_id + self.schedule[-1].size if self.schedule else 1
+        size = len(plan.lineups)
+        self.schedule.append(
+            Scheduled(first, size, plan.per_set, json.loads(json.dumps(plan.note)))
+        )
+        self._outcomes[first] = self._decide(plan, first + np.arange(size))
+        self._played[first], self._pending[first] = np.zeros(size, bool), np.ones(size, bool)
+
+    def play(self, part: float = 1) -> int:
+        """Plays about this part of the pending matches, picked at random, and says how many."""
+        before = self.tally.matches
+        for at, plan in enumerate(self.schedule):
+            if plan.pending:
+                picked = np.random.default_rng(self.tally.matches).random(plan.size) < part
+                rows = self._pending[plan.first_id] & picked
+                self.tally.add(select(self._outcomes[plan.first_id], rows))
+                self._pending[plan.first_id] &= ~rows
+                self._played[plan.first_id] |= rows
+                self.schedule[at] = replace(plan, played=plan.played + int(rows.sum()))
+        return self.tally.matches - before
+
+    def withdraw(self, version: int) -> None:
+        self.field.remove(version)
+        for at, plan in enumerate(self.schedule):
+            seated = (self._outcomes[plan.first_id].lineups == version).any(axis=1)
+            rows = self._pending[plan.first_id] & seated
+            self._pending[plan.first_id] &= ~rows
+            self.schedule[at] = replace(plan, withdrawn=plan.withdrawn + int(rows.sum()))
+
+    def _decide(self, plan: Plan, ids: NDArray[np.int64]) -> Outcomes:
+        sets = ids - (ids - ids[0]) % plan.per_set
+        lots = Lots(self.secret)
+        cards = -np.log(lots.about("cards").uniform(sets, self.seats))
+        play = -np.log(lots.about("play").uniform(ids, self.seats))
+        # The greater of two Gumbel draws, so weighted, is itself Gumbel.
+        noise = np.log(np.maximum(self.luck / cards, (1 - self.luck) / play))
+        scores = (self.elos[plan.lineups] + self.seat_elos) / ELO + noise
+        ranks = 1 + (scores[:, None, :] > scores[:, :, None]).sum(axis=2)
+        return Outcomes(
+            ids=ids,
+            sets=sets,
+            decisions=np.ones_like(ids),
+            lineups=plan.lineups,
+            scores=scores,
+            ranks=ranks.astype(np.uint8),
+            forfeited=np.zeros(scores.shape, np.bool_),
+        )
+
+
+def select(outcomes: Outcomes, rows: NDArray[np.bool_] | NDArray[np.intp]) -> Outcomes:
+    return Outcomes(**{name: column[rows] for name, column in vars(outcomes).items()})

@@ -1,0 +1,147 @@
+"""An open-ended league that gives matches where they teach most about the order, the top first."""
+
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.formats.cohorts import COHORT, Seating
+from referee.formats.contract import Format, Pause, Situation, idle
+from referee.formats.lots import Indices, Lots
+from referee.formats.tables import among, as_plan, houses
+from referee.model.match import Plan
+from referee.model.settings import Section
+from referee.ratings.fit import ELO, Floats, chance_above
+from referee.ratings.standings import Row, rate
+
+_NEW = 20
+"""A version is new until it has so many sets."""
+_TURNOVER = 4
+"""The most bots, new ones aside, that a plan may need started."""
+_WARMTH = 1.25
+"""How much more a bot must need matches than the running one whose place it takes."""
+_PODIUM = 5
+"""Doubt about a rank weighs as 1 / (rank + this)."""
+_LEAST_DOUBT = 0.1
+_REFIT = 1.02
+"""The ratings are fitted again when some bot's matches have grown by this factor."""
+
+
+class Ladder(Format):
+    """A plan's note has its `cohort` and the `sets` that each member has in it."""
+
+    def __init__(self, options: Section | None = None) -> None:
+        super().__init__(options)
+        self._fitted: dict[int, Row] = {}
+
+    def next(self, situation: Situation) -> Plan | Pause:
+        field = list(situation.field)
+        if len(field) < 2:
+            return idle(situation)
+        if not situation.sets_left(1):
+            return Pause.DONE
+        played = situation.tally.played_by(field)
+        queued = _queued(situation)
+        sets = played / situation.per_set + np.array([queued[version] for version in field])
+        if situation.pending >= max(situation.appetite, 1) and sets.all():
+            return Pause.WAIT
+
+        rows = self._rows(situation, played.tolist())
+        need = _doubt(rows) / (sets + 1)
+        # Each bot has its turn, however sure its rank.
+        turn = len(situation.schedule) % len(field)
+        cohort = _cohort(situation, need, sets < _NEW, turn)
+        lots = Lots(situation.secret).about("ladder", len(situation.schedule))
+        numbers = np.arange(_size(situation, len(cohort)))
+        versions = [field[at] for at in cohort]
+        if len(versions) <= situation.seats:
+            lineups = among(versions, situation.seats, lots, numbers).lineups
+        else:
+            strengths = np.array([rows[at].rating for at in cohort]) / ELO
+            house = houses(versions, situation.owners)
+            tables = _tables(need[cohort], strengths, house, situation.seats, lots, numbers)
+            lineups = np.array(versions)[tables]
+        shares = [int((lineups == version).any(axis=1).sum()) for version in versions]
+        seating = Seating(lineups, np.zeros_like(numbers), {})
+        return as_plan(seating, situation.per_set, {"cohort": versions, "sets": shares})
+
+    def _rows(self, situation: Situation, played: list[int]) -> list[Row]:
+        if any(
+            version not in self._fitted or matches > self._fitted[version].matches * _REFIT
+            for version, matches in zip(situation.field, played, strict=True)
+        ):
+            self._fitted = {row.version: row for row in rate(situation.tally, situation.field).rows}
+        return [self._fitted[version] for version in situation.field]
+
+
+def _queued(situation: Situation) -> Counter[int]:
+    """About how many sets each version has pending."""
+    queued: Counter[int] = Counter()
+    for plan in situation.schedule:
+        if plan.pending:
+            for version, sets in zip(plan.note["cohort"], plan.note["sets"], strict=True):
+                queued[version] += -(-sets * plan.pending // plan.size)
+    return queued
+
+
+def _doubt(rows: list[Row]) -> Floats:
+    """How many ranks each bot's interval spans, on a scale that stretches the top."""
+    ratings = np.sort([-row.rating for row in rows])
+    best = ratings.searchsorted([-row.high for row in rows])
+    worst = ratings.searchsorted([-row.low for row in rows], side="right")
+    doubt = np.log((worst + _PODIUM) / (best + _PODIUM)) ** 2
+    return np.asarray(doubt + _LEAST_DOUBT * doubt.mean())
+
+
+def _size(situation: Situation, cohort: int) -> int:
+    """Plans are short while little is known, since each one's results steer the next."""
+    matches = min(situation.appetite, situation.scheduled // 16, 50_000)
+    return situation.sets_left(max(matches // situation.per_set, -(-2 * cohort // situation.seats)))
+
+
+def _cohort(situation: Situation, need: Floats, new: NDArray[np.bool_], turn: int) -> list[int]:
+    """The bots that most need matches, mostly those of the last plan. `turn` comes first."""
+    size = max(COHORT, situation.seats + 1)
+    warm = np.isin(
+        situation.field, situation.schedule[-1].note["cohort"] if situation.schedule else []
+    )
+    house = houses(situation.field, situation.owners).tolist()
+    # Some always stay, so that the newcomers can be compared with the rest.
+    arrivals = {True: size - _TURNOVER, False: _TURNOVER - (not warm[turn])}
+    # No owner may take so much of the cohort that its bots must share a table.
+    most = max(size // situation.seats, 1)
+    chosen, passed = [turn], []
+    members = Counter([house[turn]])
+    for bot in np.argsort(-need * np.where(warm, _WARMTH, 1), kind="stable").tolist():
+        if bot == turn or len(chosen) == size:
+            continue
+        if members[house[bot]] >= most or (not warm[bot] and arrivals[bool(new[bot])] <= 0):
+            passed.append(bot)
+            continue
+        arrivals[bool(new[bot])] -= not warm[bot]
+        members[house[bot]] += 1
+        chosen.append(bot)
+    passed.sort(key=lambda bot: members[house[bot]])
+    return (chosen + passed)[:size]
+
+
+def _tables(
+    need: Floats, strengths: Floats, house: Indices, seats: int, lots: Lots, numbers: Indices
+) -> Indices:
+    """A host drawn by need, and for it opponents drawn by need and by how open the result is."""
+
+    def gumbel(purpose: str) -> Floats:
+        return np.asarray(-np.log(-np.log(lots.about(purpose).uniform(numbers, len(need)))))
+
+    hosts = (np.log(need) + gumbel("hosts")).argmax(axis=1)
+    hosts[0] = 0
+    chance = chance_above(strengths[hosts, None] - strengths)
+    # Were need unbounded here, new bots would meet only each other.
+    merit = np.log(np.maximum(need, need.max() / 8) * (chance * (1 - chance) + 0.01))
+    merit += gumbel("guests")
+    table = [hosts]
+    for _ in range(seats - 1):
+        merit -= 1000 * (house == house[table[-1], None])
+        merit[numbers, table[-1]] = -np.inf
+        table.append(merit.argmax(axis=1))
+    return np.take_along_axis(np.stack(table, axis=1), lots.shuffles(numbers, seats), axis=1)

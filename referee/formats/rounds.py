@@ -1,0 +1,172 @@
+"""Rounds, as the Swiss and the knockout play them: fixed groups that each play many matches.
+
+The plan that opens a round notes its number as `round`, its `byes`, and its `groups`: each one's
+`versions`, the `matches` it is to play and, in a knockout, how many go `through`. Every plan of
+the round notes `round` and `rows`: for each group in turn, how many of the plan's rows are its.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from referee.formats.cohorts import COHORT, Seating
+from referee.formats.contract import Format, Situation
+from referee.formats.lots import Lots
+from referee.formats.tables import among, as_plan
+from referee.model.match import Plan, Scheduled
+
+_OPEN_ENDED_LAPS = 20
+
+
+class RoundOptions(Format.Options):
+    matches_per_group: int | None = Field(default=None, ge=1, le=100_000)
+    """By default the league's `matches` are spread over all groups of all rounds."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """The bots that are drawn to play each other in a round."""
+
+    versions: tuple[int, ...]
+    """Best first, so far. Those that are level stay in the order of the draw."""
+    shares: Mapping[int, float]
+    """How often each finished above another, ties counting half. Those that left have none."""
+    played: int
+    matches: int
+    """How many it is to play, tie-breaks aside."""
+    cut: int
+    """How many go through, in a knockout."""
+    through: tuple[int, ...]
+    """Those that did, once the next round is drawn."""
+
+
+@dataclass(frozen=True)
+class Round:
+    number: int
+    """From 1."""
+    groups: tuple[Group, ...]
+    byes: tuple[int, ...]
+
+
+def rounds(situation: Situation) -> list[Round]:
+    """The rounds so far. There are none in a format that is not played in rounds."""
+    plans = [plan for plan in situation.schedule if "round" in plan.note]
+    return [
+        _round(list(same), situation) for _, same in groupby(plans, lambda plan: plan.note["round"])
+    ]
+
+
+def share_out(situation: Situation, options: RoundOptions, groups: int, to_come: int) -> list[int]:
+    """Matches for each of a round's groups, when `to_come` groups remain, these included."""
+    if options.matches_per_group or situation.matches is None:
+        matches = options.matches_per_group or _OPEN_ENDED_LAPS * situation.seats
+        return [-(-matches // situation.per_set) * situation.per_set] * groups
+    sets = situation.sets_left(situation.matches)
+    # Whole laps give each bot each seat equally often. The last round takes what is left over.
+    lap = situation.seats // situation.per_set
+    if to_come > groups and sets >= lap * to_come:
+        return [sets // (lap * to_come) * situation.seats] * groups
+    return [max((sets + at) // to_come, 1) * situation.per_set for at in reversed(range(groups))]
+
+
+def open_round(
+    situation: Situation, number: int, groups: Sequence[Mapping[str, Any]], **note: Any
+) -> Plan:
+    work = [(group["versions"], 0, group["matches"]) for group in groups]
+    return _plan(situation, work, {"round": number, "groups": groups, **note})
+
+
+def play_on(situation: Situation, current: Round, extra: Sequence[int] = ()) -> Plan | None:
+    """Matches that make up for withdrawn ones, and otherwise each group's `extra`, if any."""
+    work = []
+    for group, more in zip(current.groups, extra or [0] * len(current.groups), strict=True):
+        versions = [version for version in group.shares if version in situation.field]
+        matches = max(group.matches - group.played, more)
+        work.append((versions, group.played, matches if len(versions) > max(group.cut, 1) else 0))
+    if not any(matches for _, _, matches in work):
+        return None
+    return _plan(situation, work, {"round": current.number})
+
+
+def number_places(merits: Mapping[int, tuple[float, ...]]) -> dict[int, int]:
+    """Places from 1, the greatest merit first. Equal merits share a place."""
+    first: dict[tuple[float, ...], int] = {}
+    for place, merit in enumerate(sorted(merits.values(), reverse=True), 1):
+        first.setdefault(merit, place)
+    return {version: first[merit] for version, merit in merits.items()}
+
+
+def _plan(
+    situation: Situation, work: Sequence[tuple[Sequence[int], int, int]], note: Mapping[str, Any]
+) -> Plan:
+    """`work` has each group's versions, the matches it has played and those it is to add."""
+    per_set, seats = situation.per_set, situation.seats
+    lineups, cohorts, rows = [], [], []
+    for at, (versions, played, matches) in enumerate(work):
+        numbers = played // per_set + np.arange(-(-matches // per_set))
+        rows.append(len(numbers) * per_set)
+        if matches:
+            lots = Lots(situation.secret).about("round", note["round"], at)
+            # A set is already every rotation, so the next one should change the neighbours.
+            lineups.append(
+                among(versions, seats, lots, numbers * per_set + numbers % per_set).lineups
+            )
+            cohorts.append(np.full(len(numbers), at // max(COHORT // seats, 1)))
+    seating = Seating(np.concatenate(lineups), np.concatenate(cohorts), {})
+    return as_plan(seating, per_set, {**note, "rows": rows})
+
+
+def _round(plans: Sequence[Scheduled], situation: Situation) -> Round:
+    opening = plans[0].note
+    which, lineups, ranks = [], [], []
+    for plan in plans:
+        outcomes = situation.outcomes(plan)
+        ends = plan.first_id + np.cumsum(plan.note["rows"])
+        which.append(ends.searchsorted(outcomes.ids, side="right"))
+        lineups.append(outcomes.lineups)
+        ranks.append(outcomes.ranks)
+    of_group, all_lineups, all_ranks = map(np.concatenate, (which, lineups, ranks))
+
+    later = [plan.note for plan in situation.schedule if plan.note["round"] > opening["round"]]
+    groups = []
+    for at, drawn in enumerate(opening["groups"]):
+        rows = of_group == at
+        seated = all_lineups[rows]
+        # One that left has lost to the rest, unless it had played out its part by then.
+        stayed = [
+            version
+            for version in drawn["versions"]
+            if version in situation.field
+            or (seated == version).any(axis=1).sum() >= drawn["matches"]
+            or (later and version in _entrants(later[0]))
+        ]
+        shares = _shares(stayed, seated, all_ranks[rows])
+        order = sorted(drawn["versions"], key=lambda version: -shares.get(version, -1))
+        cut = drawn.get("through", 0)
+        through = [v for v in order if cut and later and v in _entrants(later[0])]
+        groups.append(
+            Group(tuple(order), shares, len(seated), drawn["matches"], cut, tuple(through))
+        )
+    return Round(opening["round"], tuple(groups), tuple(opening["byes"]))
+
+
+def _entrants(opening: Mapping[str, Any]) -> set[int]:
+    return set(opening["byes"]).union(*(group["versions"] for group in opening["groups"]))
+
+
+def _shares(
+    versions: Sequence[int], lineups: NDArray[np.int32], ranks: NDArray[np.uint8]
+) -> dict[int, float]:
+    counted = np.isin(lineups, versions)
+    shares = {}
+    for version in versions:
+        rows, seats = np.nonzero(lineups == version)
+        rivals = counted[rows] & (lineups[rows] != version)
+        signs = np.sign(ranks[rows].astype(np.int16) - ranks[rows, seats, None])
+        shares[version] = 0.5 + int(signs[rivals].sum()) / (2 * max(int(rivals.sum()), 1))
+    return shares

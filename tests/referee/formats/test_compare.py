@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+from benchmarks.statistics_league import League
+from benchmarks.statistics_studies import comparisons, fixed_length
+from referee.formats.compare import Compare
+from referee.formats.contract import Pause
+from referee.ratings.sequential import Hypotheses, Verdict
+
+WIDE = Hypotheses(0, 50)
+
+
+def compare(league, test=WIDE):
+    format = Compare(1, 2, league.field[2:], test)
+    return format.evidence(league.run(format).situation)
+
+
+@pytest.mark.parametrize(("opponents", "seats"), [(1, 2), (0, 5), (2, 5), (20, 13)])
+@pytest.mark.parametrize("duplicate", [False, True])
+def test_both_play_the_same_cards_from_the_same_seats(opponents, seats, duplicate):
+    league = League([0] * (2 + opponents), seats, 1000, duplicate=duplicate)
+    plan = league.ask(Compare(1, 2, league.field[2:], WIDE))
+    assert plan.per_set == (2 * seats if duplicate else 2)
+    new, old = plan.lineups[::2], plan.lineups[1::2]
+    assert ((new == 1).sum(axis=1) == 1).all()
+    assert (np.where(new == 1, 2, new) == old).all()
+    assert np.ptp((new == 1).sum(axis=0)) <= 1
+
+
+def test_at_two_seats_they_play_each_other_both_ways_round():
+    plan = League([0, 0], 2, 10).ask(Compare(1, 2, [], WIDE))
+    assert plan.per_set == 2
+    assert (plan.lineups[::2] == plan.lineups[1::2, ::-1]).all()
+    assert len(plan.lineups) == 10
+
+
+@pytest.mark.parametrize(("others", "seats"), [([], 2), ([], 5), ([-300, 0, 250], 5)])
+def test_the_gain_is_measured_on_the_scale_of_the_ratings(others, seats):
+    league = League([80, 0, *others], seats, 30_000, duplicate=True)
+    evidence = compare(league, Hypotheses(0, 1e-6))
+    assert evidence.verdict == Verdict.UNDECIDED
+    assert evidence.low < 80 < evidence.high < evidence.low + 12
+
+
+@pytest.mark.parametrize("seats", [2, 5])
+def test_errors_stay_within_alpha_and_beta_in_fewer_matches_than_a_fixed_test(seats):
+    test = Hypotheses(0, 40, alpha=0.1, beta=0.1)
+    fixed = fixed_length(seats, test)
+    for gain in (0, 40):
+        errors, matches = comparisons(seats, test, gain, runs=100)
+        assert errors <= 0.1 + 2 * 0.03
+        assert matches < 0.9 * fixed
+
+
+def test_the_order_in_which_results_arrive_changes_nothing():
+    calm = League([20, 0, -50, 50], 5, 20_000, duplicate=True)
+    hurried = League([20, 0, -50, 50], 5, 20_000, duplicate=True)
+    format = Compare(1, 2, [3, 4], Hypotheses(0, 15))
+    while hurried.ask(format) is not Pause.DONE:
+        hurried.play(0.8)
+    assert format.settled(hurried.situation)
+    assert hurried.situation.pending
+    resumed = Compare(1, 2, [3, 4], Hypotheses(0, 15)).evidence(hurried.situation)
+    expected = vars(compare(calm, Hypotheses(0, 15)))
+    assert vars(format.evidence(hurried.situation)) == pytest.approx(expected)
+    assert vars(resumed) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("others", "seats"), [([], 2), ([0, 100], 5), ([-9000], 2)])
+@pytest.mark.parametrize(
+    ("test", "verdict"),
+    [
+        (Hypotheses(0, 10), Verdict.NOT_BETTER),
+        (Hypotheses(-5, 5), Verdict.NOT_BETTER),
+        (Hypotheses(-10, 0), Verdict.BETTER),
+    ],
+)
+def test_bots_that_play_alike_end_quickly(others, seats, test, verdict):
+    evidence = compare(League([0, 0, *others], seats, None, duplicate=True, luck=1), test)
+    assert (evidence.verdict, evidence.alike) == (verdict, True)
+    assert evidence.sets < 220
+    assert evidence.low < 0 < evidence.high
+
+
+@pytest.mark.parametrize(("gain", "verdict"), [(9000, Verdict.BETTER), (-9000, Verdict.NOT_BETTER)])
+@pytest.mark.parametrize("others", [[], [0]])
+def test_a_rout_ends_quickly(gain, verdict, others):
+    evidence = compare(League([gain, 0, *others], 2, None, duplicate=True))
+    assert (evidence.verdict, evidence.sets) == (verdict, 16)
+    assert np.isfinite([evidence.elo, evidence.low, evidence.high, evidence.llr]).all()
+
+
+@pytest.mark.parametrize(("leaver", "verdict"), [(1, Verdict.UNDECIDED), (4, Verdict.BETTER)])
+def test_it_goes_on_without_an_opponent_but_not_without_a_rival(leaver, verdict):
+    league = League([100, 0, 0, 0], 2, 5000, duplicate=True)
+    format = Compare(1, 2, [3, 4], WIDE)
+    league.ask(format)
+    league.play(0.5)
+    league.withdraw(leaver)
+    assert league.run(format).ask(format) is Pause.DONE
+    assert format.evidence(league.situation).verdict == verdict

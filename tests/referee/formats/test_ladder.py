@@ -1,0 +1,61 @@
+from itertools import pairwise
+
+import pytest
+
+from benchmarks.statistics_league import League
+from benchmarks.statistics_studies import field, top_found
+from referee.formats.contract import Pause
+from referee.formats.ladder import Ladder
+from referee.formats.round_robin import RoundRobin
+from referee.ratings.standings import rate
+
+
+def settled(bots, seats, late=0):
+    league = League(field(bots + late, 0), seats, 3000, appetite=200)
+    league.field = league.field[:bots]
+    league.run(Ladder()).matches = None
+    return league
+
+
+@pytest.mark.parametrize(("bots", "seats"), [(8, 2), (40, 5)])
+def test_a_new_bot_is_served_first_even_when_the_queue_is_full(bots, seats):
+    league = settled(bots, seats, late=1)
+    while league.ask(Ladder()) is not Pause.WAIT:
+        assert league.situation.pending < 1000
+    league.field.append(bots + 1)
+    assert (league.ask(Ladder()).lineups == bots + 1).any(axis=1).mean() > 0.8
+    assert league.ask(Ladder()) is Pause.WAIT
+
+
+def test_many_new_bots_meet_the_old_ones():
+    league = settled(10, 2, late=20)
+    league.field = list(range(1, 31))
+    for _ in range(4):
+        league.step(Ladder())
+    assert league.tally.played_by(league.field).all()
+    assert rate(league.tally, league.field).groups == 1
+
+
+def test_nobody_starves_and_cohorts_stay_warm():
+    league = settled(40, 5)
+    before, ladder = league.tally.played_by(league.field), Ladder()
+    for _ in range(40):
+        league.step(ladder)
+    assert (league.tally.played_by(league.field) > before).all()
+    cohorts = [set(league.outcomes(plan).lineups.ravel()) for plan in league.schedule[-40:]]
+    assert max(map(len, cohorts)) <= 16
+    notes = [set(plan.note["cohort"]) for plan in league.schedule[-40:]]
+    assert max(len(after - before) for before, after in pairwise(notes)) <= 4
+
+
+def test_close_rivals_play_more_than_bots_whose_rank_is_sure():
+    league = League([900, 305, 300, 0, -300, -600], 2, 6000).run(Ladder())
+    played = league.tally.played_by(league.field)
+    assert played[[1, 2]].min() > 2 * played[[0, 3, 4, 5]].max()
+
+
+def test_the_top_is_found_sooner_than_by_uniform_pairing():
+    size = {"leagues": 8, "bots": 50, "top": 5}
+    assert (
+        top_found(Ladder(), 5, [3000], **size) >= top_found(RoundRobin(), 5, [6000], **size) - 0.15
+    )

@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from referee.model.errors import BadInputError
+from referee.ratings.sequential import Hypotheses, Sprt, Verdict
+
+
+def duel(test, shares):
+    shares = np.array(shares, float)[:, None]
+    test.add(shares, np.full_like(shares, 0.5), np.ones_like(shares), matches=1)
+    return test.evidence()
+
+
+def test_the_bounds_are_walds():
+    assert (Hypotheses().lower, Hypotheses().upper) == pytest.approx((-2.944, 2.944), abs=1e-3)
+    assert Hypotheses(alpha=0.01, beta=0.2).upper == pytest.approx(np.log(80))
+
+
+def test_wins_and_losses_give_the_binomial_ratio():
+    evidence = duel(Sprt(Hypotheses(0, 10), 1), ([1, 0] * 12 + [1]) * 40)
+    chance = 1 / (1 + 10 ** (-10 / 400))
+    exact = 520 * np.log(2 * chance) + 480 * np.log(2 * (1 - chance))
+    assert evidence.verdict == Verdict.UNDECIDED
+    assert evidence.llr == pytest.approx(exact, rel=0.01)
+    assert evidence.elo == pytest.approx(400 * np.log10(520 / 480), abs=0.1)
+
+
+def test_sets_after_the_verdict_are_ignored():
+    test = Sprt(Hypotheses(0, 50), 1)
+    evidence = duel(test, [1] * 20 + [0] * 500)
+    assert (evidence.verdict, evidence.sets) == (Verdict.BETTER, 16)
+    assert duel(test, [0] * 500) == evidence
+
+
+def test_nothing_is_known_before_the_first_set():
+    evidence = duel(Sprt(Hypotheses(), 1), [])
+    assert (evidence.verdict, evidence.sets, evidence.llr) == (Verdict.UNDECIDED, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"elo0": 10}, {"elo1": float("nan")}, {"elo1": 1e9}, {"alpha": 0}, {"beta": 5}]
+)
+def test_impossible_hypotheses_are_refused(wrong):
+    with pytest.raises(BadInputError, match=next(iter(wrong))):
+        Hypotheses(**wrong)
