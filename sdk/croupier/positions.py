@@ -33,6 +33,7 @@ def schweller_view(
 ) -> SchwellerView:
     """The seat's turn in Schweller: to follow `trick`, or to lead if that is empty."""
     game = Schweller(seats, options)
+    _check_seat(seat, seats)
     view = SchwellerView(seat, seats, game.options, seed)
     view._see_deal()
     view._trick, view._discarded = _cards(trick), _cards(discarded)
@@ -65,6 +66,7 @@ def commit_view(
 ) -> CommitView:
     """The seat's turn to lead in Commit. `aside` are the cards that stops have shown up."""
     game = Commit(seats, options)
+    _check_seat(seat, seats)
     view = CommitView(seat, seats, game.options, seed)
     view._see_deal()
     gone, shown = _cards(played), _cards(aside)
@@ -94,7 +96,6 @@ def _fill(
     scores: Sequence[int] | None,
 ) -> None:
     """Sets what both games have, given the cards known to be in each hand and in none."""
-    _check_seat(view.seat, view.seats)
     known[view.seat] = hand
     named = Counter(out + [card for cards in known for card in cards])
     if twice := [card for card, count in named.items() if count > 1]:

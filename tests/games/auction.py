@@ -53,6 +53,20 @@ class AuctionState(State):
     def scores(self):
         return self.won
 
+    def redraw(self, seat, script, rng):
+        """The others' purses are hidden, and so is a bid that could not have won or tied."""
+        purses = script.draws[0]
+        others = [place for place in range(len(purses)) if place != seat]
+        one, two = rng.sample(others, 2)
+        purses[one], purses[two] = purses[two], purses[one]
+        seats = len(self.purses)
+        for at, (bidder, bid) in enumerate(script.moves):
+            start = at - at % seats
+            best = max(bid for _, bid in script.moves[start : start + seats])
+            if bidder != seat and bid < best:
+                script.moves[at] = bidder, rng.randrange(0, bid + 1, STEP)
+        return script
+
 
 class Auction(Game):
     name = "auction"

@@ -71,7 +71,7 @@ class CommitState(DealtState):
         awaited = any(_SUCCESSORS[self.options["ace"]][played] == card for played in moves[1::2])
         return card if awaited or (scored and card == NINE_OF_DIAMONDS) else None
 
-    def resume(self, view: "CommitView", hands: list[bytes]) -> None:
+    def resume(self, view: Any, hands: list[bytes]) -> None:
         super().resume(view, hands)
         self._nine_aside &= NINE_OF_DIAMONDS not in view.played
 

@@ -71,7 +71,7 @@ class SchwellerState(DealtState):
     def likeness(self, card: Card, moves: bytes, scored: bool) -> int:
         return self._penalties[card] if scored else 0
 
-    def resume(self, view: "SchwellerView", hands: list[bytes]) -> None:
+    def resume(self, view: Any, hands: list[bytes]) -> None:
         super().resume(view, hands)
         self.trick = bytes(view.trick)
 
