@@ -48,7 +48,9 @@ class Builds:
         self.shelf = self._cache / "shelf"
         """Where a program's code must be, as `<hash>.tar`, before it is prepared."""
         try:
-            self.shelf.mkdir(parents=True, exist_ok=True)
+            # It holds entrants' code, which is not for the machine's other users.
+            self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.shelf.mkdir(exist_ok=True)
         except OSError as error:
             raise self._unwritable(error) from error
 

@@ -24,10 +24,11 @@ _NAMES = frozenset(
         "__pycache__",
         "croupier-data",
         "desktop.ini",
+        "icon\r",
         "thumbs.db",
     }
 )
-_PATTERNS = ("._*", ".*.swp", "*~", ".#*", "*:zone.identifier")
+_PATTERNS = ("._?*", ".*.swp", "*~", ".#*", "*:zone.identifier")
 
 
 def is_clutter(path: str) -> bool:

@@ -1,6 +1,7 @@
 """The failure to make a bot ready to start."""
 
 from referee.model.errors import CroupierError
+from referee.model.text import printable
 
 
 class BuildError(CroupierError):
@@ -8,7 +9,7 @@ class BuildError(CroupierError):
         super().__init__(detail, output)
         self.detail = detail
         """Short and public, so it holds nothing that the bot or its build wrote."""
-        self.output = output
+        self.output = printable(output)
         """For the bot's author: the compiler's message, or what to install."""
 
     def __str__(self) -> str:

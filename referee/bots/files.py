@@ -99,8 +99,8 @@ def _plain(data: bytes) -> bytes:
 
 
 def _tidy(members: list[Member], limits: ArchiveLimits) -> dict[str, Member]:
-    paths = [(_parts(member.name), member) for member in members]
-    paths = [(parts, member) for parts, member in paths if not is_clutter("/".join(parts))]
+    named = ((member.name.replace("\\", "/"), member) for member in members)
+    paths = [(_parts(name), member) for name, member in named if not is_clutter(name)]
     marked = {parts[:n] for parts, _ in paths for n, p in enumerate(parts) if marks_clutter(p)}
     paths = [
         (parts, member)
@@ -132,7 +132,7 @@ def _tidy(members: list[Member], limits: ArchiveLimits) -> dict[str, Member]:
 
 def _parts(name: str) -> tuple[str, ...]:
     # macOS splits accented letters in two, where a bot's source does not.
-    path = PurePosixPath(unicodedata.normalize("NFC", name.replace("\\", "/")))
+    path = PurePosixPath(unicodedata.normalize("NFC", name))
     if path.is_absolute() or ".." in path.parts or re.match("[A-Za-z]:/", str(path)):
         raise BadInputError(
             f"the path {quote(name)} leads out of the bot's folder. Pack it from inside the folder."

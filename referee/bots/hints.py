@@ -3,7 +3,10 @@
 import re
 from pathlib import PurePosixPath
 
+from referee.model.text import printable
+
 _FRAME = r'File "(?P<file>[^"\n]+)", line (\d+)\b.*\n(?: {4}.*\n){0,8}'
+_LIBRARY_FRAME = r' *File "(?:<|[^"\n]*/lib/python|[^"\n]*/packages/).*\n(?: {4}.*\n)*'
 _RULES = (
     (
         r"ModuleNotFoundError: No module named '([\w.]+)'",
@@ -69,10 +72,11 @@ def hint(output: str | bytes) -> str | None:
     text = output if isinstance(output, str) else output.decode(errors="replace")
     # Short lines keep the search quick whatever was written.
     text = "\n".join(line[:500] for line in text[-50_000:].splitlines()[-200:])
+    text = re.sub(_LIBRARY_FRAME, "", text)
     for pattern, sentence in _RULES:
         if matches := list(re.finditer(pattern, text)):
             words = list(matches[-1].groups())
             if "file" in matches[-1].groupdict():
                 words[0] = PurePosixPath(words[0]).name
-            return "".join(filter(str.isprintable, sentence.format(*words)))
+            return printable(sentence.format(*words))
     return None

@@ -18,6 +18,7 @@ from referee.bots.recipe import manifest_in, recipe_for
 from referee.model.errors import BadInputError, CroupierError
 from referee.model.manifest import Manifest
 from referee.model.settings import ArchiveLimits
+from referee.model.text import printable
 
 DEFAULT_LIMITS = ArchiveLimits()
 
@@ -56,7 +57,7 @@ def _opened(source: Path, limits: ArchiveLimits, shelf: Path | None = None) -> I
         with files_of(source, limits, shelf) as files:
             yield files
     except BadInputError as error:
-        raise BadInputError(f"{source}: {error}") from None
+        raise BadInputError(printable(f"{source}: {error}")) from None
 
 
 def _refuse_lost_siblings(source: Path, text: str) -> None:

@@ -7,6 +7,7 @@ import re
 import stat
 import tarfile
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,7 +23,10 @@ from referee.model.text import quote
 
 ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
 CHUNK = 2**20
-_MAX_INDEX = 32 * 2**20
+_MAX_ZIP_INDEX = 32 * 2**20
+_MAX_TAR_HEADER = 32 * 2**10
+_MAX_TAR_KEYS = 100
+_LISTING_SECONDS = 20
 # An archive may carry a .git or an environment, which is left out but must be read past.
 _SPARE_ENTRIES = 50_000
 _SPARE_BYTES = 256 * 2**20
@@ -46,32 +50,47 @@ def members_of(
         return
     if not stat.S_ISREG(source.stat().st_mode):
         raise BadInputError("expected a file or a folder.")
-    with _ShortReads(io.FileIO(source)) as file:
+    with _Guarded(io.FileIO(source)) as file:
         head = file.read(512)
         file.seek(0)
         # By content, since an upload has no name and browsers unpack a .tar.gz halfway.
         if head.startswith((b"PK\3\4", b"PK\5\6")):
-            with zipfile.ZipFile(file) as zipped:
+            with file.listing(_MAX_ZIP_INDEX):
+                zipped = zipfile.ZipFile(file)
+            with zipped:
                 yield _listed(_zip_members(zipped), limits)
         elif head.startswith(b"\x1f\x8b"):
-            with _gunzipped(file, limits) as plain, tarfile.open(fileobj=plain, mode="r:") as tar:
-                yield _listed(_tar_members(tar), limits)
-        elif head[257:263] in (b"ustar\0", b"ustar ") and b"\0" in head:
-            with tarfile.open(fileobj=file, mode="r:") as tar:
-                yield _listed(_tar_members(tar), limits)
+            with _gunzipped(file, limits) as plain:
+                yield _listed(_tar_members(plain), limits)
+        elif head[257:265] in (b"ustar\x0000", b"ustar  \0"):
+            yield _listed(_tar_members(file), limits)
         elif source.name.lower().endswith((*ARCHIVE_SUFFIXES, ".rar", ".7z", ".xz", ".bz2")):
             raise BadInputError("not a zip or tar.gz archive. Pack the bot as one of those.")
         else:
             yield [Member(source.name, source.stat().st_size, partial(_open, source))]
 
 
-class _ShortReads(io.BufferedReader):
-    """zipfile and tarfile read an index or a header whole, however long it claims to be."""
+class _Guarded(io.BufferedReader):
+    """zipfile and tarfile parse an index or a header whole, whatever it costs."""
+
+    _bounds: tuple[int, float] | None = None
+
+    @contextmanager
+    def listing(self, longest_read: int) -> Iterator[None]:
+        self._bounds = longest_read, time.thread_time() + _LISTING_SECONDS
+        try:
+            yield
+        finally:
+            self._bounds = None
 
     def read(self, size: int | None = -1, /) -> bytes:
-        if size is not None and size > _MAX_INDEX:
-            raise BadInputError(f"its list of files is over {show_bytes(_MAX_INDEX)} long.")
+        if self._bounds and ((size or 0) > self._bounds[0] or time.thread_time() > self._bounds[1]):
+            raise _outsize_list()
         return super().read(size)
+
+
+def _outsize_list() -> BadInputError:
+    return BadInputError("its list of files is too large to read. Pack only the bot's own files.")
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -153,7 +172,7 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
 
 
 @contextmanager
-def _gunzipped(file: IO[bytes], limits: ArchiveLimits) -> Iterator[IO[bytes]]:
+def _gunzipped(file: IO[bytes], limits: ArchiveLimits) -> Iterator[_Guarded]:
     """On disk, because files are read in order of name and gzip cannot go back."""
     with tempfile.TemporaryFile() as plain, gzip.open(file) as packed:
         while chunk := packed.read(CHUNK):
@@ -161,13 +180,18 @@ def _gunzipped(file: IO[bytes], limits: ArchiveLimits) -> Iterator[IO[bytes]]:
                 raise too_large(limits)
             plain.write(chunk)
         plain.seek(0)
-        with _ShortReads(io.FileIO(plain.fileno(), closefd=False)) as reader:
+        with _Guarded(io.FileIO(plain.fileno(), closefd=False)) as reader:
             yield reader
 
 
-def _tar_members(tar: tarfile.TarFile) -> Iterator[Member | None]:
-    for info in tar:
-        if info.size < 0:
-            raise tarfile.ReadError("a file has a negative size")
-        opener = cast("Callable[[], IO[bytes]]", partial(tar.extractfile, info))
-        yield None if info.isdir() else Member(info.name, info.size, opener, info.isreg())
+def _tar_members(file: _Guarded) -> Iterator[Member | None]:
+    with file.listing(_MAX_TAR_HEADER):
+        tar = tarfile.TarFile(fileobj=file)
+        for info in tar:
+            if info.size < 0:
+                raise tarfile.ReadError("a file has a negative size")
+            # tarfile copies an archive's global keys into every member.
+            if len(info.pax_headers) > _MAX_TAR_KEYS:
+                raise _outsize_list()
+            opener = cast("Callable[[], IO[bytes]]", partial(tar.extractfile, info))
+            yield None if info.isdir() else Member(info.name, info.size, opener, info.isreg())

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import tempfile
+from importlib.metadata import requires
 from pathlib import Path
 
 from referee.bots.cache import made_once
@@ -52,8 +53,13 @@ def install(wanted: list[str], python: Interpreter, cache: Path, build: BuildSet
     if not python.has("pip"):
         advice = f"Run: {python.executable} -m ensurepip"
         raise MissingRuntimeError("pip is not installed on this machine", advice)
-    key = (wanted, python.abi, build.wheels)
+    key = (wanted, python.abi, build.wheels, _sdk_needs())
     return made_once(cache / "packages", key, lambda folder: _pip(wanted, python, folder, build))
+
+
+def _sdk_needs() -> list[str]:
+    """A bot's packages come first on its path, so they must not bring what is too old for us."""
+    return [line for line in requires("croupier") or () if re.match(r"(grpcio|protobuf)>", line)]
 
 
 def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSettings) -> None:
@@ -63,8 +69,9 @@ def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSetti
     argv = [python.executable, "-m", "pip", "install", "--only-binary=:all:", *quiet, *source]
     try:
         with tempfile.TemporaryDirectory() as empty:
+            Path(empty, "sdk.txt").write_text("\n".join(_sdk_needs()))
             pip = subprocess.run(
-                [*argv, "--target", str(folder), "--", *wanted],
+                [*argv, "--constraint", "sdk.txt", "--target", str(folder), "--", *wanted],
                 cwd=empty,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -74,7 +81,8 @@ def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSetti
         raise BuildError(f"installing requirements.txt took over {build.time:g} s") from None
     if pip.returncode:
         said = pip.stderr.decode(errors="replace")[-8000:].strip()
-        advice = "Only packages that come as wheels can be installed."
+        needs = " and ".join(_sdk_needs())
+        advice = f"Only wheels can be installed, and they must agree with {needs}."
         raise BuildError("requirements.txt could not be installed", f"{said}\n{advice}")
     if exceeds(folder, build.memory):
         raise BuildError(f"its requirements take more than {show_bytes(build.memory)}")

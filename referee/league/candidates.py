@@ -53,8 +53,15 @@ def find_candidates(
     bots: list[_Unnamed] = []
     chosen: set[str] = set()
     for number, listing in enumerate(listings):
+        python = _python(listing.python, folder) if listing.python else None
+        if listing.python and not python:
+            raise document.error(
+                ("bots", number, "python"),
+                f"there is no Python at {quote(listing.python)}. "
+                "Name an interpreter or a virtual environment",
+            )
         try:
-            for bot in _expand(listing, folder, game, limits):
+            for bot in _expand(listing.model_copy(update={"python": python}), folder, game, limits):
                 if len(bots) == MAX_BOTS:
                     raise BadInputError(f"more than the limit of {MAX_BOTS:,} bots")
                 if bot.fixed and bot.name.casefold() in chosen:
@@ -83,7 +90,6 @@ def check_plays(manifest: Manifest, bot: str, game: str) -> None:
 
 def _expand(listing: Listing, folder: Path, game: str, limits: ArchiveLimits) -> Iterator[_Unnamed]:
     sources = _sources(listing.path.strip(), folder)
-    python = _python(listing.python, folder) if listing.python else None
     for source in sources:
         manifest = read_manifest(source, limits)
         check_plays(manifest, listing.path if len(sources) == 1 else str(source), game)
@@ -93,7 +99,7 @@ def _expand(listing: Listing, folder: Path, game: str, limits: ArchiveLimits) ->
         fixed = bool(listing.name) and len(sources) == 1 and not listing.sweep
         for variant in listing.variants():
             params = listing.params | variant
-            candidate = Candidate(name, source, params, listing.args, listing.env, python)
+            candidate = Candidate(name, source, params, listing.args, listing.env, listing.python)
             yield _Unnamed(candidate, name, _describe(variant), fixed)
 
 
@@ -132,15 +138,12 @@ def _near(text: str, path: Path) -> str:
     return f"It was looked for at {quote(path)}"
 
 
-def _python(text: str, folder: Path) -> str:
+def _python(text: str, folder: Path) -> str | None:
     path = locate(text, folder)
-    # A virtual environment's python is a link, and following it would leave the environment.
     found = shutil.which(path / "bin" / "python") or shutil.which(path)
-    if not found and ("/" in text or not (found := shutil.which(text))):
-        raise BadInputError(
-            f"there is no Python at {quote(text)}. Name an interpreter or a virtual environment"
-        )
-    return os.path.abspath(found)  # noqa: PTH100
+    found = found or (None if "/" in text else shutil.which(text))
+    # A virtual environment's python is a link, and resolving it would leave the environment.
+    return os.path.abspath(found) if found else None  # noqa: PTH100
 
 
 def _stem(source: Path) -> str:

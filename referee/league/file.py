@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from croupier.game import Game, RulesError
+from croupier.game import Game, Option, RulesError
 from croupier.games.registry import find_game
-from referee.formats.registry import make_format
+from referee.formats.registry import FORMATS
 from referee.league.candidates import Candidate as Candidate
 from referee.league.candidates import find_candidates, locate
 from referee.league.listing import Listing
@@ -21,7 +21,7 @@ from referee.model.names import name_from
 from referee.model.quantities import Count
 from referee.model.settings import BuildSettings, ClockSettings, Settings
 from referee.model.text import fold, quote
-from referee.model.yaml_tree import MAX_BYTES
+from referee.model.yaml_tree import MAX_BYTES, Unquoted, typed
 
 
 @dataclass(frozen=True)
@@ -83,11 +83,12 @@ def _resolve(document: Document, path: Path | None) -> League:
     named, rules = _game(written.game, document, folder)
     bots = find_candidates(written.bots, document, folder, rules.name, written.archive)
     game = _settle(rules, written, len(bots), document)
-    _check_format(written, document)
-    values = {key: getattr(written, key) for key in Settings.model_fields} | {
+    values: dict[str, Any] = {key: getattr(written, key) for key in Settings.model_fields}
+    values |= {
         "game": named,
         "seats": game.seats,
         "options": game.options,
+        "format_options": _format_options(written.format, document),
         "anchor": _anchor(written.anchor, bots, document),
         "clock": _clock(written.clock, document),
         "build": _build(written.build, document, folder),
@@ -115,14 +116,11 @@ def _settle(rules: type[Game], written: _Written, bots: int, document: Document)
     known = {fold(option.name): option for option in rules.option_list}
     options = {}
     for key, value in written.options.items():
-        name = key
-        if option := known.get(fold(key)):
-            name = option.name
-            if isinstance(value, str) and isinstance(option.allowed, tuple):
-                value = next((c for c in option.allowed if fold(str(c)) == fold(value)), value)
+        option = known.get(fold(key))
+        name = option.name if option else key
         if name in options:
             raise document.error(("options", key), f"the option {name!r} is repeated. Keep one")
-        options[name] = value
+        options[name] = _spelled(option, value) if option else value
     try:
         return rules(seats, options)
     except RulesError as error:
@@ -131,15 +129,20 @@ def _settle(rules: type[Game], written: _Written, bots: int, document: Document)
         raise document.error(("seats" if written.seats else "game",), str(error)) from None
 
 
-def _check_format(written: _Written, document: Document) -> None:
-    try:
-        make_format(written.format, written.format_options)
-    except BadInputError as error:
-        message = str(error)
-        blamed = [key for key in written.format_options if key in message]
-        raise document.error(
-            ("format_options", blamed[0]) if blamed else ("format",), message
-        ) from None
+def _spelled(option: Option, value: Any) -> Any:
+    """The allowed value that was meant by `"100"` in quotes, or by a choice in capitals."""
+    if not isinstance(value, str) or option.accepts(value):
+        return value
+    choices = option.allowed if isinstance(option.allowed, tuple) else ()
+    return next((c for c in choices if fold(str(c)) == fold(value)), typed(Unquoted(value)))
+
+
+def _format_options(name: str, document: Document) -> dict[str, Any]:
+    if name not in FORMATS:
+        advice = suggest(name, FORMATS)
+        raise document.error(("format",), f"there is no format {quote(name)}. {advice}")
+    options = document.validate(FORMATS[name].Options, under="format_options")
+    return options.model_dump(mode="json", exclude_unset=True)
 
 
 def _anchor(anchor: str | None, bots: list[Candidate], document: Document) -> str | None:

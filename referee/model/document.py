@@ -9,7 +9,7 @@ from pydantic_core import ErrorDetails
 
 from referee.model.errors import BadInputError
 from referee.model.section import BadKeyError, Section
-from referee.model.text import fold, quote
+from referee.model.text import fold, printable, quote
 from referee.model.yaml_tree import Place, Unquoted, read_tree
 
 S = TypeVar("S", bound=Section)
@@ -63,14 +63,20 @@ class Document:
 
         return type(self)(lay(self.content, given, ()), self.file, self.lines, frozenset(flags))
 
-    def validate(self, model: type[S]) -> S:
+    def validate(self, model: type[S], under: str | None = None) -> S:
+        """The whole content as a `model`, or else the part under one key."""
+        content = self.content
+        if under:
+            content = next((content[k] for k in content if fold(k) == fold(under)), None) or {}
         try:
-            return model.model_validate(self.content)
+            return model.model_validate(content)
         except ValidationError as error:
-            raise self._explain(error.errors()[0]) from None
+            problem = error.errors()[0]
+            raise self._explain(((under,) if under else ()) + problem["loc"], problem) from None
 
     def error(self, place: Place, message: str) -> BadInputError:
         """The error to raise for a mistake at `place`, or at the nearest place that was written."""
+        message = printable(message)
         message = message if message.endswith((".", "?")) else f"{message}."
         folded = _folded(place)
         if self.file is None or any(folded[: len(flag)] == flag for flag in self.flags):
@@ -85,8 +91,8 @@ class Document:
                 return BadInputError(f"{self.file} line {line}: {message}")
         return BadInputError(f"{self.file}: {message}")
 
-    def _explain(self, problem: ErrorDetails) -> BadInputError:
-        place, context = problem["loc"], problem.get("ctx", {})
+    def _explain(self, place: Place, problem: ErrorDetails) -> BadInputError:
+        context = problem.get("ctx", {})
         if isinstance(cause := context.get("error"), BadKeyError):
             return self.error((*place, cause.key), str(cause))
         key = ".".join(quote(part)[1:-1] for part in place if isinstance(part, str))

@@ -9,7 +9,7 @@ from referee.model.document import Document
 from referee.model.names import Name
 from referee.model.quantities import Count
 from referee.model.section import Section
-from referee.model.text import quote
+from referee.model.text import printable, quote
 
 
 def _command(given: Any) -> Any:
@@ -40,7 +40,7 @@ class Manifest(Section):
     @field_validator("about")
     @classmethod
     def _one_line(cls, about: str) -> str:
-        return "".join(filter(str.isprintable, " ".join(about.split())))[:200]
+        return printable(" ".join(about.split()))[:200]
 
     @field_validator("games", mode="before")
     @classmethod

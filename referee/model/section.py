@@ -45,4 +45,4 @@ class Section(BaseModel):
         for name, field in cls.model_fields.items():
             if isinstance(field.default, Section) and key in type(field.default).model_fields:
                 return f"It belongs under {name!r}, indented."
-        return suggest(key, cls.model_fields)
+        return suggest(key, cls.model_fields) if cls.model_fields else "There are none to set here."

@@ -35,6 +35,11 @@ def quote(value: object) -> str:
     return repr(text if len(text) <= 100 else f"{text[:60]}...{text[-37:]}")
 
 
+def printable(text: str) -> str:
+    """`text` without what a terminal would obey, but for line ends and tabs."""
+    return "".join(letter for letter in text if letter.isprintable() or letter in "\n\t")
+
+
 def fold(key: str) -> str:
     """One spelling for `per_move`, `Per-Move`, `per move` and `perMove`."""
     return "".join(letter for letter in key.casefold() if letter not in "_- ")

@@ -29,6 +29,7 @@ _NOTHING = ("", "~", "null", "Null", "NULL")
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _WHOLE = re.compile(r"[-+]?(0|[1-9][0-9]{0,99}|[1-9][0-9]{0,2}([,_][0-9]{3}){1,30})")
 _REAL = re.compile(r"[-+]?((0|[1-9][0-9]{0,99})(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
+_CURLY_QUOTED = re.compile("[“„«‘].*[”“»’]")
 _SYNTAX_ADVICE = {
     "'\\t'": "Use spaces, not tabs.",
     "alias": "Put a pattern that starts with * in quotes.",
@@ -88,8 +89,9 @@ def _text(data: bytes, file: str) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise BadInputError(f"{file} line {line}: not UTF-8 text. Save it as UTF-8.") from None
-    # Text pasted from a page brings no-break spaces, and editors leave tabs at the ends of lines.
-    return "\n".join(line.rstrip(" \t") for line in text.replace("\xa0", " ").split("\n"))
+    # Text pasted from a page brings no-break spaces and fences, and editors leave trailing tabs.
+    lines = text.replace("\xa0", " ").split("\n")
+    return "\n".join("" if line.startswith("```") else line.rstrip(" \t") for line in lines)
 
 
 class _Reader:
@@ -104,7 +106,7 @@ class _Reader:
         self._values = 0
 
     def document(self) -> Any:
-        documents = []
+        documents: list[Any] = []
         while not isinstance(self._next(), yaml.StreamEndEvent):
             if isinstance(self._event, yaml.NodeEvent):
                 if documents and getattr(self._event, "value", None) != "":
@@ -158,7 +160,7 @@ class _Reader:
             value = []
             while not isinstance(self._next(), yaml.SequenceEndEvent):
                 value.append(self._value((*place, len(value))))
-        elif event.style or event.tag:
+        elif event.style or event.tag or _CURLY_QUOTED.fullmatch(event.value):
             value = self._scalar()
         else:
             value = None if event.value in _NOTHING else Unquoted(self._scalar())
@@ -170,22 +172,22 @@ class _Reader:
         text: str = self._event.value
         if re.search("[\0\ud800-\udfff]", text):
             raise self._error(f"{quote(text)} holds an escape that is no character. Remove it.")
-        if not self._event.style and re.fullmatch("[“„«‘].*[”“»’]", text):
-            return text[1:-1]  # A word processor's quotes.
+        if not self._event.style and _CURLY_QUOTED.fullmatch(text):
+            return text[1:-1]
         return text
 
     def _mapping(self, place: Place) -> dict[str, Any]:
         own: dict[str, Any] = {}
         while not isinstance(self._next(), yaml.MappingEndEvent):
-            if not isinstance(self._event, yaml.ScalarEvent):
+            written = self._event
+            if not hasattr(written, "value"):
                 raise self._error("a key must be plain text. Check the brackets.")
             key = self._scalar()
             if key in own:
                 first = self.lines[(*place, key)]
                 raise self._error(f"the key {quote(key)} is repeated from line {first}. Keep one.")
-            self.lines[(*place, key)] = self._event.start_mark.line + 1
-            end = self._event.end_mark.index
-            if self._next().start_mark.index == end:
+            self.lines[(*place, key)] = written.start_mark.line + 1
+            if self._next().start_mark.index == written.end_mark.index:
                 raise self._error(
                     f"{quote(key)} has no value. Write 'key: value' with a space after the "
                     "colon, and numbers without commas."

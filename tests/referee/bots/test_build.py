@@ -1,0 +1,152 @@
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import pytest
+
+import referee
+from referee.bots.build import BuildError, Builds, default_cache
+from referee.bots.errors import MissingRuntimeError
+from referee.model.errors import CroupierError
+from referee.model.settings import Settings
+from referee.sandbox.sandbox import Sandbox
+
+
+def needing(program, files):
+    return pytest.param(files, marks=pytest.mark.needs(program), id=next(iter(files)))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        needing("sh", {"random.py": "import random; random.random(); print('привет')"}),
+        needing("sh", {"go": "#!/bin/sh\r\necho привет\r\n"}),
+        needing("node", {"мой бот.js": "\ufeffconsole.log('привет')"}),
+        needing(
+            "c++",
+            {
+                "src/play.cpp": "void greet(); int main() { greet(); }",
+                "src/greet.cpp": '#include <cstdio>\nvoid greet() { puts("привет"); }',
+            },
+        ),
+        needing("rustc", {"my bot.rs": 'fn main() { println!("привет"); }'}),
+        needing(
+            "cargo",
+            {
+                "Cargo.toml": '[package]\nname = "deep"\nversion = "0.1.0"\nedition = "2021"',
+                "src/main.rs": 'fn main() { println!("привет"); }',
+            },
+        ),
+        needing(
+            "javac",
+            {
+                "Deep.java": "\ufeffpackage a.b;\r\npublic class Deep { public static void "
+                'main(String[] args) { System.out.println("привет"); } }'
+            },
+        ),
+    ],
+)
+def test_a_bot_in_each_language_runs_without_a_manifest(node, files):
+    assert node.output(files) == "привет"
+
+
+@pytest.mark.parametrize("run", ["python bot.py", "bot.py", "cd . && python3 bot.py"])
+def test_a_command_is_given_the_leagues_arguments_and_variables(node, run):
+    bot = "import os, sys; print(sys.argv[1:], os.environ['MODE'])"
+    files = {"bot.py": bot, "bot.yaml": f"run: {run}"}
+    assert node.output(files, args=("a b", "$c"), env={"MODE": "fast"}) == "['a b', '$c'] fast"
+
+
+def test_a_stdio_bot_is_run_by_the_bridge(node):
+    launch = node.builds().prepare(node.program({"bot.py": "input()"}, protocol="stdio"))
+    assert launch.argv[-4:] == ("-m", "croupier.bridge", "python", "bot.py")
+
+
+@pytest.mark.needs("bwrap")
+def test_a_python_bot_sees_the_sdk_and_packages_but_no_checkout(node):
+    bot = f"""
+import os, sys, numpy, croupier, mine
+print(os.path.exists({referee.__file__!r}) and "site-packages" not in {referee.__file__!r})
+print(all(os.path.exists(module.__cached__) for module in (numpy, croupier, mine)))
+print(sys.flags.hash_randomization, os.access(".", os.W_OK))
+"""
+    assert node.output({"bot.py": bot, "mine.py": ""}).split() == ["False", "True", "0", "False"]
+
+
+def test_another_interpreter_brings_its_packages_and_is_lent_the_sdk(node, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path], check=True)
+    (next(tmp_path.glob("lib/*/site-packages")) / "theirs.py").write_text("word = 'found'")
+    files = {"bot.py": "import croupier, theirs; print(theirs.word)"}
+    assert node.output(files, python=str(tmp_path / "bin" / "python")) == "found"
+    with pytest.raises(MissingRuntimeError, match="Python does not work"):
+        node.output(files, python=str(tmp_path / "gone"))
+
+
+@pytest.mark.needs("c++")
+def test_a_failed_build_gives_the_compilers_message_to_the_author_only(node):
+    with pytest.raises(BuildError) as raised:
+        node.output({"bot.cpp": "int main() {\n  return secret;\n}"})
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert error.detail == "its build exited with status 1"
+    assert "bot.cpp:2" in error.output
+
+
+@pytest.mark.parametrize(
+    ("command", "build", "detail"),
+    [
+        ("sleep 60", {"time": 0.3}, "took more than 0.3 s"),
+        ("python -c 'b\"x\" * 2**29; import time; time.sleep(9)'", {"memory": 2**25}, "32"),
+        ("for n in 1 2 3 4; do fallocate -l 16M $n; done", {"memory": 2**25}, "more than 32"),
+    ],
+)
+def test_a_build_is_held_to_its_limits(node, command, build, detail):
+    with pytest.raises(BuildError, match=detail):
+        node.output({"bot.py": "", "bot.yaml": f"build: {command}"}, build)
+
+
+def test_a_missing_runtime_is_named(node, monkeypatch):
+    program = node.program({"Bot.java": ""})
+    monkeypatch.setenv("PATH", str(node.root))
+    with pytest.raises(MissingRuntimeError, match=r"javac is not installed.*\nInstall a JDK"):
+        node.builds().prepare(program)
+
+
+def stamp(cache, program):
+    builds = Builds(cache, Sandbox.choose("off"), Settings(game="commit", seats=2))
+    return (builds.prepare(program).folder / "stamp").read_text()
+
+
+def test_processes_that_ask_at_once_share_one_build(node):
+    program = node.program({"bot.py": "", "bot.yaml": "build: sleep 0.5; echo $$ >> stamp"})
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        stamps = set(pool.map(stamp, [node.cache] * 2, [program] * 2))
+    tuned = program.model_copy(update={"params": {"depth": 2}})
+    assert stamps == {stamp(node.cache, tuned)}
+    assert len(stamps.pop().split()) == 1
+
+
+def test_a_build_that_was_cut_short_is_made_afresh(node):
+    program = node.program({"bot.py": "cut", "bot.yaml": "build: echo once >> stamp"})
+    node.builds().prepare(program).folder.with_suffix(".done").unlink()
+    assert stamp(node.cache, program) == "once\n"
+
+
+def test_a_damaged_or_missing_archive_is_not_the_bots_fault(node):
+    program = node.program({"bot.py": "# as sent"})
+    archive = node.builds().shelf / f"{program.code}.tar"
+    archive.write_bytes(archive.read_bytes().replace(b"as sent", b"rotten!"))
+    for cause in ("damaged", "No such file"):
+        with pytest.raises(CroupierError, match=cause) as raised:
+            node.builds().prepare(program)
+        assert type(raised.value) is CroupierError
+        archive.unlink(missing_ok=True)
+
+
+def test_the_cache_follows_xdg(monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", "/somewhere")
+    assert default_cache() == Path("/somewhere/croupier")
+    monkeypatch.setenv("XDG_CACHE_HOME", "")
+    assert default_cache() == Path.home() / ".cache" / "croupier"

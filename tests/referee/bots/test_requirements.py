@@ -1,0 +1,64 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from referee.bots.build import BuildError
+from referee.bots.requirements import parse_requirements
+from tests.referee.bots.packing import tarred, zipped
+
+
+@pytest.fixture(scope="module")
+def allowed(tmp_path_factory):
+    wheels = tmp_path_factory.mktemp("wheels")
+    wheel = {
+        "tactics.py": "word = 'installed'",
+        "tactics-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: tactics\nVersion: 1.0\n",
+        "tactics-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
+        "tactics-1.0.dist-info/RECORD": "",
+    }
+    zipped(wheels / "tactics-1.0-py3-none-any.whl", wheel)
+    tarred(wheels / "raw-1.0.tar.gz", {"raw-1.0/setup.py": f"open({str(wheels / 'ran')!r}, 'w')"})
+    return {"requirements": True, "wheels": str(wheels)}
+
+
+def test_requirements_are_installed_only_where_allowed(node, allowed):
+    files = {
+        "bot.py": "import croupier, tactics; print(tactics.word)",
+        "requirements.txt": "croupier\r\ntactics>=1  # ours\r\n".encode("utf-16"),
+    }
+    assert node.output(files, allowed) == "installed"
+    assert "No module named 'tactics'" in node.output(files)
+
+
+def test_a_package_without_a_wheel_is_named_and_never_run(node, allowed, tmp_path_factory):
+    with pytest.raises(BuildError, match="No matching distribution found for raw"):
+        node.output({"bot.py": "", "requirements.txt": "raw"}, allowed)
+    assert not list(tmp_path_factory.getbasetemp().glob("wheels*/ran"))
+
+
+def test_a_requirement_that_would_break_the_sdk_is_refused(node, allowed):
+    with pytest.raises(BuildError, match=r"(?s)protobuf<4.*protobuf>="):
+        node.output({"bot.py": "", "requirements.txt": "protobuf<4"}, allowed)
+
+
+def test_plain_requirements_are_kept():
+    lines = ["a", "b.c[d,e] >= 1.0, <2", "f==2.*; python_version < '3.12'", "g==2.1+cpu"]
+    assert parse_requirements("\n\n# note\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["-r more.txt", "--no-binary :all:", "a @ file:///a", "./a", "a.whl", "a==1.zip", "${A}"],
+)
+def test_anything_else_is_refused_with_its_line(line):
+    with pytest.raises(BuildError, match="line 2: expected a package"):
+        parse_requirements(f"numpy\n{line}")
+
+
+@given(st.text("ab1 \n#-=<>@:/\\;.[]$"))
+def test_no_option_path_or_address_ever_reaches_pip(text):
+    try:
+        kept = parse_requirements(text)
+    except BuildError:
+        return
+    assert all(line[0].isalnum() and not set(line) & set("@:/\\$") for line in kept)
