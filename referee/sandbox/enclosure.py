@@ -13,7 +13,6 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from shlex import quote
@@ -31,12 +30,12 @@ from referee.sandbox.members import Family
 from referee.sandbox.mounts import SCRATCH, Mounts
 from referee.sandbox.output import Output
 from referee.sandbox.script import script, search_path
+from referee.sandbox.starter import Starter
 from referee.sandbox.tree import Tree
 
 _SETUP_SECONDS = 60
 _janitor = Janitor()
-# A sandbox dies with the thread that started it, so all are started by one that lasts.
-_starter = ThreadPoolExecutor(1, "croupier-starter")
+_starter = Starter()
 
 
 class Enclosure:
@@ -121,7 +120,7 @@ class Enclosure:
                 memory_is_counted=self._cgroup.has("memory"),
                 files=its_ends,
             )
-            self._spawn(command, theirs, bubblewrap.OWN_PROCESSES, passed=passed)
+            self._spawn(command, shell, theirs, bubblewrap.OWN_PROCESSES, passed=passed)
             its_ends.close()
             init = json.loads(_receive(info, b"}"))["child-pid"]
             self._note(groups=[self.leader.pid, init])
@@ -146,7 +145,7 @@ class Enclosure:
         self._note(folders=[str(scratch)])
         scratch.mkdir(mode=0o700)
         strangers = set(psutil.pids())
-        self._spawn([], theirs, 0, folder=launch.folder)
+        self._spawn([], shell, theirs, 0, folder=launch.folder)
         _greet(shell)
         pids: Callable[[], list[int]] = self._cgroup.pids
         if not self._cgroup.folders:
@@ -161,6 +160,7 @@ class Enclosure:
     def _spawn(
         self,
         command: list[str],
+        shell: socket.socket,
         stdin: socket.socket,
         own_processes: int,
         *,
@@ -169,29 +169,33 @@ class Enclosure:
     ) -> None:
         self._note()
         self._cgroup.make(self._limits.memory, self._limits.processes + own_processes)
-        steps = [f"echo 0 >{quote(str(door))} || exit" for door in self._cgroup.doors()]
+        # It goes no further until the janitor knows of it: bubblewrap can hang if we die too soon.
+        steps = ["read -r _ || exit"]
+        steps += [f"echo 0 >{quote(str(door))} || exit" for door in self._cgroup.doors()]
         # If the whole machine runs out of memory, a bot should die rather than the league.
         steps += ["echo 1000 2>/dev/null >/proc/self/oom_score_adj", 'exec "$@"']
         ours, theirs = os.pipe()
         try:
             self.output = Output(ours, self._limits.output)
             self._held.callback(self.output.close)
-            self.leader = _starter.submit(
-                subprocess.Popen,
-                ["/bin/sh", "-c", "\n".join(steps), "sh", *command, "/bin/sh", "-s"],
-                stdin=stdin.fileno(),
-                stdout=theirs,
-                stderr=theirs,
-                pass_fds=passed,
-                cwd=folder,
-                env={},
-                # With no terminal, it neither hears Ctrl-C nor can type into ours.
-                start_new_session=True,
-            ).result()
+            self.leader = _starter.start(
+                lambda: subprocess.Popen(
+                    ["/bin/sh", "-c", "\n".join(steps), "sh", *command, "/bin/sh", "-s"],
+                    stdin=stdin.fileno(),
+                    stdout=theirs,
+                    stderr=theirs,
+                    pass_fds=passed,
+                    cwd=folder,
+                    env={},
+                    # With no terminal, it neither hears Ctrl-C nor can type into ours.
+                    start_new_session=True,
+                )
+            )
         finally:
             os.close(theirs)
             stdin.close()
         self._note(groups=[self.leader.pid])
+        shell.sendall(b"\n")
 
     def _search(self) -> list[int]:
         assert self._family

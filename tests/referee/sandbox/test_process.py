@@ -120,6 +120,22 @@ def test_a_bot_outlives_the_thread_that_started_it(isolated, folder, start):
     await_ready(started[0])
 
 
+def test_a_bot_plays_on_after_our_main_thread_has_returned(isolated, folder):
+    code = """if True:
+        import pickle, sys, threading
+        from referee.model.settings import Limits
+        sandbox, launch = pickle.load(sys.stdin.buffer)
+        def play():
+            threading.main_thread().join()
+            print(process.wait(60).detail)
+        process = sandbox.start(launch, Limits())
+        threading.Thread(target=play).start()
+    """
+    given = pickle.dumps((isolated, shell(folder, "sleep 0.2; exit 7")))
+    said = subprocess.check_output([sys.executable, "-c", code], input=given)
+    assert said == b"exited with status 7\n"
+
+
 @pytest.mark.parametrize("end", ["exit", "SIGKILL"])
 def test_a_bot_hears_no_ctrl_c_and_does_not_outlive_its_worker(sandbox, folder, end):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
