@@ -6,9 +6,10 @@ import os
 import sys
 import tarfile
 import tempfile
+import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,6 +88,7 @@ def _refuse_lost_siblings(source: Path, text: str) -> None:
 
 def _shelve(files: Files, shelf: Path) -> str:
     shelf.mkdir(parents=True, exist_ok=True)
+    _clear_abandoned(shelf)
     handle, name = tempfile.mkstemp(dir=shelf, prefix=".", suffix=".part")
     part = Path(name)
     try:
@@ -106,6 +108,14 @@ def _shelve(files: Files, shelf: Path) -> str:
     finally:
         os.close(folder)
     return digest.hexdigest()
+
+
+def _clear_abandoned(shelf: Path) -> None:
+    """An intake that was killed leaves its part behind."""
+    for part in shelf.glob(".*.part"):
+        with suppress(FileNotFoundError):
+            if part.stat().st_mtime < time.time() - 3600:
+                part.unlink()
 
 
 def _canonical_tar(files: Files) -> Iterator[bytes]:

@@ -41,9 +41,10 @@ class Interpreter:
         try:
             script = Path(probe.__file__).read_text()
             other = cls(**json.loads(_run(python, "-E", "-c", script).stdout))
-        except (OSError, ValueError, TypeError, subprocess.SubprocessError) as error:
+        except (OSError, ValueError, TypeError, subprocess.SubprocessError):
             raise MissingRuntimeError(
-                "the bot's Python does not work on this machine", f"{python}: {error}"
+                "the bot's Python does not work on this machine",
+                f"Expected Python 3 at {python}. Check 'python' in the league file.",
             ) from None
         if other.abi == own.abi and not other.has("grpc", "google/protobuf"):
             other.packages.extend(own.packages)

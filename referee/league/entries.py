@@ -1,9 +1,10 @@
 """Enters a candidate in a league."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from croupier.games.registry import find_game
-from referee.bots.intake import take_in
+from referee.bots.intake import Code, take_in
 from referee.league.candidates import Candidate, check_plays
 from referee.model.program import Entry, Program
 from referee.model.settings import Settings
@@ -11,7 +12,17 @@ from referee.model.settings import Settings
 
 def enter(candidate: Candidate, shelf: Path, settings: Settings) -> Entry:
     """Shelves the candidate's files. Raises BadInputError."""
-    code = take_in(candidate.source, shelf, settings.archive)
+    return enter_all([candidate], shelf, settings)[0]
+
+
+def enter_all(candidates: Sequence[Candidate], shelf: Path, settings: Settings) -> list[Entry]:
+    """The same for many. Files that several share, as in a sweep, are read once."""
+    sources = dict.fromkeys(candidate.source for candidate in candidates)
+    codes = {source: take_in(source, shelf, settings.archive) for source in sources}
+    return [_entry(candidate, codes[candidate.source], settings) for candidate in candidates]
+
+
+def _entry(candidate: Candidate, code: Code, settings: Settings) -> Entry:
     check_plays(code.manifest, candidate.name, find_game(settings.game).name)
     program = Program(
         code=code.hash,

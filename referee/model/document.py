@@ -67,7 +67,7 @@ class Document:
         """The whole content as a `model`, or else the part under one key."""
         content = self.content
         if under:
-            content = next((content[k] for k in content if fold(k) == fold(under)), None) or {}
+            content = {fold(key): part for key, part in content.items()}.get(fold(under)) or {}
         try:
             return model.model_validate(content)
         except ValidationError as error:

@@ -43,7 +43,7 @@ def needing(program, files):
         needing(
             "javac",
             {
-                "Deep.java": "\ufeffpackage a.b;\r\npublic class Deep { public static void "
+                "ann.java": "\ufeffpackage a.b;\r\npublic class Deep { public static void "
                 'main(String[] args) { System.out.println("привет"); } }'
             },
         ),

@@ -79,6 +79,13 @@ def test_a_zip_that_does_not_declare_its_encoding_keeps_its_names(tmp_path, shel
         assert tar.getnames() == [f"{name}.py"]
 
 
+def test_what_a_killed_intake_left_is_cleared_but_not_one_under_way(tmp_path, shelf):
+    folder(shelf, {".old.part": "", ".new.part": ""})
+    os.utime(shelf / ".old.part", (0, 0))
+    take_in(folder(tmp_path / "b", BOT), shelf)
+    assert [path.name for path in shelf.glob(".*")] == [".new.part"]
+
+
 def test_a_shelf_inside_the_bot_is_left_out(tmp_path):
     bot = folder(tmp_path / "bot", BOT | {"data/league.db": "secret"})
     assert take_in(bot, bot / "data" / "shelf").hash == HASH
