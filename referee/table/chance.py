@@ -19,6 +19,11 @@ def bot_seed(secret: bytes, set_id: int, seat: int) -> int:
     return int.from_bytes(_stream(secret, b"b", set_id, seat, 6))
 
 
+def lot(secret: bytes, set_id: int) -> float:
+    """A number from 0 to 1 for the set, by which a share of the matches can be chosen."""
+    return int.from_bytes(_stream(secret, b"l", set_id, 0, 6)) / 2**48
+
+
 class KeyedChance:
     """The nth draw depends on the secret, the set and n alone, so a set shares its cards."""
 

@@ -9,11 +9,14 @@ class Pace:
     def __init__(self) -> None:
         self._most = 1
         self._rate = 0.0
+        self.seconds = 0.0
+        """How long the latest message took."""
 
     def turns(self, time_left: float) -> int:
         return max(1, min(self._most, int(self._rate * time_left / 4)))
 
     def note(self, turns: int, seconds: float) -> None:
+        self.seconds = seconds
         rate = turns / max(seconds, 1e-6)
         # A small message is mostly overhead, and says little about how a large one would go.
         if 2 * turns >= self._most or rate > self._rate or seconds > 0.01:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from croupier.game import Game, State
+from croupier.view import Action
 from referee.model.match import Match
 from referee.model.result import Fault, FaultKind, Result
 from referee.table import transcript
@@ -23,7 +24,9 @@ class Turn(NamedTuple):
 class Seat:
     """A place at a table. While it waits in its queue it holds the parts of its `Turn`."""
 
-    __slots__ = ("forfeited", "index", "legal", "names", "number", "queue", "shown", "table")
+    __slots__ = (
+        "choice", "forfeited", "index", "legal", "names", "number", "queue", "shown", "table",
+    )  # fmt: skip
 
     def __init__(self, table: "Table", index: int, queue: list["Seat"]) -> None:
         self.table = table
@@ -35,14 +38,17 @@ class Seat:
         self.shown = b""
         self.legal: Sequence[int] = ()
         self.names: Sequence[str] = ()
+        self.choice: int | None = None
+        """The move that it will make on leaving the queue, once that is known."""
 
     @property
     def seed(self) -> int:
         return bot_seed(self.table.secret, self.table.match.set, self.index)
 
     def forfeit(self, kind: FaultKind, detail: str) -> Fault:
-        """Places the seat last. The referee plays its later moves."""
+        """Places a waiting seat last. The referee plays this move and its later ones."""
         self.forfeited = True
+        self.choice = self.legal[0]
         fault = Fault(self.index, kind, len(self.table.moves), detail)
         self.table.faults.append(fault)
         return fault
@@ -53,7 +59,7 @@ class Table:
 
     __slots__ = (
         "_chosen", "_finished", "faults", "game", "match", "moves",
-        "seats", "secret", "state", "unasked",
+        "ranks", "seats", "secret", "state", "unasked",
     )  # fmt: skip
 
     def __init__(
@@ -73,6 +79,7 @@ class Table:
         self.unasked = 0
         """How many of the moves were not decisions."""
         self.faults: list[Fault] = []
+        self.ranks: tuple[int, ...] = ()
         self._finished = finished
         self._chosen: dict[int, int] | None = None
         """The choices so far, while several seats act at once."""
@@ -121,6 +128,7 @@ class Table:
                 self._chosen = chosen if len(acting) > 1 else None
                 return
             self._apply_chosen(chosen)
+        self.ranks = rank(self.state.scores(), {fault.seat for fault in self.faults})
         self._finished.append(self)
 
     def _call(self, seat: Seat) -> bool:
@@ -131,6 +139,7 @@ class Table:
             # by which message brings their next turn.
             if seat.forfeited or not self.game.forced_is_secret:
                 return False
+            seat.choice = seat.legal[0]
         else:
             seat.shown, _, seat.names = turn_of(self.game, self.state, seat.index)
         seat.queue.append(seat)
@@ -146,15 +155,24 @@ class Table:
         state = self.game.start(KeyedChance(self.secret, self.match.set))
         return list(turns_of(self.game, state, self.moves, index))
 
-    def ranks(self) -> tuple[int, ...]:
-        return rank(self.state.scores(), {fault.seat for fault in self.faults})
+    def position(self, seat: Seat) -> str:
+        """What a waiting seat sees, in words."""
+        view = self.game.view(seat.index, self.game.seats, self.game.options)
+        if self.game.actions:
+            earlier = self.earlier_turns(seat.index)
+            view.unread = b"".join(turn.shown for turn in earlier) + seat.shown
+            view.legal = tuple(self.game.actions[action] for action in seat.legal)
+        else:
+            view.observation = seat.shown
+            view.legal = tuple(map(Action, seat.legal, seat.names))
+        return str(view)
 
     def result(self, keep_moves: bool = True) -> Result:
         chance = KeyedChance(self.secret, self.match.set)
         return Result(
             *self.match,
             scores=tuple(self.state.scores()),
-            ranks=self.ranks(),
+            ranks=self.ranks,
             decisions=len(self.moves) - self.unasked,
             faults=tuple(sorted(self.faults, key=lambda fault: (fault.move, fault.seat))),
             moves=transcript.pack(self.game, self.state, chance, self.moves)
@@ -163,21 +181,13 @@ class Table:
         )
 
 
-def play_queue(seats: Sequence[Seat], answers: Sequence[int]) -> int:
-    """Plays waiting seats in order, while there are answers for those that had a choice.
-
-    Returns how many were played.
-    """
-    used = 0
-    for played, seat in enumerate(seats):
-        if len(seat.legal) == 1:
-            seat.table.play(seat.index, seat.legal[0])
-        elif used < len(answers):
-            seat.table.play(seat.index, answers[used])
-            used += 1
-        else:
-            return played
-    return len(seats)
+def play_choices(seats: Sequence[Seat]) -> None:
+    """Plays, in order, those of the waiting seats that have a choice."""
+    for seat in seats:
+        choice = seat.choice
+        if choice is not None:
+            seat.choice = None
+            seat.table.play(seat.index, choice)
 
 
 def turn_of(game: Game, state: State, seat: int) -> Turn:

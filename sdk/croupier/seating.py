@@ -1,11 +1,10 @@
 """The tables of one bot process: turns come in, the bot's code runs, answers go out."""
 
-import contextlib
 import json
 import operator
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from time import monotonic
 from typing import Any
@@ -16,9 +15,6 @@ from croupier.game import RulesError
 from croupier.games.registry import find_game
 from croupier.v1 import referee_pb2 as pb
 from croupier.view import Action, Deadline, Move, View
-
-NO_ACTION = 2**32 - 1
-"""Legal in no game. It is sent when what `act` returned is not an action at all."""
 
 Send = Callable[[pb.PlayRequest], None]
 
@@ -32,9 +28,10 @@ class Seating:
             getattr(bot.act_many, "__func__", None) is not vars(Bot)["act_many"].__func__
         )
         self._deadline = Deadline()
+        self._deadline.per_move = welcome.per_move
         self._views: dict[int, View] = {}
         self._bots: dict[int, Bot] = {}
-        self._failures: dict[int, str] = {}
+        self._failures: dict[int, pb.Failure] = {}
         try:
             game = find_game(welcome.game)
             self._view_class, actions = game.view, game.actions
@@ -91,8 +88,9 @@ class Seating:
 
     def _seat(self, table: int) -> Bot:
         """Makes a table's instance. That waits for its turn, whose fault any failure then is."""
-        bot = self._bots[table] = self._bot()
+        bot = self._bot()
         bot.on_start(self._views[table])
+        self._bots[table] = bot
         return bot
 
     def _act(self, tables: list[int], views: list[View], pause: float) -> list[Any]:
@@ -124,23 +122,30 @@ class Seating:
         return choices
 
     def _fail(self, table: int, error: Exception) -> None:
+        failure = self._failures[table] = pb.Failure(table=table, text=_report(error))
         if isinstance(error, MemoryError):
-            raise error
-        self._bots.pop(table, None)
-        self._failures[table] = _report(error)
+            failure.kind = pb.FAILURE_KIND_MEMORY
+
+    def _interpret(self, table: int, view: View, choice: Any) -> int:
+        number = _number(choice, view)
+        if number is None:
+            text = f"act returned {choice!a:.200}, which is not one of view.legal\n"
+            self._failures[table] = pb.Failure(table=table, text=text, kind=pb.FAILURE_KIND_ILLEGAL)
+        elif not self._in_events:
+            view._history += [Move(view.seat, action) for action in view.legal if action == number]
+        return number or 0
 
     def _reply(self, tables: list[int], views: list[View], choices: list[Any]) -> pb.PlayRequest:
         if not self._in_events or not all(issubclass(t, Action) for t in set(map(type, choices))):
-            choices = list(map(_number, choices, views))
-        if not self._in_events:
-            _remember(views, choices)
+            choices = list(map(self._interpret, tables, views, choices))
         reply = pb.PlayRequest()
         reply.answers.tables.extend(tables)
         reply.answers.actions.extend(choices)
         # However many fail, the message must stay within the referee's limit.
         room = min(8000, 100_000 // max(len(self._failures), 1))
-        for table, text in self._failures.items():
-            reply.answers.failures.add(table=table, text=text[-room:])
+        for failure in self._failures.values():
+            failure.text = failure.text[-room:]
+            reply.answers.failures.append(failure)
         self._failures.clear()
         return reply
 
@@ -169,20 +174,12 @@ def _report(error: Exception) -> str:
     return text
 
 
-def _number(choice: Any, view: View) -> int:
-    """The action that `act` meant by what it returned."""
+def _number(choice: Any, view: View) -> int | None:
+    """The action that `act` meant by what it returned, if any."""
     if isinstance(choice, str):
-        for action in view.legal:
-            if action.name == choice:
-                return action
-    elif hasattr(choice, "__index__") and not isinstance(choice, bool):
-        with contextlib.suppress(TypeError):
-            if 0 <= (number := operator.index(choice)) < NO_ACTION:
-                return number
-    print(f"act returned {choice!r:.200}, which is not in view.legal", file=sys.stderr, flush=True)
-    return NO_ACTION
-
-
-def _remember(views: Iterable[View], choices: Sequence[int]) -> None:
-    for view, choice in zip(views, choices, strict=True):
-        view._history += [Move(view.seat, action) for action in view.legal if action == choice]
+        return next((action for action in view.legal if action.name == choice), None)
+    try:
+        number = operator.index(choice)
+    except TypeError:
+        return None
+    return number if 0 <= number < 2**32 and not isinstance(choice, bool) else None

@@ -1,1 +1,1 @@
-"""One module for each command. Each defines `register(app)`."""
+"""One module for each command. Each has `register(app)`, and imports little until it runs."""

@@ -1,10 +1,20 @@
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class FailureKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    FAILURE_KIND_UNSPECIFIED: _ClassVar[FailureKind]
+    FAILURE_KIND_ILLEGAL: _ClassVar[FailureKind]
+    FAILURE_KIND_MEMORY: _ClassVar[FailureKind]
+FAILURE_KIND_UNSPECIFIED: FailureKind
+FAILURE_KIND_ILLEGAL: FailureKind
+FAILURE_KIND_MEMORY: FailureKind
 
 class PlayRequest(_message.Message):
     __slots__ = ("hello", "ready", "answers")
@@ -125,9 +135,11 @@ class Answers(_message.Message):
     def __init__(self, tables: _Optional[_Iterable[int]] = ..., actions: _Optional[_Iterable[int]] = ..., ended: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ...) -> None: ...
 
 class Failure(_message.Message):
-    __slots__ = ("table", "text")
+    __slots__ = ("table", "text", "kind")
     TABLE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
     table: int
     text: str
-    def __init__(self, table: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
+    kind: FailureKind
+    def __init__(self, table: _Optional[int] = ..., text: _Optional[str] = ..., kind: _Optional[_Union[FailureKind, str]] = ...) -> None: ...

@@ -1,0 +1,46 @@
+"""`croupier export`."""
+
+import json
+import sys
+from enum import StrEnum
+from itertools import chain
+from typing import Annotated
+
+import typer
+
+from referee.cli import options
+
+
+class Form(StrEnum):
+    JSONL = "jsonl"
+    CSV = "csv"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(export)
+
+
+def export(
+    data: options.StoredData = None,
+    form: Annotated[
+        Form,
+        typer.Option(
+            "--format",
+            case_sensitive=False,
+            help="jsonl: a record for each match. csv: a row for each seat of each match.",
+        ),
+    ] = Form.JSONL,
+) -> None:
+    """Write a league's matches to stdout."""
+    from referee.league.records import SEAT_COLUMNS, Records
+    from referee.model.spreadsheet import csv_lines
+    from referee.store.store import Store
+
+    with Store.open(options.stored_data(data)) as store:
+        records = Records(store)
+        if form is Form.CSV:
+            lines = csv_lines(chain([SEAT_COLUMNS], records.seat_rows()))
+        else:
+            lines = (json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+        sys.stdout.buffer.writelines(line.encode() for line in lines)
+        sys.stdout.buffer.flush()

@@ -1,0 +1,77 @@
+"""`croupier play`: one match, move by move."""
+
+import json
+from itertools import cycle, islice
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from referee.cli import options
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.text import printable
+
+if TYPE_CHECKING:
+    from referee.league.file import League
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(play)
+
+
+def play(
+    game: Annotated[str, typer.Argument(metavar="GAME", show_default=False)],
+    bots: Annotated[
+        list[str] | None, typer.Argument(metavar="[BOT]...", show_default=False)
+    ] = None,
+    seats: options.Seats = None,
+    option: options.GameOptions = None,
+    seed: options.Seed = None,
+    sandbox: options.SandboxMode = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the match's record.")] = False,
+) -> None:
+    """Play one match and show it move by move.
+
+    The bots sit in the order given, and samples fill the empty seats.
+    """
+    from referee.cli.narration import tell_incident, tell_match
+    from referee.cli.terminal import print_table, say
+    from referee.league.friendly import Friendly
+
+    flags = {"seats": seats, "options": options.game_options(option), "sandbox": sandbox}
+    league = _full_table(bots or [], game=game, seed=seed, **flags)
+    friendly = Friendly(league)
+    if warning := friendly.worker.sandbox.warning:
+        say(warning, "yellow")
+    names = [entry.name for entry in friendly.entries]
+    reports = list(friendly.play([range(len(names))]))
+    for report in reports:
+        for refusal in report.refusals:
+            raise CroupierError(tell_incident(names[refusal.version], refusal))
+
+    (record,) = [friendly.record(result) for report in reports for result in report.results]
+    if as_json:
+        print(json.dumps(record))
+    else:
+        print(printable("\n".join(tell_match(record))))
+        rows = zip(record["ranks"], range(len(names)), names, record["scores"], strict=True)
+        print_table(("rank", "seat", "bot", "score"), sorted(rows), left=(2,))
+    for version, name in enumerate(names):
+        if output := b"".join(report.output.get(version, b"") for report in reports):
+            say(f"\n{name} wrote:\n{output.decode(errors='replace').rstrip()}")
+    for report in reports:
+        for incident in report.incidents:
+            say(f"\n{tell_incident(names[incident.version], incident)}", "yellow")
+
+
+def _full_table(bots: list[str], **flags: Any) -> "League":
+    from referee.bots.samples import samples
+    from referee.league.file import league_of
+
+    league = league_of(bots, **flags)
+    seats, empty = league.settings.seats, league.settings.seats - len(league.bots)
+    if empty < 0:
+        raise BadInputError(f"There are {len(league.bots)} bots, but only {seats} seats.")
+    # Those written for this game alone are the quick ones.
+    game = league.settings.game
+    fillers = [f"sample:{s.name}" for s in samples(game) if s.games == (game,)] or ["sample:random"]
+    return league_of([*bots, *islice(cycle(fillers), empty)], **flags | {"seats": seats})

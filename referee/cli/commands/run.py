@@ -1,0 +1,89 @@
+"""`croupier run` and `croupier demo`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from referee.cli import options
+from referee.model.errors import BadInputError
+
+if TYPE_CHECKING:
+    from referee.league.file import League
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)
+    app.command()(run)
+
+
+def demo(
+    data: options.NewData = None,
+    workers: options.Workers = None,
+    metrics_port: options.MetricsPort = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play a league between the sample bots.
+
+    It begins anew each time, unless --data names a folder in which to resume it.
+    """
+    from referee.bundled import bundled
+    from referee.cli.running import Venue, run_league
+    from referee.league.file import read_league
+    from referee.league.opening import discard_demo
+
+    league = read_league(bundled("configs") / "demo.yaml")
+    folder = data or options.DATA_ROOT / league.settings.name
+    if data is None:
+        discard_demo(folder)
+    run_league(league, folder, Venue(workers, None, metrics_port), as_json, demo=data is None)
+
+
+def run(
+    what: Annotated[list[str], typer.Argument(metavar="LEAGUE.yaml | BOT...", show_default=False)],
+    game: Annotated[str | None, typer.Option(help="Play this game between the BOTs.")] = None,
+    seats: options.Seats = None,
+    option: options.GameOptions = None,
+    matches: Annotated[str | None, typer.Option(metavar="N", help="Matches in all.")] = None,
+    seed: options.Seed = None,
+    sandbox: options.SandboxMode = None,
+    data: options.NewData = None,
+    workers: options.Workers = None,
+    ray: options.Ray = None,
+    metrics_port: options.MetricsPort = None,
+    as_json: options.Json = False,
+) -> None:
+    """Run a league, or resume it.
+
+    Give it a league file, or --game and the bots. Flags override the file.
+    """
+    from referee.cli.running import Venue, run_league
+    from referee.league.opening import seats_played
+
+    flags = {
+        "seats": seats,
+        "options": options.game_options(option),
+        "matches": matches,
+        "seed": seed,
+        "sandbox": sandbox,
+    }
+    league = _league(what, game, flags)
+    folder = data or options.DATA_ROOT / league.settings.name
+    if "seats" not in league.settings.model_fields_set:
+        # The default follows the number of bots, which may change between runs.
+        league = _league(what, game, flags | {"seats": seats_played(folder, league.settings.game)})
+    run_league(league, folder, Venue(workers, ray, metrics_port), as_json)
+
+
+def _league(what: list[str], game: str | None, flags: dict[str, Any]) -> "League":
+    from referee.league.file import league_of, read_league
+
+    is_file = len(what) == 1 and Path(what[0]).suffix.lower() in (".yaml", ".yml")
+    if game is not None and not is_file:
+        return league_of(what, game=game, **flags)
+    if len(what) > 1 or what[0].startswith("sample:") or what[0].endswith(".py"):
+        raise BadInputError("Give one league file, or name the game: --game schweller BOT...")
+    league = read_league(Path(what[0]), game=game, **flags)
+    if not league.bots:
+        raise BadInputError(f"{what[0]}: no bots are listed. Add, say, 'bots: [sample:random]'.")
+    return league

@@ -1,0 +1,44 @@
+"""`croupier verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from referee.model.errors import BadInputError, CroupierError
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(verify)
+
+
+def verify(
+    file: Annotated[Path, typer.Argument(metavar="FILE.jsonl", help="Records, or - for stdin.")],
+    game: Annotated[
+        str | None, typer.Option(metavar="FILE.py", help="The rules, if they are in a file.")
+    ] = None,
+) -> None:
+    """Referee records afresh, and name the first wrong move or score."""
+    from croupier.game import RulesError
+    from croupier.games.registry import find_game
+    from referee.cli.record_files import read_records
+    from referee.table.verify import WrongRecordError, verify
+
+    try:
+        rules = None if game is None else find_game(game)
+    except RulesError as error:
+        raise BadInputError(f"--game: {error}") from None
+    right = bare = 0
+    for where, record in read_records(file):
+        try:
+            if record.has_moves:
+                verify(record, rules)
+        except WrongRecordError as error:
+            raise CroupierError(f"{where}, match {record.id}: {error}") from None
+        right += record.has_moves
+        bare += not record.has_moves
+    if not right:
+        raise BadInputError(f"{file} holds no record{' with moves' if bare else 's'}.")
+    print(f"{right:,} {'record follows' if right == 1 else 'records follow'} the rules.")
+    if bare:
+        print(f"{bare:,} more could not be checked, since their moves were not kept.")

@@ -1,0 +1,69 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from referee.model.errors import BadInputError
+
+DATA_ROOT = Path("croupier-data")
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+StoredData = Annotated[
+    Path | None,
+    typer.Option(
+        "--data", metavar="DIR", help="The league's data. Default: the only one in croupier-data."
+    ),
+]
+NewData = Annotated[
+    Path | None,
+    typer.Option("--data", metavar="DIR", help="Where results go. Default: croupier-data/NAME."),
+]
+Workers = Annotated[
+    int | None, typer.Option(min=1, max=100_000, help="How many workers. Default: one a CPU.")
+]
+Ray = Annotated[
+    str | None, typer.Option("--ray", metavar="ADDRESS", help="Join this Ray cluster: HOST:PORT.")
+]
+MetricsPort = Annotated[
+    int | None,
+    typer.Option(min=0, max=65535, help="The port for Prometheus. Default: 9750, if it is free."),
+]
+Seats = Annotated[int | None, typer.Option(help="Seats at a table.")]
+Seed = Annotated[int | None, typer.Option(help="Makes the cards the same each time.")]
+GameOptions = Annotated[
+    list[str] | None,
+    typer.Option("--option", "-o", metavar="NAME=VALUE", help="An option of the game."),
+]
+SandboxMode = Annotated[
+    str | None, typer.Option("--sandbox", metavar="MODE", help="auto, required or off.")
+]
+
+
+def stored_data(folder: Path | None) -> Path:
+    """The folder that was named, or else the only league under the current folder."""
+    if folder is not None:
+        return folder
+    leagues = sorted(path.parent for path in DATA_ROOT.glob("*/league.sqlite"))
+    if len(leagues) == 1:
+        return leagues[0]
+    if not leagues:
+        raise BadInputError(f"There is no league in ./{DATA_ROOT}. Name its folder with --data.")
+    raise BadInputError(f"Choose a league with --data: {', '.join(map(str, leagues))}.")
+
+
+def game_options(written: list[str] | None) -> dict[str, object] | None:
+    """`deals=3` and the like. A value is read as JSON if it can be, and else is text."""
+    import json
+
+    options: dict[str, object] = {}
+    for text in written or ():
+        name, equals, value = text.partition("=")
+        if not equals:
+            raise BadInputError(f"--option takes NAME=VALUE, such as deals=3, but got {text!r}.")
+        try:
+            options[name.strip()] = json.loads(value)
+        except ValueError:
+            options[name.strip()] = value.strip()
+    return options or None

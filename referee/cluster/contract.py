@@ -1,0 +1,41 @@
+"""What the coordinator knows of its workers. Importing this does not import Ray."""
+
+from typing import NamedTuple, Protocol
+
+from referee.model.report import Order, Report
+
+
+class Joined(NamedTuple):
+    worker: int
+    node: str
+    warning: str | None = None
+
+
+class Reported(NamedTuple):
+    """The answer to a worker's oldest unanswered order."""
+
+    worker: int
+    report: Report
+
+
+class Lost(NamedTuple):
+    """The worker is gone for good, with all its bot processes."""
+
+    worker: int
+    cause: str
+    raised: bool = False
+    """Whether our own code failed, rather than the worker being killed or cut off."""
+
+
+Event = Joined | Reported | Lost
+
+
+class Crew(Protocol):
+    def staff(self, demand: int) -> None:
+        """Starts workers wherever there is room, and says how many the league could keep busy."""
+
+    def send(self, worker: int, order: Order) -> None:
+        """Returns at once. A worker takes its orders one after another."""
+
+    def wait(self, seconds: float) -> list[Event]:
+        """What has happened, as soon as anything has."""

@@ -1,0 +1,32 @@
+"""Keeps Ray off the network.
+
+Left alone, a Ray head asks the cloud metadata addresses where it is running, sends a usage report
+even when reports are disabled, and listens on every interface. These settings must be in place
+before `import ray`. They lean on Ray's internals, which is why its version is bounded.
+"""
+
+import secrets
+from pathlib import Path
+
+ALWAYS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled:",
+    # Under `uv run`, Ray would upload the working folder.
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    # Workers, and so their bots, would run at nice 15.
+    "RAY_worker_niceness": "0",
+    "GRPC_ENABLE_FORK_SUPPORT": "0",
+}
+
+LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+"""Despite its name, it holds on Linux too."""
+
+
+def private_home(folder: Path) -> dict[str, str]:
+    """Fits the folder out as a home for Ray's processes, and gives the variables that name it."""
+    # The metadata addresses are asked only when this file is missing.
+    (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
+    token = folder / "token"
+    token.touch(mode=0o600)
+    token.write_text(secrets.token_hex(32))
+    return {"HOME": str(folder), "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN_PATH": str(token)}

@@ -1,0 +1,154 @@
+"""Opens a league's data for a run, and brings it into line with the league file."""
+
+import fcntl
+import logging
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from croupier.games.registry import find_game
+from referee.league.entries import enter_all
+from referee.league.file import League
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.program import Entry
+from referee.model.roster import MAIN_STAGE, Stage, Status
+from referee.model.settings import Settings
+from referee.store.store import Store
+from referee.table.chance import league_secret
+from referee.worker.worker import Brief
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def open_league(league: League, folder: Path) -> Iterator[Store]:
+    """The store, with this process as its only coordinator."""
+    settings = league.settings
+    rules = find_game(settings.game)
+    facts = {"game": rules.name, "rules_version": rules.rules_version}
+    with (
+        Store.create(folder, settings, league_secret(settings.seed), **facts) as store,
+        _only_coordinator(folder),
+    ):
+        if store.results.last_arrival():
+            _refuse_unlike(store, settings, facts)
+        entries = enter_all(league.bots, store.shelf, settings)
+        with store.database.writing():
+            if _changes(store, settings, facts):
+                store.begin_afresh(settings, league_secret(settings.seed), **facts)
+            _enter(store, settings, entries)
+        yield store
+
+
+def seats_played(folder: Path, game: str) -> int | None:
+    """The number of seats in the folder's results, if it has any of that game."""
+    try:
+        with Store.open(folder) as store:
+            alike = store.results.last_arrival() and store.fact("game") == find_game(game).name
+            return store.settings.seats if alike else None
+    except BadInputError:
+        return None
+
+
+def discard_demo(folder: Path) -> None:
+    """Removes an earlier demo. A league of the user's own in that folder is never touched."""
+    if not Store.exists(folder):
+        return
+    with Store.open(folder) as store:
+        if not store.fact("demo"):
+            raise BadInputError(f"{folder} holds a league of yours. Give the demo another --data.")
+    with _only_coordinator(folder):
+        shutil.rmtree(folder)
+
+
+def brief_for(store: Store, league: League) -> Brief:
+    private = [store.folder, *filter(None, [league.path]), *(bot.source for bot in league.bots)]
+    return Brief(store.settings, store.secret, tuple(path.absolute() for path in private))
+
+
+@contextmanager
+def _only_coordinator(folder: Path) -> Iterator[None]:
+    with (folder / "coordinator.lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise CroupierError(
+                f"Another Croupier is running the league in {folder}. "
+                "Stop that one first, or choose another --data."
+            ) from None
+        yield
+
+
+def _changes(store: Store, settings: Settings, facts: dict[str, object]) -> list[str]:
+    """The ways in which the settings would give results unlike those stored."""
+    old = store.settings
+    pairs: dict[str, tuple[object, object]] = {
+        "game": (store.fact("game"), facts["game"]),
+        "the version of the rules": (store.fact("rules_version"), facts["rules_version"]),
+        **{
+            key: (getattr(old, key), getattr(settings, key))
+            for key in ("seats", "format", "duplicate", "seed")
+        },
+    }
+    if store.fact("game") == facts["game"]:
+        pairs |= {f"option {k}": (old.options.get(k), v) for k, v in settings.options.items()}
+    return [
+        f"{key} was {'unset' if was is None else was} and is now {'unset' if now is None else now}"
+        for key, (was, now) in pairs.items()
+        if was != now
+    ]
+
+
+def _refuse_unlike(store: Store, settings: Settings, facts: dict[str, object]) -> None:
+    if changes := _changes(store, settings, facts):
+        raise BadInputError(
+            f"The results in {store.folder} were played another way: {'; '.join(changes)}. "
+            "Change that back to go on, or begin a new league with another name or --data."
+        )
+
+
+def _enter(store: Store, settings: Settings, entries: Sequence[Entry]) -> None:
+    """Makes the entries the organiser's part of the field. Entrants' bots are left as they are."""
+    before, known = store.stages.named(MAIN_STAGE), store.roster.versions()
+    new_terms = (store.settings.clock, store.settings.limits, store.settings.bench) != (
+        settings.clock, settings.limits, settings.bench,
+    )  # fmt: skip
+    store.set_settings(settings)
+    open_ended = settings.format == "ladder" and "matches" not in settings.model_fields_set
+    matches = None if open_ended else settings.matches
+    stage = store.stages.put(
+        MAIN_STAGE, settings.format, settings.format_options, matches, settings.duplicate
+    )
+    if taken := {v.bot for v in known.values() if v.owner} & {entry.name for entry in entries}:
+        raise BadInputError(f"An entrant has a bot named {min(taken)!r}. Give yours another name.")
+
+    listed = [store.roster.add(entry) for entry in entries]
+    store.stages.enter(stage.id, listed)
+    played = sum(plan.played for plan in store.schedule.plans(stage.id))
+    # What failed may start now, and what was benched may keep within new limits.
+    waiting = {Status.RETIRED}
+    if matches is None or played < matches:
+        waiting |= {Status.FAILED, Status.BENCHED} if new_terms else {Status.FAILED}
+    newcomers = False
+    for version in store.roster.versions().values():
+        if version.id in listed and version.status in waiting:
+            store.roster.set_status(version.id, Status.ACTIVE)
+            newcomers |= version.status is Status.RETIRED
+            if version.id not in known and played:
+                log.info(f"{version.name} enters the league.", extra={"event": "bot_entered"})
+        elif version.id not in listed and version.owner is None and version.status is Status.ACTIVE:
+            store.roster.set_status(version.id, Status.RETIRED)
+    if before and (newcomers or _is_cut_short(before, stage)):
+        _withdraw_pending(store, stage)
+
+
+def _is_cut_short(before: Stage, now: Stage) -> bool:
+    return now.matches is not None and (before.matches is None or now.matches < before.matches)
+
+
+def _withdraw_pending(store: Store, stage: Stage) -> None:
+    """So that the format plans afresh."""
+    for plan in store.schedule.plans(stage.id):
+        if plan.pending:
+            store.schedule.withdraw(store.schedule.pending(plan).ids.tolist())

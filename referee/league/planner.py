@@ -1,0 +1,159 @@
+"""Keeps the backlog filled from the stages' formats, and true to their fields."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from referee.formats.contract import Pause
+from referee.league.backlog import Backlog
+from referee.league.dispatch import Held
+from referee.league.stage import FormatMaker, StageState, format_of
+from referee.model.match import Match, Plan
+from referee.model.result import Outcomes, Result
+from referee.model.roster import Version
+from referee.ratings.tally import Tally
+from referee.store.store import Store
+
+_RATINGS_GROWTH = 1.05
+"""Ratings are noted for the history each time that the matches have grown by this factor."""
+
+
+class Planner:
+    """It goes by the store alone, so whatever else writes there can change the league."""
+
+    def __init__(self, store: Store, backlog: Backlog, make_format: FormatMaker) -> None:
+        self._store = store
+        self._backlog = backlog
+        self._make_format = make_format
+        self.states: dict[int, StageState] = {}
+        self.versions: dict[int, Version] = {}
+        self._playable: dict[int, list[int]] = {}
+        self._loaded: defaultdict[int, int] = defaultdict(int)
+        """For each stage, how many of its plans have been put in the backlog."""
+        self._pauses: dict[int, Pause] = {}
+        """What each format last said, until there is a reason to ask again."""
+        self.faults = 0
+        self._rated_at: defaultdict[int, int] = defaultdict(int)
+        self._saved_at: defaultdict[int, int] = defaultdict(int)
+
+    @property
+    def tallies(self) -> list[Tally]:
+        return [state.tally for state in self.states.values()]
+
+    def refresh(self) -> bool:
+        """Reads the stages, versions and plans again. Whether any field has changed."""
+        changed = False
+        with self._store.database.reading():
+            self.versions = self._store.roster.versions()
+            for stage in self._store.stages.all():
+                if stage.id not in self.states:
+                    self.states[stage.id] = StageState(self._store, stage, self._make_format)
+                    self.faults += self.states[stage.id].count_faults()
+                state = self.states[stage.id]
+                if state.stage != stage:
+                    self._pauses.pop(stage.id, None)
+                state.stage = stage
+                state.see_versions(self.versions)
+                self._load(state)
+        for id, state in self.states.items():
+            if self._playable.get(id) != (playable := self._field(state)):
+                self._playable[id], changed = playable, True
+                self._pauses.pop(id, None)
+            if changed or not state.stage.rated:
+                self._withdraw(state, self._backlog.remove_outside(id, playable))
+        return changed
+
+    def plan(self, appetite: int) -> None:
+        for id, state in self.states.items():
+            while state.format and self._playable[id] and id not in self._pauses:
+                if len(self._backlog) > appetite:
+                    return
+                answer = state.format.next(state.situation(appetite))
+                if isinstance(answer, Plan):
+                    self._store.schedule.add(id, answer)
+                    self._load(state)
+                else:
+                    self._pauses[id] = answer
+
+    def is_finished(self) -> bool:
+        return all(map(self._is_finished, self.states.values()))
+
+    def expected(self) -> int | None:
+        total = 0
+        for state in self.states.values():
+            situation = state.situation()
+            if state.format is None or not state.stage.open or self._is_finished(state):
+                total += situation.scheduled
+            elif (expected := state.format.expected(situation)) is None:
+                return None
+            else:
+                total += expected
+        return total
+
+    def note_results(self, stored: Mapping[int, Sequence[Result]]) -> None:
+        for id, results in stored.items():
+            state = self.states[id]
+            state.tally.add(Outcomes.of(results, self._store.settings.seats))
+            self.faults += sum(len(result.faults) for result in results)
+            self._load(state)
+            self._pauses.pop(id, None)
+
+    def put_back(self, held: Held) -> None:
+        """Matches that came back unplayed wait again, unless one of their bots has left."""
+        by_stage: defaultdict[int, list[Match]] = defaultdict(list)
+        for stage, match in held:
+            by_stage[stage].append(match)
+        for id, matches in by_stage.items():
+            self._backlog.put_back(id, matches)
+            self._withdraw(self.states[id], self._backlog.remove_outside(id, self._playable[id]))
+
+    def save(self, last: bool = False) -> None:
+        """Saves the totals, so that readers need not add up every match."""
+        for id, state in self.states.items():
+            matches = state.tally.matches
+            if matches == self._saved_at[id]:
+                continue
+            self._store.results.save_tally(id, state.tally)
+            self._saved_at[id] = matches
+            if state.stage.rated and (last or matches >= _RATINGS_GROWTH * self._rated_at[id]):
+                rows = state.ratings().rows
+                ratings = {
+                    row.version: (row.rating, row.low, row.high) for row in rows if row.rated
+                }
+                self._store.history.add_ratings(id, matches, time.time(), ratings)
+                self._rated_at[id] = matches
+
+    def _field(self, state: StageState) -> list[int]:
+        settled = state.format is not None and state.format.settled(state.situation())
+        return state.field if state.stage.open and not settled else []
+
+    def _is_finished(self, state: StageState) -> bool:
+        if any(plan.pending for plan in state.schedule):
+            return False
+        if state.format is None or not state.stage.open:
+            return True
+        if not self._playable[state.stage.id]:
+            return state.stage.matches is not None or bool(state.field)
+        return self._pauses.get(state.stage.id) is Pause.DONE
+
+    def _load(self, state: StageState) -> None:
+        id = state.stage.id
+        state.see_schedule()
+        for plan in state.schedule[self._loaded[id] :]:
+            if plan.pending:
+                self._backlog.add(id, self._store.schedule.pending(plan), not state.stage.rated)
+        self._loaded[id] = len(state.schedule)
+
+    def _withdraw(self, state: StageState, ids: list[int]) -> None:
+        if ids:
+            self._store.schedule.withdraw(ids)
+            self._load(state)
+            self._pauses.pop(state.stage.id, None)
+
+
+def has_work(store: Store, make_format: FormatMaker = format_of) -> bool:
+    """Whether it is worth starting Ray. A format's complaint about its options comes out here."""
+    planner = Planner(store, Backlog(), make_format)
+    planner.refresh()
+    planner.plan(appetite=0)
+    return not planner.is_finished()

@@ -1,0 +1,66 @@
+"""Stored matches as records, and as rows for a spreadsheet."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from referee.model.result import Result
+from referee.store.store import Store
+from referee.table.record import record_of
+
+SEAT_COLUMNS = (
+    "match",
+    "stage",
+    "set",
+    "rated",
+    "seat",
+    "bot",
+    "version",
+    "score",
+    "rank",
+    "fault",
+)
+
+
+class Records:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._game = store.fact("game")
+        self._rules_version = store.fact("rules_version")
+        self._look_up()
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (self.of(stage, result) for stage, result in self._store.results.each())
+
+    def get(self, id: int) -> dict[str, Any] | None:
+        found = self._store.results.get(id)
+        return self.of(*found) if found else None
+
+    def of(self, stage: int, result: Result) -> dict[str, Any]:
+        if stage not in self._stages or not self._versions.keys() >= set(result.lineup):
+            self._look_up()
+        versions = [self._versions[id] for id in result.lineup]
+        return record_of(
+            result,
+            game=self._game,
+            rules_version=self._rules_version,
+            options=self._store.settings.options,
+            secret=self._store.secret,
+            names=[version.name for version in versions],
+            hashes=[version.hash for version in versions],
+            stage=self._stages[stage].name,
+            rated=self._stages[stage].rated,
+        )
+
+    def seat_rows(self) -> Iterator[tuple[object, ...]]:
+        """A row of SEAT_COLUMNS for each seat of each match."""
+        for stage, result in self._store.results.each():
+            record = self.of(stage, result._replace(moves=None))
+            match = [record[key] for key in ("id", "stage", "set", "rated")]
+            faults = {fault.seat: fault.kind.value for fault in result.faults}
+            columns = (record[key] for key in ("seats", "versions", "scores", "ranks"))
+            for seat, figures in enumerate(zip(*columns, strict=True)):
+                yield (*match, seat, *figures, faults.get(seat, ""))
+
+    def _look_up(self) -> None:
+        self._stages = {stage.id: stage for stage in self._store.stages.all()}
+        self._versions = self._store.roster.versions()

@@ -1,0 +1,69 @@
+"""A stage as it stands in the store: its field, its schedule, its totals and its format."""
+
+from collections.abc import Callable, Mapping
+
+from referee.formats.contract import Format, Situation
+from referee.formats.registry import make_format
+from referee.model.roster import Stage, Status, Version
+from referee.ratings.standings import Ratings, rate
+from referee.ratings.tally import Total
+from referee.store.store import Store
+
+FormatMaker = Callable[[Stage], Format | None]
+
+OUT_OF_THE_FIT = (Status.BENCHED, Status.FAILED)
+
+
+def format_of(stage: Stage) -> Format | None:
+    return None if stage.format is None else make_format(stage.format, stage.format_options)
+
+
+class StageState:
+    def __init__(self, store: Store, stage: Stage, make: FormatMaker = format_of) -> None:
+        self._store = store
+        self.stage = stage
+        self.format = make(stage)
+        with store.database.reading():
+            self.tally = store.results.tally(stage.id)
+            self.schedule = store.schedule.plans(stage.id)
+            self.see_versions(store.roster.versions())
+
+    def see_versions(self, versions: Mapping[int, Version]) -> None:
+        entered = self._store.stages.entered(self.stage.id)
+        self.versions = {id: versions[id] for id in entered if id in versions}
+        self.field = [id for id, v in self.versions.items() if v.status is Status.ACTIVE]
+
+    def see_schedule(self) -> None:
+        """Reads again the plans that can have changed."""
+        settled = next((at for at, p in enumerate(self.schedule) if p.pending), len(self.schedule))
+        after = self.schedule[settled - 1].first_id + 1 if settled else 0
+        self.schedule[settled:] = self._store.schedule.plans(self.stage.id, after)
+
+    def situation(self, appetite: int = 0) -> Situation:
+        return Situation(
+            secret=self._store.secret,
+            seats=self._store.settings.seats,
+            matches=self.stage.matches,
+            duplicate=self.stage.duplicate,
+            field=self.field,
+            names={id: version.bot for id, version in self.versions.items()},
+            owners={id: v.owner for id, v in self.versions.items() if v.owner is not None},
+            schedule=self.schedule,
+            tally=self.tally,
+            outcomes=self._store.results.outcomes,
+            appetite=appetite,
+        )
+
+    def count_faults(self) -> int:
+        return int(self.tally.totals(list(self.versions))[..., Total.FAULTS].sum())
+
+    def ratings(self, retired: bool = False) -> Ratings:
+        """Of the versions entered, with or without the retired ones."""
+        versions = self.versions.values()
+        anchors = [v.id for v in versions if v.bot == self._store.settings.anchor]
+        return rate(
+            self.tally,
+            [v.id for v in versions if retired or v.status is not Status.RETIRED],
+            left_out={v.id for v in versions if v.status in OUT_OF_THE_FIT},
+            anchor=next((id for id in anchors if id in self.field), max(anchors, default=None)),
+        )

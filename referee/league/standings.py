@@ -1,0 +1,56 @@
+"""A stage's standings as plain data, for the command line, the API and the pages."""
+
+from dataclasses import asdict
+from typing import Any
+
+from referee.league.stage import StageState
+from referee.model.errors import BadInputError, suggest
+from referee.model.report import Timing
+from referee.model.roster import Stage
+from referee.store.store import Store
+
+
+def find_stage(store: Store, name: str | None) -> Stage:
+    """The rated stage of that name, or the latest."""
+    stages = {stage.name: stage for stage in store.stages.all() if stage.rated}
+    if not stages:
+        raise BadInputError(f"The league in {store.folder} has not begun.")
+    if name is not None and name not in stages:
+        raise BadInputError(f"There is no stage {name!r}. {suggest(name, stages)}")
+    return stages[name] if name is not None else list(stages.values())[-1]
+
+
+def standings(store: Store, state: StageState, retired: bool = False) -> dict[str, Any]:
+    """The format decides the places, where it has its own; otherwise the ratings do."""
+    ratings = state.ratings(retired)
+    places = state.format.places(state.situation()) if state.format else None
+    timings, failures = store.logs.timings(), store.logs.failures_outside_matches()
+    rows = []
+    for by_rating, row in enumerate(ratings.rows, 1):
+        version = state.versions[row.version]
+        figures = asdict(row) | {
+            "version": version.hash,
+            "faults": row.faults + failures.get(row.version, 0),
+        }
+        rows.append(
+            {
+                "place": by_rating if places is None else places.get(row.version),
+                "bot": version.name,
+                **{key: figures.pop(key) for key in ("rating", "low", "high")},
+                **figures,
+                "move_time": timings.get(row.version, Timing()).mean,
+                "status": version.status.value,
+                "reason": version.reason,
+            }
+        )
+    return {
+        "league": store.settings.name,
+        "game": store.fact("game"),
+        "seats": store.settings.seats,
+        "stage": state.stage.name,
+        "format": state.stage.format,
+        "matches": state.tally.matches,
+        "decisions": state.tally.decisions,
+        "groups": ratings.groups,
+        "standings": sorted(rows, key=lambda row: row["place"] or len(rows) + 1),
+    }

@@ -1,0 +1,95 @@
+"""What a worker is told to do, and what it reports."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from referee.model.match import Match
+from referee.model.program import Program
+from referee.model.result import FaultKind, Result
+
+LATENCY_BOUNDS = (1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+
+
+class Incident(NamedTuple):
+    """A fault, with what its bot's author needs to understand it. It is not public."""
+
+    version: int
+    kind: FaultKind
+    detail: str
+    output: str = ""
+    """The traceback, or the last of what the process wrote."""
+    match: int | None = None
+    """None if no match was forfeited."""
+    seat: int | None = None
+    move: int | None = None
+    position: str = ""
+
+
+@dataclass
+class Timing:
+    """How long a version's decisions took. Those of one message are taken to be equally long."""
+
+    seconds: float = 0.0
+    counts: list[int] = field(default_factory=lambda: [0] * (len(LATENCY_BOUNDS) + 1))
+    """Decisions that took up to each of LATENCY_BOUNDS, and then those that took longer."""
+    slowest: float = 0.0
+
+    @property
+    def decisions(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def mean(self) -> float:
+        return self.seconds / max(self.decisions, 1)
+
+    def note(self, decisions: int, seconds: float) -> None:
+        self.seconds += seconds
+        self.counts[bisect_left(LATENCY_BOUNDS, seconds / decisions)] += decisions
+        self.slowest = max(self.slowest, seconds / decisions)
+
+    def add(self, other: "Timing") -> None:
+        self.seconds += other.seconds
+        self.counts = [sum(pair) for pair in zip(self.counts, other.counts, strict=True)]
+        self.slowest = max(self.slowest, other.slowest)
+
+
+class Start(NamedTuple):
+    """A process that came up."""
+
+    version: int
+    seconds: float
+
+
+@dataclass
+class Order:
+    matches: list[Match] = field(default_factory=list)
+    programs: dict[int, Program] = field(default_factory=dict)
+    """Versions that are new to the worker, or that it should try to start again."""
+    benched: frozenset[int] = frozenset()
+    """Versions to stop asking. Their matches come back unplayed, unless already forfeited."""
+    recall: bool = False
+    """Return every match that has not begun."""
+    closing: bool = False
+    """There will be no more: let the bots hear of their last matches, and stop them."""
+
+
+@dataclass
+class Report:
+    """What has happened at a worker since its last report, and how it stands."""
+
+    results: list[Result] = field(default_factory=list)
+    returned: list[Match] = field(default_factory=list)
+    incidents: list[Incident] = field(default_factory=list)
+    refusals: list[Incident] = field(default_factory=list)
+    """Versions that could not be built or started for a new match. That may be the node's fault."""
+    starts: list[Start] = field(default_factory=list)
+    output: dict[int, bytes] = field(default_factory=dict)
+    timings: dict[int, Timing] = field(default_factory=dict)
+    memory: dict[int, int] = field(default_factory=dict)
+    """The most that a process of each version was seen to hold."""
+    capacity: int = 0
+    """How many unfinished matches it would like to hold."""
+    tables: int = 0
+    waiting: int = 0
+    processes: int = 0

@@ -1,0 +1,143 @@
+"""The SQLite file: opening it, migrating it, and putting its errors into words."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from referee.model.errors import BadInputError, CroupierError
+
+_MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+_APPLICATION_ID = int.from_bytes(b"CRPR")
+
+
+class StoreError(CroupierError):
+    """The league's data cannot be read or written."""
+
+
+class Database:
+    """One connection, for one thread at a time."""
+
+    def __init__(self, path: Path, create: bool = False) -> None:
+        self.path = path
+        address = path.absolute().as_uri()
+        with self._explained():
+            try:
+                self._connect(f"{address}?mode={'rwc' if create else 'rw'}")
+            except sqlite3.OperationalError as error:
+                # Even reading needs a file beside the database, unless nobody can be writing.
+                locked_out = error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANT"))
+                if create or not locked_out or Path(f"{path}-wal").exists():
+                    raise
+                self._connect(f"{address}?mode=ro&immutable=1")
+            self._migrate(create)
+
+    def _connect(self, address: str) -> None:
+        self._sqlite = sqlite3.connect(
+            address, uri=True, timeout=60, isolation_level=None, check_same_thread=False
+        )
+        self._sqlite.execute("PRAGMA foreign_keys = ON")
+        self._sqlite.execute("PRAGMA journal_size_limit = 67108864")
+        self._sqlite.execute("SELECT count(*) FROM sqlite_schema").fetchall()
+
+    def _migrate(self, create: bool) -> None:
+        fresh = not self.value("SELECT count(*) FROM sqlite_schema")
+        if fresh and not create:
+            raise BadInputError(f"{self.path} is empty. Start the league with croupier run.")
+        if not fresh and self.value("PRAGMA application_id") != _APPLICATION_ID:
+            raise StoreError(f"{self.path} is not a league's database. It has been left as it is.")
+        version = self.value("PRAGMA user_version")
+        if version > len(_MIGRATIONS):
+            raise StoreError(
+                f"{self.path} was written by a newer Croupier (data format {version}; this one "
+                f"reads up to {len(_MIGRATIONS)}). Upgrade Croupier. The data is untouched."
+            )
+        if fresh:
+            self.run("PRAGMA journal_mode = WAL")
+        if version < len(_MIGRATIONS):
+            with self.writing():
+                for migration in _MIGRATIONS[self.value("PRAGMA user_version") :]:
+                    for statement in _statements(migration.read_text(encoding="utf-8")):
+                        self.run(statement)
+                self.run(f"PRAGMA user_version = {len(_MIGRATIONS)}")
+                self.run(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+    def trust_the_system(self) -> None:
+        """Stops waiting for the disk at each commit. A power cut may then undo the last few."""
+        self.run("PRAGMA synchronous = NORMAL")
+
+    def run(self, sql: str, *values: object) -> int:
+        """Gives the id of the last row inserted."""
+        with self._explained():
+            return self._sqlite.execute(sql, values).lastrowid or 0
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        with self._explained():
+            self._sqlite.executemany(sql, rows)
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        with self._explained():
+            return self._sqlite.execute(sql, values).fetchall()
+
+    def value(self, sql: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *values)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All of it is stored or none. It may be nested."""
+        yield from self._transaction("BEGIN IMMEDIATE")
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """All queries within see the same moment."""
+        yield from self._transaction("BEGIN")
+
+    def close(self) -> None:
+        self._sqlite.close()
+
+    def _transaction(self, begin: str) -> Iterator[None]:
+        if self._sqlite.in_transaction:
+            yield
+            return
+        self.run(begin)
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            if self._sqlite.in_transaction:
+                self._sqlite.rollback()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            code = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").split("_")[0]
+            if code not in _CAUSES:
+                raise
+            raise StoreError(f"{self.path}: {_CAUSES[code]} ({error})") from error
+
+
+_DAMAGED = "the database is damaged. It has been left as it is: restore a copy, or use a new --data"
+_CAUSES = {
+    "FULL": "the disk is full. All that was stored is kept: make room, and run the command again",
+    "IOERR": "the disk is full or failing. All that was stored is kept: run again once it is mended",
+    "CORRUPT": _DAMAGED,
+    "NOTADB": _DAMAGED,
+    "READONLY": "it cannot be written. Check who owns the data folder",
+    "CANTOPEN": "it cannot be opened. Check who owns the data folder, and that the disk has room",
+    "BUSY": "another program has kept it locked for a minute",
+}
+
+
+def _statements(script: str) -> Iterator[str]:
+    """`executescript` would commit, and a migration must be all or nothing."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

@@ -1,0 +1,54 @@
+"""How the league's progress and ratings went over time."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import NamedTuple
+
+from referee.model.pulse import Pulse
+from referee.store.database import Database
+
+_KEPT = 600
+"""Of the last so many pulses all are kept, of ten times as many every tenth, and so on."""
+
+
+class PastRatings(NamedTuple):
+    matches: int
+    at: float
+    ratings: dict[int, tuple[float, float, float]]
+    """The rating, low and high of each version."""
+
+
+class History:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add_pulse(self, pulse: Pulse) -> None:
+        id = self._db.run("INSERT INTO pulses (pulse) VALUES (?)", json.dumps(asdict(pulse)))
+        step = 1
+        while id > _KEPT * step:
+            self._db.run("DELETE FROM pulses WHERE id = ? AND id % ?", id - _KEPT * step, 10 * step)
+            step *= 10
+
+    def pulses(self, most: int = -1) -> list[Pulse]:
+        """The latest `most`, or all, oldest first."""
+        rows = self._db.rows("SELECT pulse FROM pulses ORDER BY id DESC LIMIT ?", most)
+        return [Pulse(**json.loads(pulse)) for (pulse,) in reversed(rows)]
+
+    def add_ratings(
+        self, stage: int, matches: int, at: float, ratings: Mapping[int, tuple[float, ...]]
+    ) -> None:
+        rounded = {version: [round(n, 1) for n in three] for version, three in ratings.items()}
+        self._db.run(
+            "REPLACE INTO past_ratings VALUES (?, ?, ?, ?)", stage, matches, at, json.dumps(rounded)
+        )
+
+    def ratings(self, stage: int) -> list[PastRatings]:
+        rows = self._db.rows(
+            "SELECT matches, at, ratings FROM past_ratings WHERE stage_id = ? ORDER BY matches",
+            stage,
+        )
+        return [
+            PastRatings(matches, at, {int(v): tuple(r) for v, r in json.loads(ratings).items()})
+            for matches, at, ratings in rows
+        ]

@@ -1,0 +1,73 @@
+"""What bots wrote, how they failed, and how long they thought."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+
+from referee.model.report import Incident, Timing
+from referee.model.result import FaultKind
+from referee.store.database import Database
+
+MOST_INCIDENTS = 200
+"""For each version; the latest are kept. Every fault also stays in its match's record."""
+
+
+class Logs:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add_incidents(self, incidents: Iterable[Incident]) -> None:
+        """A match that is played again after a failure of ours does not repeat its incidents."""
+        for incident in incidents:
+            self._db.run(
+                """INSERT OR IGNORE INTO incidents
+                   (version_id, kind, detail, output, match_id, seat, move, position)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
+                *incident,
+            )
+            self._db.run(
+                """DELETE FROM incidents WHERE version_id = ?1 AND id <= (SELECT id FROM incidents
+                   WHERE version_id = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)""",
+                *(incident.version, MOST_INCIDENTS),
+            )
+
+    def incidents(self, version: int) -> list[Incident]:
+        """Oldest first."""
+        rows = self._db.rows(
+            """SELECT kind, detail, output, match_id, seat, move, position FROM incidents
+               WHERE version_id = ? ORDER BY id""",
+            version,
+        )
+        return [Incident(version, FaultKind(kind), *rest) for kind, *rest in rows]
+
+    def failures_outside_matches(self) -> dict[int, int]:
+        """For each version, how many of its incidents forfeited no match."""
+        query = "SELECT version_id, count(*) FROM incidents WHERE match_id IS NULL GROUP BY 1"
+        return dict(self._db.rows(query))
+
+    def add_output(self, output: Mapping[int, bytes], keep: int) -> None:
+        """Keeps about the last `keep` bytes of each version's."""
+        for version, text in output.items():
+            self._db.run("INSERT INTO output (version_id, text) VALUES (?, ?)", version, text)
+            self._db.run(
+                """DELETE FROM output WHERE id IN (SELECT id FROM (
+                       SELECT id, sum(length(text)) OVER (ORDER BY id DESC) - length(text) AS later
+                       FROM output WHERE version_id = ?
+                   ) WHERE later >= ?)""",
+                *(version, keep),
+            )
+
+    def output(self, version: int) -> str:
+        rows = self._db.rows("SELECT text FROM output WHERE version_id = ? ORDER BY id", version)
+        return b"".join(text for (text,) in rows).decode(errors="replace")
+
+    def add_timings(self, timings: Mapping[int, Timing]) -> None:
+        for version, timing in timings.items():
+            stored = self._db.value("SELECT timing FROM timings WHERE version_id = ?", version)
+            total = Timing(**json.loads(stored or "{}"))
+            total.add(timing)
+            self._db.run("REPLACE INTO timings VALUES (?, ?)", version, json.dumps(asdict(total)))
+
+    def timings(self) -> dict[int, Timing]:
+        rows = self._db.rows("SELECT version_id, timing FROM timings")
+        return {version: Timing(**json.loads(timing)) for version, timing in rows}

@@ -1,0 +1,138 @@
+"""Played matches."""
+
+import json
+import struct
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from referee.model.match import Scheduled
+from referee.model.result import Fault, FaultKind, Outcomes, Result
+from referee.ratings.tally import Tally
+from referee.store.database import Database
+from referee.store.schedule import Schedule
+
+_COLUMNS = "id, set_id, decisions, lineup, scores, ranks, faults"
+_PAGE = 20_000
+
+
+class Results:
+    def __init__(self, database: Database, schedule: Schedule, seats: int) -> None:
+        self._db = database
+        self._schedule = schedule
+        self._seats = seats
+        self._lineup = struct.Struct(f"<{seats}i")
+        self._scores = struct.Struct(f"<{seats}d")
+
+    def add(self, results: Sequence[Result]) -> dict[int, list[Result]]:
+        """Stores those that are still pending, and gives them by stage. The rest are dropped."""
+        by_id = {result.id: result for result in results}
+        stored: dict[int, list[Result]] = {}
+        rows, moves = [], []
+        with self._db.writing():
+            stages = self._schedule.settle(by_id, "played")
+            for arrival, (id, stage) in enumerate(stages.items(), self.last_arrival() + 1):
+                result = by_id[id]
+                stored.setdefault(stage, []).append(result)
+                rows.append((arrival, stage, *self._row(result)))
+                if result.moves is not None:
+                    moves.append((arrival, result.moves))
+            self._db.run_many(
+                f"INSERT INTO matches (arrival, stage_id, {_COLUMNS}) VALUES ({'?, ' * 8}?)", rows
+            )
+            self._db.run_many("INSERT INTO moves VALUES (?, ?)", moves)
+        return stored
+
+    def last_arrival(self) -> int:
+        """Matches are numbered as they arrive, so this is also how many there are."""
+        return self._db.value("SELECT max(arrival) FROM matches") or 0
+
+    def get(self, id: int) -> tuple[int, Result] | None:
+        """A match's stage and result."""
+        return next(iter(self._whole("id = ?", id)), None)
+
+    def each(self, after: int = 0) -> Iterator[tuple[int, Result]]:
+        """Every match's stage and result, in order of id, a page at a time."""
+        while page := self._whole("id > ? ORDER BY id LIMIT 1000", after):
+            yield from page
+            after = page[-1][1].id
+
+    def outcomes(self, plan: Scheduled) -> Outcomes:
+        query = f"SELECT {_COLUMNS} FROM matches WHERE id >= ? AND id < ? ORDER BY id"
+        return self._outcomes(self._db.rows(query, plan.first_id, plan.first_id + plan.size))
+
+    def tally(self, stage: int) -> Tally:
+        """The stage's totals: those last saved, and whatever has arrived since."""
+        with self._db.reading():
+            saved = self._db.rows("SELECT arrival, tally FROM tallies WHERE stage_id = ?", stage)
+            tally = Tally.from_bytes(saved[0][1]) if saved else None
+            done, tally = (0, Tally(self._seats)) if tally is None else (saved[0][0], tally)
+            query = f"SELECT {_COLUMNS} FROM matches WHERE stage_id = ? AND arrival BETWEEN ? AND ?"
+            for first in range(done + 1, self.last_arrival() + 1, _PAGE):
+                tally.add(self._outcomes(self._db.rows(query, stage, first, first + _PAGE - 1)))
+        return tally
+
+    def save_tally(self, stage: int, tally: Tally) -> None:
+        """It must cover all that the stage has stored."""
+        self._db.run(
+            "REPLACE INTO tallies VALUES (?, ?, ?)", stage, self.last_arrival(), tally.to_bytes()
+        )
+
+    def _row(self, result: Result) -> tuple[object, ...]:
+        return (
+            result.id,
+            result.set,
+            result.decisions,
+            self._lineup.pack(*result.lineup),
+            self._scores.pack(*result.scores),
+            bytes(result.ranks),
+            json.dumps(result.faults) if result.faults else None,
+        )
+
+    def _whole(self, condition: str, *values: object) -> list[tuple[int, Result]]:
+        rows = self._db.rows(
+            f"""SELECT stage_id, {_COLUMNS}, packed FROM matches LEFT JOIN moves USING (arrival)
+                WHERE {condition}""",
+            *values,
+        )
+        return [(row[0], self._result(*row[1:])) for row in rows]
+
+    def _result(self, id: int, set_id: int, decisions: int, *packed: Any) -> Result:
+        lineup, scores, ranks, faults, moves = packed
+        return Result(
+            id=id,
+            set=set_id,
+            lineup=self._lineup.unpack(lineup),
+            scores=self._scores.unpack(scores),
+            ranks=tuple(ranks),
+            decisions=decisions,
+            faults=_faults(faults),
+            moves=moves,
+        )
+
+    def _outcomes(self, rows: list[Any]) -> Outcomes:
+        if not rows:
+            return Outcomes.of([], self._seats)
+        ids, sets, decisions, lineups, scores, ranks, faults = zip(*rows, strict=True)
+        shape = (len(rows), self._seats)
+        forfeited = np.zeros(shape, np.bool_)
+        for row, text in enumerate(faults):
+            if text:
+                forfeited[row, [fault.seat for fault in _faults(text)]] = True
+        return Outcomes(
+            ids=np.array(ids, np.int64),
+            sets=np.array(sets, np.int64),
+            decisions=np.array(decisions, np.int64),
+            lineups=np.frombuffer(b"".join(lineups), "<i4").reshape(shape),
+            scores=np.frombuffer(b"".join(scores), "<f8").reshape(shape),
+            ranks=np.frombuffer(b"".join(ranks), np.uint8).reshape(shape),
+            forfeited=forfeited,
+        )
+
+
+def _faults(text: str | None) -> tuple[Fault, ...]:
+    return tuple(
+        Fault(seat, FaultKind(kind), move, detail)
+        for seat, kind, move, detail in json.loads(text or "[]")
+    )

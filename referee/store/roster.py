@@ -1,0 +1,51 @@
+"""Bots and their versions."""
+
+import time
+from functools import lru_cache
+
+from referee.model.program import Entry, Program
+from referee.model.roster import Status, Version
+from referee.store.database import Database
+
+_read_program = lru_cache(maxsize=4096)(Program.model_validate_json)
+
+
+class Roster:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def versions(self) -> dict[int, Version]:
+        """Every version, oldest first."""
+        rows = self._db.rows(
+            """SELECT versions.id, name, number, hash, program, status, reason, owner_id, created_at
+               FROM versions JOIN bots ON bots.id = bot_id ORDER BY versions.id"""
+        )
+        return {
+            id: Version(id, bot, number, hash, _read_program(program), Status(status), *rest)
+            for id, bot, number, hash, program, status, *rest in rows
+        }
+
+    def add(self, entry: Entry, owner: int | None = None) -> int:
+        """The id of the entry's version. One that is new is retired until it is activated."""
+        with self._db.writing():
+            self._db.run(
+                "INSERT OR IGNORE INTO bots (name, owner_id) VALUES (?, ?)", entry.name, owner
+            )
+            bot = self._db.value("SELECT id FROM bots WHERE name = ?", entry.name)
+            known: int | None = self._db.value(
+                "SELECT id FROM versions WHERE bot_id = ? AND hash = ?", bot, entry.program.hash
+            )
+            return known or self._db.run(
+                """INSERT INTO versions (bot_id, number, hash, program, status, created_at)
+                   SELECT ?1, count(*) + 1, ?2, ?3, ?4, ?5 FROM versions WHERE bot_id = ?1""",
+                bot,
+                entry.program.hash,
+                entry.program.model_dump_json(exclude_defaults=True),
+                Status.RETIRED,
+                time.time(),
+            )
+
+    def set_status(self, version: int, status: Status, reason: str = "") -> None:
+        self._db.run(
+            "UPDATE versions SET status = ?, reason = ? WHERE id = ?", status, reason, version
+        )

@@ -1,0 +1,108 @@
+"""A league's data folder."""
+
+import json
+from pathlib import Path
+from typing import Any, Self
+
+from referee.model.errors import BadInputError
+from referee.model.settings import Settings
+from referee.store.database import Database, StoreError
+from referee.store.history import History
+from referee.store.logs import Logs
+from referee.store.results import Results
+from referee.store.roster import Roster
+from referee.store.schedule import Schedule
+from referee.store.stages import Stages
+
+DATABASE = "league.sqlite"
+
+
+def shelf_in(folder: Path) -> Path:
+    """Where bots' code is kept, as `<hash>.tar`."""
+    return folder / "code"
+
+
+class Store:
+    """One connection to a league's data. Any number may be open, each for one thread at a time."""
+
+    def __init__(self, folder: Path, database: Database) -> None:
+        self.folder = folder
+        self.shelf = shelf_in(folder)
+        self.database = database
+        if self.fact("settings") is None:
+            raise BadInputError(
+                f"The league in {folder} has not begun. Start it with croupier run."
+            )
+        self.settings = Settings.model_validate(self.fact("settings"))
+        self.secret = bytes.fromhex(self.fact("secret"))
+        self.roster = Roster(database)
+        self.stages = Stages(database)
+        self.schedule = Schedule(database)
+        self.results = Results(database, self.schedule, self.settings.seats)
+        self.logs = Logs(database)
+        self.history = History(database)
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / DATABASE).is_file()
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        if not cls.exists(folder):
+            raise BadInputError(f"There is no league in {folder}: it has no {DATABASE}.")
+        return cls(folder, Database(folder / DATABASE))
+
+    @classmethod
+    def create(cls, folder: Path, settings: Settings, secret: bytes, **facts: Any) -> Self:
+        """Makes the league, unless it is there already; then it is opened as it is."""
+        try:
+            # The secret gives the cards away.
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not cls.exists(folder):
+                (folder / DATABASE).touch(mode=0o600)
+        except OSError as error:
+            raise StoreError(f"Cannot make the data folder {folder}: {error.strerror}") from error
+        database = Database(folder / DATABASE, create=True)
+        facts |= {"settings": settings.model_dump(), "secret": secret.hex()}
+        with database.writing():
+            database.run_many(
+                "INSERT OR IGNORE INTO facts VALUES (?, ?)",
+                [(name, json.dumps(value)) for name, value in facts.items()],
+            )
+        return cls(folder, database)
+
+    def fact(self, name: str) -> Any:
+        return json.loads(
+            self.database.value("SELECT value FROM facts WHERE name = ?", name) or "null"
+        )
+
+    def set_fact(self, name: str, value: object) -> None:
+        self.database.run("REPLACE INTO facts VALUES (?, ?)", name, json.dumps(value))
+
+    def set_settings(self, settings: Settings) -> None:
+        self.set_fact("settings", settings.model_dump())
+        self.settings = settings
+
+    def begin_afresh(self, settings: Settings, secret: bytes, **facts: Any) -> None:
+        """Gives a league that has no results other rules, and drops its schedule."""
+        with self.database.writing():
+            for table in ("lineups", "withdrawals", "plans", "tallies"):
+                self.database.run(f"DELETE FROM {table}")
+            for name, value in (facts | {"secret": secret.hex()}).items():
+                self.set_fact(name, value)
+        self.secret = secret
+        self.results = Results(self.database, self.schedule, settings.seats)
+
+    def size(self) -> int:
+        """Bytes in the database."""
+        pages: int = self.database.value("PRAGMA page_count")
+        return pages * int(self.database.value("PRAGMA page_size"))
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

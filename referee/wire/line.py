@@ -1,0 +1,97 @@
+"""The referee's end of one bot's stream."""
+
+import os
+import queue
+import shutil
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+# Bots are started while servers are live, which gRPC's fork handlers would stall.
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+
+import grpc
+
+from croupier.client import SERVICE
+
+_LONGEST_SOCKET_PATH = 100
+_OPTIONS = (
+    # Far above the protocol's limit, because gRPC's own refusal looks just like a crash.
+    ("grpc.max_receive_message_length", 32 * 2**20),
+    ("grpc.max_allowed_incoming_connections", 4),
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.enable_channelz", 0),
+)
+
+
+class LineClosedError(Exception):
+    """The bot's stream has ended."""
+
+
+class Line:
+    """A gRPC server for one process, so that nothing a bot does to its stream touches another's.
+
+    gRPC's reads and writes block without a limit, so a thread of the server makes them.
+    """
+
+    def __init__(self) -> None:
+        base = tempfile.gettempdir()
+        short = len(os.fsencode(base)) < _LONGEST_SOCKET_PATH - 30 and base.isascii()
+        self.folder = Path(tempfile.mkdtemp(prefix="croupier-", dir=base if short else "/tmp"))
+        socket = self.folder / "socket"
+        self.address = f"unix:{socket}"
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        """A message to send before the next read; empty to only read; None to hang up."""
+        self._inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        self._threads = ThreadPoolExecutor(1, "croupier-line")
+        play: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(
+            self._play
+        )
+        self._server = grpc.server(
+            self._threads,
+            handlers=[grpc.method_handlers_generic_handler(SERVICE, {"Play": play})],
+            options=_OPTIONS,
+            maximum_concurrent_rpcs=1,
+        )
+        self._server.add_insecure_port(self.address)
+        self._server.start()
+
+    def send(self, message: bytes = b"") -> None:
+        """Sends the message, if any, and then reads one, which `receive` will give."""
+        self._outbox.put(message)
+
+    def receive(self, seconds: float) -> bytes | None:
+        """The bot's next message, or None if it does not come in time. The first needs no `send`."""
+        try:
+            message = self._inbox.get(timeout=seconds)
+        except queue.Empty:
+            return None
+        if message is None:
+            raise LineClosedError
+        return message
+
+    def bar(self) -> None:
+        """Removes the socket, so that nobody else can call."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def close(self) -> None:
+        self._outbox.put(None)
+        self._server.stop(grace=None)
+        self._threads.shutdown(wait=False)
+        self.bar()
+
+    def _play(self, requests: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
+        if not context.add_callback(lambda: self._inbox.put(None)):
+            self._inbox.put(None)
+        try:
+            for request in requests:
+                self._inbox.put(request)
+                message = self._outbox.get()
+                if message is None:
+                    return
+                if message:
+                    yield message
+        except grpc.RpcError:
+            return

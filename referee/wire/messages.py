@@ -1,0 +1,143 @@
+"""Turns packed into messages, and a bot's messages checked and unpacked."""
+
+import hmac
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from croupier import varints
+from croupier.client import PROTOCOL_VERSION
+from croupier.game import Game
+from croupier.v1 import referee_pb2 as pb
+from referee.model.result import FaultKind
+from referee.model.settings import ClockSettings
+from referee.table.table import Seat, Turn
+
+LARGEST_FROM_BOT = 2**20
+_ROOM_FOR_TURNS = 2 * 2**20
+"""Half of what gRPC clients accept by default. The rest is for starts and ends."""
+_FAILURES = {pb.FAILURE_KIND_ILLEGAL: FaultKind.ILLEGAL, pb.FAILURE_KIND_MEMORY: FaultKind.MEMORY}
+
+
+class ProtocolError(Exception):
+    """The bot sent something that the protocol does not allow. The message is public."""
+
+
+class Answers(NamedTuple):
+    actions: list[int]
+    ended: int
+    failures: dict[int, tuple[FaultKind, str]]
+    """By table."""
+
+
+def welcome(game: Game, params: Mapping[str, Any], clock: ClockSettings) -> bytes:
+    message = pb.Welcome(
+        protocol_version=PROTOCOL_VERSION,
+        game=game.name,
+        rules_version=game.rules_version,
+        seats=game.seats,
+        options_json=json.dumps(game.options),
+        params_json=json.dumps(params),
+        action_names=[action.name for action in game.actions],
+        per_move=clock.per_move,
+        bank=clock.bank,
+    )
+    return pb.PlayResponse(welcome=message).SerializeToString()
+
+
+def turns(
+    game: Game,
+    starts: Sequence[Seat],
+    tables: Sequence[int],
+    asked: Sequence[Seat] | Sequence[Turn],
+    ends: Sequence[Seat],
+    time_left: float,
+    replay: bool = False,
+) -> bytes:
+    response = pb.PlayResponse()
+    message = response.turns
+    message.time_left = time_left
+    message.replay = replay
+    for seat in starts:
+        message.starts.add(table=seat.number, seat=seat.index, seed=seat.seed)
+    message.tables.extend(tables)
+    message.legal.extend(_pack_each([turn.legal for turn in asked]))
+    shown = [turn.shown for turn in asked]
+    if game.actions:
+        message.events.extend(shown)
+    else:
+        message.observations.extend(shown)
+        for turn in asked:
+            message.names.add(names=turn.names)
+    for seat in ends:
+        state = seat.table.state
+        end = message.ends.add(table=seat.number, scores=state.scores(), ranks=seat.table.ranks)
+        if game.actions:
+            end.events = state.events(seat.index)
+        else:
+            end.observation = state.observation(seat.index)
+    return response.SerializeToString()
+
+
+def fitting(asked: Sequence[Seat] | Sequence[Turn]) -> int:
+    """How many of these turns, with their observations and names, go in one message."""
+    size = 0
+    for count, turn in enumerate(asked):
+        size += len(turn.shown) + sum(len(name) + 8 for name in turn.names)
+        if count and size > _ROOM_FOR_TURNS:
+            return count
+    return len(asked)
+
+
+def _pack_each(lists: list[Any]) -> list[bytes]:
+    # A game that keeps small actions in bytes has packed them already.
+    if set(map(type, lists)) == {bytes} and b"".join(lists).isascii():
+        return lists
+    return list(map(varints.pack, lists))
+
+
+def read_hello(data: bytes, token: str) -> None:
+    hello = _read(data, "hello").hello
+    if not hmac.compare_digest(hello.token.encode(), token.encode()):
+        raise ProtocolError("its Hello did not hold CROUPIER_TOKEN")
+    if hello.protocol_version < 1:
+        raise ProtocolError("its Hello gave no protocol_version")
+
+
+def read_ready(data: bytes) -> int | None:
+    """The most tables that the bot accepts."""
+    return _read(data, "ready").ready.max_tables or None
+
+
+def read_answers(data: bytes, owed: Sequence[int], owed_ends: int) -> Answers:
+    """`owed` has the tables whose turns are unanswered, in order."""
+    answers = _read(data, "answers").answers
+    if len(answers.tables) != len(answers.actions):
+        raise ProtocolError("its Answers had different numbers of tables and actions")
+    if len(answers.tables) > len(owed) or list(answers.tables) != owed[: len(answers.tables)]:
+        raise ProtocolError("it answered for a table that was not the next one asked")
+    if answers.ended > owed_ends:
+        raise ProtocolError("it acknowledged more ends than it was sent")
+    if not answers.tables and not answers.ended:
+        raise ProtocolError("its Answers answered no turn and acknowledged no end")
+    failures = {
+        failure.table: (_FAILURES.get(failure.kind, FaultKind.ERROR), failure.text[-8000:])
+        for failure in answers.failures
+    }
+    if failures and not failures.keys() <= set(answers.tables):
+        raise ProtocolError("it sent a Failure for a table that it did not answer")
+    return Answers(list(answers.actions), answers.ended, failures)
+
+
+def _read(data: bytes, expected: str) -> pb.PlayRequest:
+    if len(data) > LARGEST_FROM_BOT:
+        raise ProtocolError("it sent a message of more than 1 MiB")
+    try:
+        request = pb.PlayRequest.FromString(data)
+    except DecodeError:
+        raise ProtocolError("it sent bytes that are not a PlayRequest") from None
+    if request.WhichOneof("message") != expected:
+        raise ProtocolError(f"it sent something else where {expected.title()} was due")
+    return request

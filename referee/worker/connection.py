@@ -1,0 +1,155 @@
+"""One life of a bot's process: its start, its messages under the clock, and its end."""
+
+import secrets
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from time import monotonic
+from typing import Protocol
+
+from referee.model.result import FaultKind
+from referee.model.settings import ClockSettings
+from referee.sandbox.accounts import own_waits
+from referee.sandbox.launch import Ending, Launch, Usage
+from referee.table.clock import Clock
+from referee.wire import messages
+from referee.wire.line import Line, LineClosedError
+from referee.wire.messages import Answers, ProtocolError
+
+_STEP = 0.05
+"""Waiting goes in steps. One that overruns is the host stalling, and the excess is not charged."""
+_GRACE = 0.05
+"""The kernel books a wait for a CPU only when it ends, so a flag in mid-wait is held this long."""
+_AUDIT_EVERY = 0.25
+_DYING_SECONDS = 2.0
+_MOST_STRETCH = 30
+"""Waits for a CPU can stretch a clock so many times. A bot might arrange them, to stall us."""
+
+
+class BotProcess(Protocol):
+    """What is needed of a running bot; see `referee.sandbox.process.Process`."""
+
+    def usage(self) -> Usage: ...
+    def wait(self, seconds: float) -> Ending | None: ...
+    def take_output(self) -> bytes: ...
+    def tail(self) -> bytes: ...
+    def kill(self) -> None: ...
+
+
+Spawn = Callable[[Line, Mapping[str, str]], BotProcess]
+"""Starts a process that can reach the line, with these variables in its environment."""
+
+
+def reaching(launch: Launch, line: Line, env: Mapping[str, str]) -> Launch:
+    return replace(launch, env={**launch.env, **env}, readable=(*launch.readable, line.folder))
+
+
+class DeathError(Exception):
+    """A fault that the process does not survive."""
+
+    def __init__(self, kind: FaultKind, detail: str, output: bytes = b"") -> None:
+        super().__init__(detail)
+        self.kind = kind
+        self.detail = detail
+        self.output = output.decode(errors="replace")
+
+
+class OwnDelay:
+    """The share of recent time in which this process waited for a CPU, holding up its bots."""
+
+    def __init__(self) -> None:
+        self._at, self._waited, self._share = monotonic(), own_waits(), 0.0
+
+    def share(self) -> float:
+        now = monotonic()
+        if now - self._at > 2 * _AUDIT_EVERY:
+            waited = own_waits()
+            self._share = min((waited - self._waited) / (now - self._at), 1.0)
+            self._at, self._waited = now, waited
+        return self._share
+
+
+class Connection:
+    def __init__(self, spawn: Spawn, delay: OwnDelay) -> None:
+        self._delay = delay
+        self._token = secrets.token_hex(16)
+        self._line = Line()
+        try:
+            env = {"CROUPIER_ADDRESS": self._line.address, "CROUPIER_TOKEN": self._token}
+            self.process = spawn(self._line, env)
+        except BaseException:
+            self._line.close()
+            raise
+        self.usage = Usage(0.0, 0.0, 0)
+        self._audited_at = monotonic()
+
+    def greet(self, welcome: bytes, startup: float) -> int | None:
+        """Waits until the bot is ready, and gives the most tables that it accepts."""
+        clock = Clock(ClockSettings(bank=startup))
+        step = "connect"
+        try:
+            messages.read_hello(self._receive(clock), self._token)
+            self._line.bar()
+            self._line.send(welcome)
+            step = "finish its set-up"
+            max_tables = messages.read_ready(self._receive(clock))
+        except ProtocolError as error:
+            raise self._die(FaultKind.STARTUP, str(error)) from None
+        except DeathError as death:
+            late = death.kind is FaultKind.TIMEOUT
+            detail = f"did not {step} within {startup:g} s" if late else f"{death} while starting"
+            raise self._die(FaultKind.STARTUP, detail) from None
+        self.audit(clock)
+        return max_tables
+
+    def exchange(
+        self, message: bytes, tables: list[int], ends: int, clock: Clock
+    ) -> Iterator[Answers]:
+        """Sends turns and gives the answers as they come, until all are in or the process dies."""
+        while tables or ends:
+            self._line.send(message)
+            try:
+                answers = messages.read_answers(self._receive(clock), tables, ends)
+            except ProtocolError as error:
+                raise self._die(FaultKind.PROTOCOL, str(error)) from None
+            clock.gain(len(answers.actions) + answers.ended)
+            message, tables, ends = b"", tables[len(answers.actions) :], ends - answers.ended
+            yield answers
+        if monotonic() - self._audited_at > _AUDIT_EVERY:
+            self.audit(clock)
+
+    def audit(self, clock: Clock) -> None:
+        """Puts the clock right from the kernel's accounts."""
+        before, self.usage = self.usage, self.process.usage()
+        waited = self.usage.waited - before.waited + clock.owed * self._delay.share()
+        clock.audit(self.usage.cpu - before.cpu, waited)
+        self._audited_at = monotonic()
+
+    def close(self) -> None:
+        self.process.kill()
+        self._line.close()
+
+    def _receive(self, clock: Clock) -> bytes:
+        patience = _MOST_STRETCH * max(clock.left, 1.0)
+        while True:
+            began = monotonic()
+            try:
+                message = self._line.receive(_STEP)
+            except LineClosedError:
+                hung_up = Ending(FaultKind.PROTOCOL, "it closed its stream")
+                raise self._die(*self.process.wait(_DYING_SECONDS) or hung_up) from None
+            now = monotonic()
+            spent = min(now - began, 2 * _STEP)
+            clock.spend(spent)
+            patience -= spent
+            if clock.left < 0 or now - self._audited_at > 2 * _AUDIT_EVERY:
+                self.audit(clock)
+            if message is not None and clock.left >= 0:
+                return message
+            if ending := self.process.wait(0):
+                raise self._die(*ending)
+            if message is not None or clock.left < -_GRACE or patience < 0:
+                raise self._die(FaultKind.TIMEOUT, "ran out of time")
+
+    def _die(self, kind: FaultKind, detail: str) -> DeathError:
+        self.close()
+        return DeathError(kind, detail, self.process.tail())

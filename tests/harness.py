@@ -1,0 +1,83 @@
+"""Ways for tests to play matches and run leagues, always between real bot processes."""
+
+import subprocess
+import sys
+import textwrap
+from collections import deque
+from pathlib import Path
+
+from referee.cluster.contract import Joined, Reported
+from referee.league.coordinator import Coordinator
+from referee.league.opening import brief_for, open_league
+from referee.league.records import Records
+from referee.metrics.metrics import Metrics
+from referee.store.store import Store
+from referee.worker.worker import Worker
+
+AUCTION = str(Path(__file__).parent / "games" / "auction.py")
+
+
+def croupier(*args, status=0, **how):
+    """Runs the command as a user would, and checks its exit status."""
+    command = [sys.executable, "-m", "referee.cli", *map(str, args)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False, **how)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def write_bot(folder, name, body, before=""):
+    """A bot file whose class has this body. Gives its path, as text."""
+    body = textwrap.indent(textwrap.dedent(body), "    ")
+    path = Path(folder, f"{name}.py")
+    path.write_text(
+        f"import os, sys, time\nfrom croupier import *\n{textwrap.dedent(before)}\n"
+        f"class Tested(Bot):\n{body}\n\nrun(Tested)\n"
+    )
+    return str(path)
+
+
+class CrewWithoutRay:
+    """Real workers, called in this process, for tests that are not about Ray."""
+
+    def __init__(self, brief, shelf, workers=1):
+        self.workers = {id: Worker(brief) for id in range(1, workers + 1)}
+        self.orders = {id: deque() for id in self.workers}
+        self.events = [Joined(id, "here") for id in self.workers]
+        self.shelf = shelf
+
+    def staff(self, demand):
+        pass
+
+    def send(self, worker, order):
+        for program in order.programs.values():
+            archive = self.workers[worker].builds.shelf / f"{program.code}.tar"
+            if not archive.exists():
+                archive.hardlink_to(self.shelf / archive.name)
+        self.orders[worker].append(order)
+
+    def wait(self, seconds):
+        events, self.events = self.events, []
+        for id, orders in self.orders.items():
+            if orders:
+                events.append(Reported(id, self.workers[id].play(orders.popleft(), 0.05)))
+        return events
+
+    def close(self):
+        for worker in self.workers.values():
+            worker.close()
+
+
+def run_without_ray(league, folder, workers=1, should_stop=lambda: False):
+    """Runs or resumes the league, and gives all its records."""
+    with open_league(league, folder) as store:
+        crew = CrewWithoutRay(brief_for(store, league), store.shelf, workers)
+        try:
+            Coordinator(store, crew, Metrics()).run(should_stop)
+        finally:
+            crew.close()
+    return records_in(folder)
+
+
+def records_in(folder):
+    with Store.open(folder) as store:
+        return list(Records(store))
