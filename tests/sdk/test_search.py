@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from croupier import Card
+from croupier import TAKE, Card, Move, Suit
 from croupier.games.commit import Commit
 from croupier.games.schweller import Schweller
 from croupier.local import tell
@@ -55,7 +55,7 @@ def finish_deal(state, seed):
 @given(GAMES, st.integers(0, 10**6))
 def test_a_drawn_state_is_one_that_the_seats_own_past_could_have_led_to(game, seed):
     for _, view in itertools.islice(turns(game, seed), seed % 7, None, 7):
-        drawn = draw_state(view)
+        drawn = next(draw_states(view, trust_takes=bool(seed % 2)))
         moves = [(seat, int(action)) for seat, action in view.history]
         state = game.start(ScriptedChance([view.dealer, pack_behind(drawn, view)]))
         for seat, action in moves:
@@ -100,3 +100,14 @@ def test_a_state_is_drawn_only_on_the_seats_turn():
     view.legal = ()
     with pytest.raises(ValueError, match="only while it is the seat's turn"):
         draw_state(view)
+
+
+def test_trusting_takes_deals_a_taker_nothing_new_of_that_suit():
+    view = schweller_view("2C 3C", picked_up={1: "5H"}, hand_sizes=[2, 9, 9, 9, 9])
+    view._history = [Move(0, Card("5H")), Move(1, TAKE)]
+
+    def hearts(**trust):
+        states = itertools.islice(draw_states(view, **trust), 30)
+        return {card for state in states for card in state.hand(1) if card // 13 == Suit.HEARTS}
+
+    assert hearts(trust_takes=True) == {Card("5H")} < hearts()

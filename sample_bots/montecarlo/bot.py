@@ -1,0 +1,117 @@
+"""Tries each promising action in many drawn states, and takes the one that does best on average.
+
+The param `rollouts` is how many tries a decision gets, if the clock allows.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from time import monotonic
+from typing import Any
+
+from croupier import TAKE, Action, Bot, Card, CommitView, SchwellerView, run
+from croupier.cards import ACE, PACK
+from croupier.games.commit import run_from
+from croupier.games.dealt import DealtState
+from croupier.games.schweller import penalty
+from croupier.search import draw_states
+
+RESERVE = 0.5
+"""Seconds of the clock that are not spent."""
+
+
+class MonteCarlo(Bot):
+    plan: "Plan"
+
+    def on_start(self, view: SchwellerView | CommitView) -> None:
+        self.plan = SchwellerPlan(view) if isinstance(view, SchwellerView) else CommitPlan(view)
+
+    def act(self, view: SchwellerView | CommitView) -> Action:
+        # Time above the reserve is spent by degrees. Below it, the clock gains more than it loses.
+        spare = max(0.0, view.time_left - RESERVE)
+        stop = monotonic() + min(view.per_move / 2 + spare / 8, view.time_left / 4)
+        totals = dict.fromkeys(self.plan.candidates(view), 0.0)
+        draws = self.params.get("rollouts", self.plan.rollouts) // len(totals)
+        states = draw_states(view, last_deal=True, trust_takes=True)
+        while len(totals) > 1 and draws > 0 and monotonic() < stop:
+            draws -= 1
+            # Every action meets the same cards, so luck mostly cancels out.
+            state = next(states)
+            for action in totals:
+                trial = state.copy()
+                trial.apply(view.seat, action)
+                totals[action] += self.plan.play_on(trial, view.seat)
+        return max(totals, key=totals.__getitem__)
+
+
+class Plan(ABC):
+    """What the search needs to know about a game."""
+
+    rollouts: int
+
+    @abstractmethod
+    def candidates(self, view: Any) -> Sequence[Action]:
+        """The actions worth trying. The first is played if there is no time to try any."""
+
+    @abstractmethod
+    def play_on(self, state: DealtState, seat: int) -> float:
+        """Plays every seat by a rule of thumb, and says how well that went for this one."""
+
+
+class SchwellerPlan(Plan):
+    rollouts = 120
+    horizon = 12
+    """Moves to look ahead. A whole deal is so long that it would add more noise than sense."""
+
+    def __init__(self, view: SchwellerView) -> None:
+        self.penalty = [penalty(card, view.options["ace_points"]) for card in PACK]
+        self.cost = [self.penalty[card] + card.rank / 100 for card in PACK].__getitem__
+
+    def candidates(self, view: SchwellerView) -> Sequence[Action]:
+        if view.trick:
+            return [max(view.legal[:-1], key=self.cost), view.legal[-2]]
+        dearest = {card.suit: card for card in sorted(view.hand, key=self.cost)}
+        return sorted(dearest.values(), key=self.cost, reverse=True)
+
+    def play_on(self, state: DealtState, seat: int) -> float:
+        for _ in range(self.horizon):
+            if not state.acting:
+                break
+            legal = state.legal(state.acting[0])
+            cards = legal[:-1] if legal[-1] == TAKE else legal
+            state.apply(state.acting[0], max(cards, key=self.cost) if cards else TAKE)
+        charges = [sum(map(self.penalty.__getitem__, state.hand(s))) for s in range(state.seats)]
+        return sum(charges) / state.seats - charges[seat]
+
+
+class CommitPlan(Plan):
+    rollouts = 400
+
+    def __init__(self, view: CommitView) -> None:
+        self.runs = [run_from(card, (), view.options["ace"]) for card in PACK]
+        self.height = [card.rank % ACE for card in PACK].__getitem__
+
+    def candidates(self, view: CommitView) -> Sequence[Card]:
+        return sorted(view.hand, key=self.height)
+
+    def play_on(self, state: DealtState, seat: int) -> float:
+        while state.acting:
+            legal = state.legal(state.acting[0])
+            state.apply(state.acting[0], self.lead(state, legal) if len(legal) > 1 else legal[0])
+        return state.scores()[seat]
+
+    def lead(self, state: DealtState, hand: Sequence[int]) -> int:
+        """The lowest card whose run comes back to this hand, or else the lowest of all."""
+        held = b"".join(map(state.hand, range(state.seats)))
+        leads = sorted(hand, key=self.height)
+        for lead in leads:
+            for card in self.runs[lead]:
+                if card not in held:
+                    break
+                last = card
+            if last in hand:
+                return lead
+        return leads[0]
+
+
+if __name__ == "__main__":
+    run(MonteCarlo)
