@@ -103,8 +103,8 @@ def distance_from_choix(seats: int, matches: int, seed: int, bots: int = 10) -> 
         rows, above, below = np.nonzero(outcomes.ranks[:, :, None] < outcomes.ranks[:, None, :])
         np.add.at(wins, (outcomes.lineups[rows, above] - 1, outcomes.lineups[rows, below] - 1), 1)
     theirs = CENTRE + ELO * choix.ilsr_pairwise_dense(wins)
-    rows_ = rate(league.tally, league.field).rows
-    return max(float(abs(row.rating - theirs[row.version - 1])) for row in rows_)
+    rated = rate(league.tally, league.field).rows
+    return max(float(abs(row.rating - theirs[row.version - 1])) for row in rated)
 
 
 def effect_of_order(seats: int, matches: int, seed: int) -> float:
@@ -121,7 +121,7 @@ def effect_of_order(seats: int, matches: int, seed: int) -> float:
     return float(np.abs(np.subtract(first, second)).max())
 
 
-def copies(format: Format, bots: int, seats: int, matches: int, leagues: int) -> Floats:
+def copies(format: type[Format], bots: int, seats: int, matches: int, leagues: int) -> Floats:
     """For each place in the file, how many standard errors its mean rating is from level.
 
     All bots are one bot, and the first seat is worth 200 Elo, so that an unfair schedule shows.
@@ -130,13 +130,18 @@ def copies(format: Format, bots: int, seats: int, matches: int, leagues: int) ->
     for seed in range(leagues):
         league = League([0] * bots, seats, matches, seed=seed)
         league.seat_elos[0] = 200
-        for row in rate(league.run(format).tally, league.field).rows:
+        for row in rate(league.run(format()).tally, league.field).rows:
             ratings[seed, row.version - 1] = row.rating - CENTRE
     return np.asarray(ratings.mean(axis=0) / ratings.std(axis=0, ddof=1) * leagues**0.5)
 
 
 def top_found(
-    format: Format, seats: int, lengths: list[int], leagues: int, bots: int = 100, top: int = 10
+    format: type[Format],
+    seats: int,
+    lengths: list[int],
+    leagues: int,
+    bots: int = 100,
+    top: int = 10,
 ) -> Floats:
     """After each number of matches, how many of the true top are on average rated there."""
     found = np.zeros((leagues, len(lengths)))
@@ -144,7 +149,7 @@ def top_found(
         league = League(field(bots, seed), seats, 0, seed=seed, appetite=4000)
         best = set(np.argsort(-league.elos[1:])[:top] + 1)
         for at, league.matches in enumerate(lengths):
-            rows = rate(league.run(format).tally, league.field).rows
+            rows = rate(league.run(format()).tally, league.field).rows
             found[seed, at] = len(best & {row.version for row in rows[:top]})
     return np.asarray(found.mean(axis=0))
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from referee.formats.cohorts import COHORT, Seating
 from referee.formats.contract import Format, Pause, Situation, idle
@@ -11,7 +12,7 @@ from referee.formats.lots import Indices, Lots
 from referee.formats.tables import among, as_plan, houses
 from referee.model.match import Plan
 from referee.model.settings import Section
-from referee.ratings.fit import ELO, Floats, chance_above
+from referee.ratings.fit import ELO, NORMAL_95, Floats, chance_above
 from referee.ratings.standings import Row, rate
 
 _NEW = 20
@@ -23,12 +24,22 @@ _WARMTH = 1.25
 _PODIUM = 5
 """Doubt about a rank weighs as 1 / (rank + this)."""
 _LEAST_DOUBT = 0.1
-_REFIT = 1.02
+_FOR_TOP = 0.7
+"""The part of the effort that goes into who is among the top."""
+_STEPS = 16
+"""A plan adds at most one such part to the matches so far."""
+_REFIT = 1.2
 """The ratings are fitted again when some bot's matches have grown by this factor."""
 
 
 class Ladder(Format):
     """A plan's note has its `cohort` and the `sets` that each member has in it."""
+
+    class Options(Format.Options):
+        top: int | None = Field(default=None, ge=1)
+        """The number of leading places that matter most: by default a tenth of the field."""
+
+    options: Options
 
     def __init__(self, options: Section | None = None) -> None:
         super().__init__(options)
@@ -47,7 +58,7 @@ class Ladder(Format):
             return Pause.WAIT
 
         rows = self._rows(situation, played.tolist())
-        need = _doubt(rows) / (sets + 1)
+        need = _doubt(rows, self.options.top or -(-len(field) // 10)) / (sets + 1)
         # Each bot has its turn, however sure its rank.
         turn = len(situation.schedule) % len(field)
         cohort = _cohort(situation, need, sets < _NEW, turn)
@@ -66,10 +77,8 @@ class Ladder(Format):
         return as_plan(seating, situation.per_set, {"cohort": versions, "sets": shares})
 
     def _rows(self, situation: Situation, played: list[int]) -> list[Row]:
-        if any(
-            version not in self._fitted or matches > self._fitted[version].matches * _REFIT
-            for version, matches in zip(situation.field, played, strict=True)
-        ):
+        then = [self._fitted[v].matches if v in self._fitted else -1 for v in situation.field]
+        if not all(old <= now <= old * _REFIT for old, now in zip(then, played, strict=True)):
             self._fitted = {row.version: row for row in rate(situation.tally, situation.field).rows}
         return [self._fitted[version] for version in situation.field]
 
@@ -84,18 +93,24 @@ def _queued(situation: Situation) -> Counter[int]:
     return queued
 
 
-def _doubt(rows: list[Row]) -> Floats:
-    """How many ranks each bot's interval spans, on a scale that stretches the top."""
-    ratings = np.sort([-row.rating for row in rows])
-    best = ratings.searchsorted([-row.high for row in rows])
-    worst = ratings.searchsorted([-row.low for row in rows], side="right")
-    doubt = np.log((worst + _PODIUM) / (best + _PODIUM)) ** 2
-    return np.asarray(doubt + _LEAST_DOUBT * doubt.mean())
+def _doubt(rows: list[Row], top: int) -> Floats:
+    """How much each bot's place is in doubt: its rank, and whether it is among the `top`."""
+    ratings, lows, highs = np.array([(row.rating, row.low, row.high) for row in rows]).T
+    ranked = np.sort(-ratings)
+    best, worst = ranked.searchsorted(-highs), ranked.searchsorted(-lows, side="right")
+    of_rank = np.log((worst + _PODIUM) / (best + _PODIUM)) ** 2
+    of_rank += _LEAST_DOUBT * of_rank.mean()
+    if top >= len(rows):
+        return np.asarray(of_rank)
+    # Its tails are heavy, so that a bot with an unlucky start is still looked at again.
+    distances = (ratings + ranked[top - 1 : top + 1].mean()) / (highs - lows) * 2 * NORMAL_95
+    of_top = (1 + distances**2 / 2) ** -2
+    return np.asarray(_FOR_TOP * of_top / of_top.sum() + (1 - _FOR_TOP) * of_rank / of_rank.sum())
 
 
 def _size(situation: Situation, cohort: int) -> int:
     """Plans are short while little is known, since each one's results steer the next."""
-    matches = min(situation.appetite, situation.scheduled // 16, 50_000)
+    matches = min(situation.appetite, situation.scheduled // _STEPS, 50_000)
     return situation.sets_left(max(matches // situation.per_set, -(-2 * cohort // situation.seats)))
 
 

@@ -121,7 +121,7 @@ def _draw(situation: Situation, past: Sequence[Round]) -> tuple[list[list[int]],
         return [order], []
 
     had = Counter(version for one in past for version in one.byes)
-    byes = sorted(order[::-1], key=lambda version: had[version])[: len(order) % seats]
+    byes = sorted(order, key=lambda v: (had[v], -order.index(v)))[: len(order) % seats]
     playing = [version for version in order if version not in byes]
     index = {version: at for at, version in enumerate(playing)}
     met = np.zeros((len(playing), len(playing)))

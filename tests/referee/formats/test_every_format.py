@@ -124,9 +124,7 @@ def test_a_far_stronger_bot_comes_first(name):
 
 @pytest.mark.parametrize("name", ["round-robin", "gauntlet", "swiss", "ladder"])
 def test_copies_of_a_bot_come_out_level_wherever_they_are_listed(name):
-    assert (
-        np.abs(copies(make_format(name, {}), bots=7, seats=5, matches=150, leagues=20)).max() < 3.5
-    )
+    assert np.abs(copies(FORMATS[name], bots=7, seats=5, matches=150, leagues=20)).max() < 3.5
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from benchmarks.statistics_league import League
 from benchmarks.statistics_studies import field, top_found
 from referee.formats.contract import Pause
 from referee.formats.ladder import Ladder
+from referee.formats.registry import make_format
 from referee.formats.round_robin import RoundRobin
 from referee.ratings.standings import rate
 
@@ -48,14 +49,13 @@ def test_nobody_starves_and_cohorts_stay_warm():
     assert max(len(after - before) for before, after in pairwise(notes)) <= 4
 
 
-def test_close_rivals_play_more_than_bots_whose_rank_is_sure():
-    league = League([900, 305, 300, 0, -300, -600], 2, 6000).run(Ladder())
-    played = league.tally.played_by(league.field)
-    assert played[[1, 2]].min() > 2 * played[[0, 3, 4, 5]].max()
+@pytest.mark.parametrize(("top", "rivals"), [(None, [1, 2]), (4, [4, 5])])
+def test_close_rivals_for_the_top_play_most(top, rivals):
+    league = League([605, 600, 300, 0, -5, -300, -600], 2, 6000)
+    league.run(make_format("ladder", {"top": top}))
+    assert sorted(sorted(league.field, key=league.tally.played)[-2:]) == rivals
+    assert league.tally.played(rivals[0]) > 4 * league.tally.played(7)
 
 
-def test_the_top_is_found_sooner_than_by_uniform_pairing():
-    size = {"leagues": 8, "bots": 50, "top": 5}
-    assert (
-        top_found(Ladder(), 5, [3000], **size) >= top_found(RoundRobin(), 5, [6000], **size) - 0.15
-    )
+def test_the_top_ten_of_a_hundred_are_found_in_half_the_matches_of_uniform_pairing():
+    assert top_found(Ladder, 5, [5000], leagues=6) >= top_found(RoundRobin, 5, [10_000], leagues=6)
