@@ -16,7 +16,7 @@ class BenchWatch:
     def __init__(self, rule: Benching) -> None:
         self._rule = rule
         self._latest: dict[int, deque[FaultKind | None]] = {}
-        """For each version that has had a fault: its latest faults, and None for each clean match."""
+        """For each version that has had a fault: its latest, with None for each clean match."""
         self._clean: Counter[int] = Counter()
         """Clean matches since each version's last fault."""
 

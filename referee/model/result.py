@@ -42,7 +42,7 @@ class Result(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcomes:
-    """Many results as columns: a row for each match and, in the wide ones, a column for each seat."""
+    """Many results as arrays: a row for each match and, in the wide ones, a column a seat."""
 
     ids: NDArray[np.int64]
     sets: NDArray[np.int64]

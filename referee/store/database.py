@@ -124,7 +124,7 @@ class Database:
 _DAMAGED = "the database is damaged. It has been left as it is: restore a copy, or use a new --data"
 _CAUSES = {
     "FULL": "the disk is full. All that was stored is kept: make room, and run the command again",
-    "IOERR": "the disk is full or failing. All that was stored is kept: run again once it is mended",
+    "IOERR": "the disk is full or failing. All that was stored is kept: mend it, and run again",
     "CORRUPT": _DAMAGED,
     "NOTADB": _DAMAGED,
     "READONLY": "it cannot be written. Check who owns the data folder",

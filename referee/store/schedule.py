@@ -33,7 +33,7 @@ class Schedule:
             last = "SELECT first_id + size FROM plans ORDER BY first_id DESC LIMIT 1"
             first_id: int = self._db.value(last) or 1
             self._db.run(
-                "INSERT INTO plans (first_id, stage_id, size, per_set, note) VALUES (?, ?, ?, ?, ?)",
+                "INSERT INTO plans VALUES (?, ?, ?, ?, ?, 0, 0)",
                 *(first_id, stage, size, plan.per_set, json.dumps(plan.note)),
             )
             self._db.run(

@@ -63,7 +63,7 @@ class Line:
         self._outbox.put(message)
 
     def receive(self, seconds: float) -> bytes | None:
-        """The bot's next message, or None if it does not come in time. The first needs no `send`."""
+        """The bot's next message, or None if it is not in time. The first needs no `send`."""
         try:
             message = self._inbox.get(timeout=seconds)
         except queue.Empty:
