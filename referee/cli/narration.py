@@ -1,10 +1,11 @@
 """Matches and faults, told in plain text."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from textwrap import indent
 from typing import Any
 
+from referee.league.explanation import explain, tell_fault
 from referee.model.report import Incident
+from referee.model.settings import Settings
 
 
 def tell_match(record: Mapping[str, Any]) -> Iterator[str]:
@@ -31,14 +32,8 @@ def tell_match(record: Mapping[str, Any]) -> Iterator[str]:
         yield ""
 
 
-def tell_incident(name: str, incident: Incident) -> str:
-    where = f" in match {incident.match}, seat {incident.seat}, after {incident.move} moves"
-    parts = [f"{name}: {incident.kind}{'' if incident.match is None else where}: {incident.detail}"]
-    if incident.position:
-        parts += ["  It saw:", indent(incident.position, "    ")]
-    if incident.output.strip():
-        parts += ["  It wrote:", indent(incident.output.rstrip(), "    ")]
-    return "\n".join(parts)
+def tell_incident(name: str, incident: Incident, settings: Settings) -> str:
+    return f"{name}: {tell_fault(explain(incident, settings))}"
 
 
 def _by_seat(seats: Sequence[str], texts: Sequence[str]) -> Iterator[str]:

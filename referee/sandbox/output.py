@@ -6,17 +6,11 @@ import sys
 import threading
 from contextlib import suppress
 
+from referee.model.quantities import show_bytes
+
 _TAIL = 8192
 _SMALL_PIPE = 2**16
 _LARGE_PIPE = 2**20
-
-
-def in_units(size: int) -> str:
-    """A size as a league file would give it."""
-    for unit, bits in (("GB", 30), ("MB", 20), ("kB", 10)):
-        if size >= 2**bits:
-            return f"{size / 2**bits:.4g} {unit}"
-    return f"{size} bytes"
 
 
 class Output:
@@ -59,7 +53,7 @@ class Output:
             self._closed = self.ended = True
             os.close(self.pipe)
             if self._total > self._cap:
-                dropped = in_units(self._total - self._cap)
+                dropped = show_bytes(self._total - self._cap)
                 self._kept += f"[croupier: {dropped} of output dropped]\n".encode()
 
     def _drain(self) -> None:
@@ -76,7 +70,7 @@ class Output:
         if room >= 0:
             self._kept += data[:room]
             if len(data) > room:
-                notice = f"[croupier: output passed {in_units(self._cap)}; the rest is dropped]"
+                notice = f"[croupier: output passed {show_bytes(self._cap)}; the rest is dropped]"
                 self._kept += f"\n{notice}\n".encode()
         # Large pipes are rationed by the kernel, so only a bot that writes much gets one.
         if sys.platform == "linux" and self._chunk < _LARGE_PIPE and len(data) > _SMALL_PIPE // 2:

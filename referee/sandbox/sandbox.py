@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Self
 
 from referee.model.errors import BadInputError, CroupierError
+from referee.model.quantities import show_bytes
 from referee.model.result import FaultKind
 from referee.model.settings import Limits, SandboxMode
 from referee.sandbox import cgroups
 from referee.sandbox.bubblewrap import Bubblewrap
 from referee.sandbox.enclosure import Enclosure
 from referee.sandbox.launch import Ending, Finished, Launch, SandboxError
-from referee.sandbox.output import in_units
 from referee.sandbox.process import CLEAN_EXIT, Process
 from referee.sandbox.tree import exceeds, folder_size
 
@@ -91,7 +91,9 @@ class Sandbox:
             while ending is None:
                 ending = process.wait(min(0.25, deadline - time.monotonic()))
                 if room is not None and exceeds(launch.folder, room):
-                    ending = Ending(FaultKind.MEMORY, f"wrote more than {in_units(limits.memory)}")
+                    ending = Ending(
+                        FaultKind.MEMORY, f"wrote more than {show_bytes(limits.memory)}"
+                    )
                 elif ending is None and time.monotonic() >= deadline:
                     ending = Ending(FaultKind.TIMEOUT, f"took more than {seconds:g} s")
         finally:

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from referee.model.quantities import show_bytes
 from referee.model.result import FaultKind
 from referee.model.settings import Limits
 from referee.sandbox.accounts import Accounts
 from referee.sandbox.cgroups import Cgroup
 from referee.sandbox.launch import Ending, Usage
-from referee.sandbox.output import in_units
 
 _BYTES_A_FILE = 1024
 """What the kernel spends on even an empty file."""
@@ -71,7 +71,7 @@ class Tree:
                 return Ending(FaultKind.CRASH, detail)
             pause = min((limits.memory - memory) / _FASTEST_GROWTH, _LONGEST_PAUSE)
         if isinstance(self._scratch, Path) and exceeds(self._scratch, 2 * limits.scratch):
-            detail = f"kept more than {in_units(limits.scratch)} in its scratch folder"
+            detail = f"kept more than {show_bytes(limits.scratch)} in its scratch folder"
             return Ending(FaultKind.MEMORY, detail)
         if not self._cgroup.has("cpuacct") and time.monotonic() > self._sampled + _SAMPLE_SECONDS:
             # Children that nobody waits for leave no account behind them.
@@ -81,7 +81,7 @@ class Tree:
         return None
 
     def _out_of_memory(self) -> Ending:
-        return Ending(FaultKind.MEMORY, f"used more than {in_units(self._limits.memory)}")
+        return Ending(FaultKind.MEMORY, f"used more than {show_bytes(self._limits.memory)}")
 
     def _measure(self, pids: list[int]) -> tuple[int, int]:
         files = 0

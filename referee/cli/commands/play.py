@@ -46,7 +46,7 @@ def play(
     reports = list(friendly.play([range(len(names))]))
     for report in reports:
         for refusal in report.refusals:
-            raise CroupierError(tell_incident(names[refusal.version], refusal))
+            raise CroupierError(tell_incident(names[refusal.version], refusal, league.settings))
 
     (record,) = [friendly.record(result) for report in reports for result in report.results]
     if as_json:
@@ -60,18 +60,17 @@ def play(
             say(f"\n{name} wrote:\n{output.decode(errors='replace').rstrip()}")
     for report in reports:
         for incident in report.incidents:
-            say(f"\n{tell_incident(names[incident.version], incident)}", "yellow")
+            told = tell_incident(names[incident.version], incident, league.settings)
+            say(f"\n{told}", "yellow")
 
 
 def _full_table(bots: list[str], **flags: Any) -> "League":
-    from referee.bots.samples import samples
     from referee.league.file import league_of
+    from referee.league.friendly import fillers
 
     league = league_of(bots, **flags)
     seats, empty = league.settings.seats, league.settings.seats - len(league.bots)
     if empty < 0:
         raise BadInputError(f"There are {len(league.bots)} bots, but only {seats} seats.")
-    # Those written for this game alone are the quick ones.
-    game = league.settings.game
-    fillers = [f"sample:{s.name}" for s in samples(game) if s.games == (game,)] or ["sample:random"]
-    return league_of([*bots, *islice(cycle(fillers), empty)], **flags | {"seats": seats})
+    samples = [f"sample:{sample.name}" for sample in fillers(league.settings.game)]
+    return league_of([*bots, *islice(cycle(samples), empty)], **flags | {"seats": seats})

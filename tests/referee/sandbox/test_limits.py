@@ -114,7 +114,7 @@ def test_a_flood_of_output_is_drained_and_capped_and_its_end_kept(sandbox, folde
     assert process.wait(PATIENCE).detail == "exited with status 1"
     assert process.take_output().splitlines() == [
         b"x" * 1024,
-        b"[croupier: output passed 1 kB; the rest is dropped]",
+        b"[croupier: output passed 1 KB; the rest is dropped]",
         b"[croupier: 20 MB of output dropped]",
     ]
     assert process.take_output() == b""

@@ -1,0 +1,75 @@
+"""`croupier check`: builds a bot, tries it, and says what is wrong."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from referee.cli import options
+from referee.model.errors import BadInputError
+
+if TYPE_CHECKING:
+    from referee.league.file import Candidate, League
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(check)
+
+
+def check(
+    bot: Annotated[str, typer.Argument(metavar="BOT", show_default=False)],
+    game: Annotated[str | None, typer.Option(help="The game to try it in.")] = None,
+    league: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Take this league's game, clock and limits.")
+    ] = None,
+    seats: options.Seats = None,
+    option: options.GameOptions = None,
+    sandbox: options.SandboxMode = None,
+    as_json: options.Json = False,
+) -> None:
+    """Build a bot, try it, and say what is wrong.
+
+    It plays briefly against the samples. The exit status is 1 if it has a fault.
+    """
+    from tempfile import TemporaryDirectory
+
+    from referee.cli.terminal import show_log
+    from referee.league.check import check_bot, tell_verdict
+    from referee.league.entries import enter
+
+    show_log()
+    flags = {"seats": seats, "options": options.game_options(option), "sandbox": sandbox}
+    terms = _terms(league, game=game, **flags)
+    candidate = _candidate(bot, terms)
+    hidden = [*filter(None, [terms.path]), *(other.source for other in terms.bots)]
+    with TemporaryDirectory(prefix="croupier-check-") as shelf:
+        entry = enter(candidate, Path(shelf), terms.settings)
+        verdict = check_bot(terms.settings, entry, Path(shelf), hidden)
+    print(verdict.model_dump_json() if as_json else tell_verdict(verdict))
+    if not verdict.ok:
+        raise typer.Exit(1)
+
+
+def _terms(league: str | None, **flags: Any) -> "League":
+    """The league whose game, clock and limits the bot is held to."""
+    from referee.league.file import league_of, read_league
+
+    if league is not None:
+        return read_league(Path(league), **flags)
+    if flags["game"] is None:
+        raise BadInputError("Name the game, as in --game schweller, or give --league FILE.")
+    return league_of([], **flags)
+
+
+def _candidate(bot: str, terms: "League") -> "Candidate":
+    """A bot that the league lists is tried as it is listed, with its `params` and the like."""
+    from referee.league.file import league_of
+
+    named = [listed for listed in terms.bots if listed.name == bot]
+    if named and not Path(bot).exists():
+        return named[0]
+    found = league_of([bot], game=terms.settings.game, archive=terms.settings.archive).bots
+    if len(found) != 1:
+        raise BadInputError(f"{bot} names {len(found)} bots. Check one at a time.")
+    same = (listed for listed in terms.bots if listed.source.resolve() == found[0].source.resolve())
+    return next(same, found[0])

@@ -1,0 +1,85 @@
+"""`croupier logs`: a bot's faults, and what it wrote."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.cli import options
+from referee.model.errors import BadInputError, suggest
+from referee.model.text import printable
+
+if TYPE_CHECKING:
+    from referee.league.explanation import Explanation
+    from referee.model.roster import Version
+
+_LINES_SHOWN = 40
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(logs)
+
+
+def logs(
+    bot: Annotated[str, typer.Argument(metavar="BOT", show_default=False)],
+    data: options.StoredData = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show all that is kept, not only the latest.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Show a bot's faults, and what it wrote.
+
+    BOT is its name in the standings. That means its newest version; NAME@1 is its first.
+    """
+    from referee.league.explanation import explain
+    from referee.store.store import Store
+
+    with Store.open(options.stored_data(data)) as store, store.database.reading():
+        version = _find(bot, store.roster.versions().values())
+        faults = [explain(i, store.settings) for i in store.logs.incidents(version.id)]
+        output = store.logs.output(version.id)
+    if as_json:
+        about = {"bot": version.name, "status": version.status, "reason": version.reason}
+        print(json.dumps(about | {"faults": [f.model_dump() for f in faults], "output": output}))
+        return
+    heading = f"{version.name} ({version.status}){': ' if version.reason else ''}{version.reason}"
+    parts = [heading, *_tell_faults(faults, everything), _tell_output(output, everything)]
+    print(printable("\n\n".join(parts)))
+
+
+def _find(name: str, versions: Iterable["Version"]) -> "Version":
+    known = {}
+    for version in versions:
+        known |= {version.bot: version, f"{version.bot}@{version.number}": version}
+    if found := known.get(name) or known.get(name.removeprefix("sample:")):
+        return found
+    bots = sorted({version.bot for version in known.values()})
+    advice = suggest(name, bots) if bots else "It has no bots yet."
+    raise BadInputError(f"There is no bot {name!r} in this league. {advice}")
+
+
+def _tell_faults(faults: list["Explanation"], everything: bool) -> list[str]:
+    from referee.league.explanation import tell_fault
+
+    if not faults:
+        return ["No faults."]
+    kinds = Counter(fault.kind for fault in faults)
+    heading = f"Faults kept: {', '.join(f'{n} {kind}' for kind, n in kinds.most_common())}."
+    # The latest of each sort, so that one common fault does not hide a rare one.
+    sorts = {(fault.kind, (fault.hint or "").partition(":")[0]): fault for fault in faults}
+    shown = faults if everything else list(sorts.values())
+    if len(shown) < len(faults):
+        heading += " Here is the latest of each sort; --all shows every one."
+    return [heading, *map(tell_fault, shown)]
+
+
+def _tell_output(output: str, everything: bool) -> str:
+    if not (lines := output.rstrip().splitlines()):
+        return "No output."
+    if everything or len(lines) <= _LINES_SHOWN:
+        return "\n".join(["Its output:", *lines])
+    heading = f"The last {_LINES_SHOWN} of {len(lines):,} lines of its output (--all has more):"
+    return "\n".join([heading, *lines[-_LINES_SHOWN:]])

@@ -1,0 +1,211 @@
+"""Builds a bot and plays it briefly against the samples, to tell its author what is wrong."""
+
+import logging
+import shutil
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+from time import monotonic
+
+from referee.bots.errors import BuildError
+from referee.bots.intake import take_in
+from referee.league.explanation import explain
+from referee.league.friendly import fillers
+from referee.league.verdict import Measures, warnings_about
+from referee.league.verdict import Verdict as Verdict
+from referee.league.verdict import tell_verdict as tell_verdict
+from referee.model.errors import CroupierError
+from referee.model.match import Match
+from referee.model.program import Entry, Program
+from referee.model.report import Incident, Order, Report, Timing
+from referee.model.result import FaultKind
+from referee.model.settings import Settings
+from referee.model.text import printable
+from referee.table.chance import league_secret
+from referee.wire.line import Line
+from referee.worker.connection import BotProcess
+from referee.worker.worker import Brief, Worker
+
+log = logging.getLogger(__name__)
+
+MATCHES = 30
+PLAY_SECONDS = 10.0
+"""Play is broken off so long after the bot's first decision."""
+_SPARE_SECONDS = 30.0
+_KEPT_OUTPUT = 8000
+_BOT = 0
+"""The version id of the bot on trial. The samples' follow."""
+
+
+def check_bot(
+    settings: Settings, entry: Entry, shelf: Path, hidden: Sequence[Path] = ()
+) -> Verdict:
+    """`shelf` holds the entry's code. Raises CroupierError for a failure of ours or of the host.
+
+    Whatever the bot does, it takes no longer than the build and `longest_trial(settings)`.
+    """
+    # The league's own secret would show the bot's author the league's cards.
+    brief = Brief(settings, league_secret(None), (shelf, *hidden))
+    worker = _StoppableWorker(brief)
+    if warning := worker.sandbox.warning:
+        log.warning(warning, extra={"event": "no_sandbox"})
+    _copy_code(entry.program, shelf, worker.builds.shelf)
+    began = monotonic()
+    try:
+        worker.builds.prepare(entry.program)
+    except BuildError as error:
+        fault = explain(Incident(_BOT, FaultKind.STARTUP, error.detail, error.output), settings)
+        summary = f"{entry.name} could not be built: {error.detail}."
+        return Verdict(ok=False, summary=summary, fault=fault, build_output=error.output)
+    trial = _Trial(build_time=monotonic() - began)
+    order = _order(entry.program, worker, settings.seats)
+    timer = threading.Timer(longest_trial(settings), worker.stop_bots)
+    timer.daemon = True
+    timer.start()
+    try:
+        with suppress(_StoppedError):
+            trial.play(worker, order)
+    finally:
+        timer.cancel()
+        worker.close()
+    return trial.verdict(entry.name, settings)
+
+
+def longest_trial(settings: Settings) -> float:
+    """A bot's own threads can make it wait for a CPU, off its clock, so the wall has the say."""
+    clock = settings.clock
+    return PLAY_SECONDS + 3 * clock.startup + 5 * clock.bank + _SPARE_SECONDS
+
+
+class _StoppedError(Exception):
+    """The trial has had all its time."""
+
+
+class _StoppableWorker(Worker):
+    def __init__(self, brief: Brief) -> None:
+        super().__init__(brief)
+        self._stopped = False
+        self._processes: list[BotProcess] = []
+
+    def play(self, order: Order, seconds: float) -> Report:
+        report = super().play(order, seconds)
+        if self._stopped:  # Its faults may be of our making.
+            raise _StoppedError
+        return report
+
+    def spawn(self, version: int, line: Line, env: Mapping[str, str]) -> BotProcess:
+        process = super().spawn(version, line, env)
+        self._processes.append(process)
+        if self._stopped:
+            process.kill()
+            raise _StoppedError
+        return process
+
+    def stop_bots(self) -> None:
+        """For another thread to call."""
+        self._stopped = True
+        for process in self._processes:
+            process.kill()
+
+
+class _Trial:
+    def __init__(self, build_time: float) -> None:
+        self._build_time = build_time
+        self._startup_time: float | None = None
+        self._timing = Timing()
+        self._matches = self._memory = 0
+        self._output = b""
+        self._faults: list[Incident] = []
+        self._ended = False
+
+    def play(self, worker: Worker, order: Order) -> None:
+        unsettled, deadline = len(order.matches), float("inf")
+        while unsettled and not self._faults and monotonic() < deadline:
+            report = worker.play(order, 0.1)
+            self._note(report)
+            order = Order()
+            unsettled -= len(report.results) + len(report.returned)
+            self._matches += len(report.results)
+            if self._timing.decisions:
+                deadline = min(deadline, monotonic() + PLAY_SECONDS)
+        last = Order(benched=frozenset([_BOT]), recall=True, closing=True)
+        self._note(worker.play(last, 0))
+        self._ended = True
+
+    def _note(self, report: Report) -> None:
+        for refusal in report.refusals:
+            if refusal.version != _BOT:
+                raise CroupierError(
+                    f"The check could not be made, because a sample bot {refusal.detail}. "
+                    "The league's limits and clock.startup must let a small Python bot run."
+                )
+        self._faults += [i for i in report.refusals + report.incidents if i.version == _BOT]
+        self._timing.add(report.timings.get(_BOT, Timing()))
+        self._memory = max(self._memory, report.memory.get(_BOT, 0))
+        self._output = (self._output + report.output.get(_BOT, b""))[-_KEPT_OUTPUT:]
+        for start in report.starts:
+            if start.version == _BOT and self._startup_time is None:
+                self._startup_time = start.seconds
+
+    def verdict(self, name: str, settings: Settings) -> Verdict:
+        timing = self._timing
+        measures = Measures(
+            matches=self._matches,
+            decisions=timing.decisions,
+            build_time=self._build_time,
+            startup_time=self._startup_time,
+            mean_move_time=timing.mean if timing.decisions else None,
+            slowest_move_time=timing.slowest if timing.decisions else None,
+            memory=self._memory or None,
+        )
+        output = printable(self._output.decode(errors="replace"))
+        fault = explain(self._faults[0], settings) if self._faults else None
+        warnings = []
+        if fault and fault.kind is FaultKind.STARTUP:
+            summary = f"{name} could not be started: {fault.detail}."
+        elif fault:
+            summary = f"{name} failed ({fault.kind}): {fault.detail}."
+        elif not self._ended:
+            summary = (
+                f"{name} was stopped after {longest_trial(settings):.0f} s of mostly waiting for "
+                "a CPU. Either it runs too many threads, or the machine is too busy."
+            )
+        else:
+            summary = (
+                f"{name} works: it made {timing.decisions:,} decisions and finished "
+                f"{self._matches} matches without a fault."
+            )
+            warnings = warnings_about(measures, output, settings)
+        return Verdict(
+            ok=self._ended and not fault,
+            summary=summary,
+            fault=fault,
+            warnings=tuple(warnings),
+            output=output,
+            **measures.model_dump(),
+        )
+
+
+def _order(program: Program, worker: Worker, seats: int) -> Order:
+    """The bot takes each seat in turn."""
+    samples = fillers(worker.game.name)[: seats - 1]
+    codes = [take_in(sample.path, worker.builds.shelf).hash for sample in samples]
+    programs = dict(enumerate([program, *(Program(code=code) for code in codes)]))
+    others = tuple(islice(cycle(range(1, len(programs))), seats - 1))
+    lineups = [(*others[: at % seats], _BOT, *others[at % seats :]) for at in range(MATCHES)]
+    return Order([Match(id, id, lineup) for id, lineup in enumerate(lineups, 1)], programs)
+
+
+def _copy_code(program: Program, source: Path, shelf: Path) -> None:
+    name = f"{program.code}.tar"
+    if (shelf / name).exists():
+        return
+    try:
+        # Another check may be copying the same code.
+        with tempfile.TemporaryDirectory(dir=shelf, prefix=".") as folder:
+            Path(shutil.copy(source / name, folder)).replace(shelf / name)
+    except OSError as error:
+        raise CroupierError(f"cannot copy {source / name} to {shelf}: {error.strerror}.") from error

@@ -1,0 +1,83 @@
+"""A fault, explained to its bot's author. It quotes the bot, so it is not for the public."""
+
+from textwrap import indent
+
+from pydantic import BaseModel
+
+from referee.bots.hints import hint
+from referee.model.quantities import show_bytes
+from referee.model.report import Incident
+from referee.model.result import FaultKind
+from referee.model.settings import Settings
+from referee.model.text import printable
+
+_TOLD_BY_OUTPUT = (FaultKind.STARTUP, FaultKind.CRASH, FaultKind.ERROR)
+"""With other kinds, a traceback in the output is an earlier one, and would mislead."""
+
+
+class Explanation(BaseModel, frozen=True):
+    kind: FaultKind
+    detail: str
+    match: int | None = None
+    """None if no match was forfeited."""
+    seat: int | None = None
+    move: int | None = None
+    position: str = ""
+    output: str = ""
+    """The traceback, or the last of what the bot or its build wrote."""
+    hint: str | None = None
+
+
+def explain(incident: Incident, settings: Settings) -> Explanation:
+    found = hint(incident.output) if incident.kind in _TOLD_BY_OUTPUT else None
+    return Explanation(
+        kind=incident.kind,
+        detail=incident.detail,
+        match=incident.match,
+        seat=incident.seat,
+        move=incident.move,
+        position=printable(incident.position),
+        output=printable(incident.output),
+        hint=found or _advice(incident, settings),
+    )
+
+
+def tell_fault(fault: Explanation) -> str:
+    where = f" in match {fault.match}, seat {fault.seat}, after {fault.move} moves"
+    parts = [f"{fault.kind}{'' if fault.match is None else where}: {fault.detail}"]
+    if fault.position:
+        parts += ["  It saw:", indent(fault.position, "    ")]
+    if fault.output.strip():
+        parts += ["  It wrote:", indent(fault.output.rstrip(), "    ")]
+    if fault.hint:
+        parts.append(f"  Hint: {fault.hint}")
+    return printable("\n".join(parts))
+
+
+def _advice(incident: Incident, settings: Settings) -> str | None:
+    clock, detail = settings.clock, incident.detail
+    match incident.kind:
+        case FaultKind.TIMEOUT:
+            return (
+                f"Its clock holds {clock.bank:g} s at most, and gains {clock.per_move:g} s with "
+                "each answer. CPU time on other threads and between turns is charged too. "
+                "Look for an endless loop, or think for less than view.per_move."
+            )
+        case FaultKind.ILLEGAL:
+            return "Return one of view.legal, on every path through act."
+        case FaultKind.PROTOCOL:
+            return "Compare what it sends with the protocol, which referee.proto specifies."
+        case FaultKind.MEMORY:
+            return (
+                f"It may hold {show_bytes(settings.limits.memory)} for all its matches together. "
+                "Keep less, or set max_tables on its class to play fewer at once."
+            )
+    if detail.startswith("exited with status 0 while starting"):
+        return "It ended without calling the referee. A Python bot's last line is run(YourBot)."
+    if detail.startswith("did not "):
+        return "Load less at the start, and see that it gets as far as run(YourBot)."
+    if detail.startswith("exited"):
+        return "A bot must keep running between moves and matches. Look for a call to exit."
+    if detail.startswith(("killed by SIGSEGV", "killed by SIGBUS")):
+        return "It touched memory that is not its own. Look for a bad index or endless recursion."
+    return None

@@ -1,0 +1,100 @@
+"""What came of trying a bot, as data and in words."""
+
+from pydantic import BaseModel
+
+from referee.league.explanation import Explanation, tell_fault
+from referee.model.quantities import show_bytes
+from referee.model.settings import Settings
+from referee.model.text import printable
+
+
+class Measures(BaseModel, frozen=True):
+    """Times are in seconds, by the wall, and memory is in bytes. None was not measured."""
+
+    matches: int = 0
+    decisions: int = 0
+    build_time: float | None = None
+    startup_time: float | None = None
+    mean_move_time: float | None = None
+    slowest_move_time: float | None = None
+    memory: int | None = None
+
+
+class Verdict(Measures, frozen=True):
+    """`model_dump(mode="json")` stores it, and `model_validate` reads it back."""
+
+    ok: bool
+    summary: str
+    """One sentence that holds nothing the bot wrote. All the other text is for its author only."""
+    fault: Explanation | None = None
+    warnings: tuple[str, ...] = ()
+    build_output: str = ""
+    """What a build that failed wrote."""
+    output: str = ""
+    """The last of what the bot wrote."""
+
+
+def warnings_about(measures: Measures, output: str, settings: Settings) -> list[str]:
+    """What passed in a brief trial, and may not in a league."""
+    clock, limits = settings.clock, settings.limits
+    found = []
+    if (mean := measures.mean_move_time or 0) > clock.per_move:
+        found.append(
+            f"A move takes {_time(mean)} on average, but the clock gains only "
+            f"{_time(clock.per_move)} with each. In a league its bank of {_time(clock.bank)} will "
+            f"run out after about {clock.bank / (mean - clock.per_move):,.0f} moves, and it will "
+            "forfeit matches. Think for less than view.per_move."
+        )
+    if (slowest := measures.slowest_move_time or 0) > max(clock.bank / 2, clock.per_move):
+        found.append(
+            f"One move took {_time(slowest)}, and none may take more than {_time(clock.bank)}. "
+            "Do slow preparation in setup(), which is off the clock."
+        )
+    if (startup := measures.startup_time or 0) > clock.startup / 2:
+        found.append(
+            f"It took {_time(startup)} to start, of {_time(clock.startup)} allowed. "
+            "On a slower machine it may not start in time."
+        )
+    if (memory := measures.memory or 0) > limits.memory / 2:
+        found.append(
+            f"It held {show_bytes(memory)}, of {show_bytes(limits.memory)} allowed, and a league "
+            "gives it many more matches at once. Set max_tables on its class to limit them."
+        )
+    if "Traceback (most recent call last)" in output:
+        found.append(
+            "It wrote a traceback, which cost it no match. An error in on_end or on another "
+            "thread does that."
+        )
+    if "of output dropped]" in output:
+        found.append(
+            f"It wrote more than {show_bytes(limits.output)}, and the rest was dropped. "
+            "Printing takes time from its clock."
+        )
+    if not measures.matches:
+        found.append("No match was finished in the time that a check has, so few moves were tried.")
+    return found
+
+
+def tell_verdict(verdict: Verdict) -> str:
+    """Plain text that is safe for a terminal."""
+    facts = []
+    if verdict.startup_time is not None:
+        facts.append(f"  start-up  {_time(verdict.startup_time)}")
+    if verdict.mean_move_time is not None and verdict.slowest_move_time is not None:
+        facts.append(
+            f"  a move    {_time(verdict.mean_move_time)} on average, "
+            f"{_time(verdict.slowest_move_time)} at most"
+        )
+    if verdict.memory:
+        facts.append(f"  memory    {show_bytes(verdict.memory)}")
+    parts = [verdict.summary, "\n".join(facts)]
+    if verdict.fault:
+        parts.append(tell_fault(verdict.fault))
+    elif lines := verdict.output.rstrip().splitlines()[-20:]:
+        parts.append("\n".join(["The last that it wrote:", *(f"  {line[:200]}" for line in lines)]))
+    parts += [f"Warning: {warning}" for warning in verdict.warnings]
+    return printable("\n\n".join(filter(None, parts)))
+
+
+def _time(seconds: float) -> str:
+    return f"{round(seconds, 1):g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
