@@ -19,6 +19,8 @@ class Bot:
     Only `act` is needed. The views are `Any` here so that a subclass can name its game's own.
     """
 
+    game: ClassVar[str] = ""
+    """The name of the game that is being played."""
     params: ClassVar[Mapping[str, Any]] = {}
     """This bot's `params` from the league file."""
     max_tables: ClassVar[int | None] = None

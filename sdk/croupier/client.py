@@ -35,6 +35,7 @@ def run(bot: type[Bot]) -> None:
         inbox: Iterator[pb.PlayResponse] = play(iter(outbox.get, None))
         try:
             welcome = next(inbox).welcome
+            bot.game = welcome.game
             bot.params = json.loads(welcome.params_json)
             seating = Seating(bot, welcome)
             bot.setup()

@@ -40,6 +40,7 @@ def play(
             raise TypeError(f"play() takes a subclass of Bot for each seat, but got {bot!r}")
     rules = (find_game(game) if isinstance(game, str) else game)(len(bots), options)
     for bot in bots:
+        bot.game = rules.name
         if bot not in _set_up:
             bot.setup()
             _set_up.add(bot)

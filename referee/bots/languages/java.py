@@ -15,7 +15,12 @@ from referee.bots.languages.language import (
 )
 
 # The default collector starts a thread for each core, and their time is charged to the bot.
-_JVM = ["-XX:+UseSerialGC", "-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]
+_JVM = [
+    "-XX:+UseSerialGC",
+    "-XX:ActiveProcessorCount=1",
+    "-XX:-UsePerfData",
+    "-Dfile.encoding=UTF-8",
+]
 _CLASS = re.compile(r"^(?:(?:public|final) +){0,2}class +(\w+)", re.MULTILINE)
 
 

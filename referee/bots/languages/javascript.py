@@ -15,7 +15,8 @@ from referee.bots.languages.language import (
 
 
 def _recipe(files: Files, main: str) -> Recipe:
-    return Recipe(shlex.join(["node", as_argument(main)]))
+    dials = any("CROUPIER_ADDRESS" in files.text(name) for name in JAVASCRIPT.sources(files))
+    return Recipe(shlex.join(["node", as_argument(main)]), protocol="grpc" if dials else "stdio")
 
 
 def _runtime() -> Runtime:

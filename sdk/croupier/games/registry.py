@@ -9,6 +9,7 @@ from pathlib import Path
 from croupier.game import Game, RulesError
 from croupier.games.commit import Commit
 from croupier.games.schweller import Schweller
+from croupier.view import Action, View
 
 BUILT_IN: dict[str, type[Game]] = {game.name: game for game in (Schweller, Commit)}
 
@@ -23,6 +24,15 @@ def find_game(name: str) -> type[Game]:
     near = difflib.get_close_matches(name.lower(), BUILT_IN, n=1)
     hint = f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(BUILT_IN)}."
     raise RulesError(f"there is no game {name!r}. {hint}")
+
+
+def find_view(name: str) -> tuple[type[View], tuple[Action, ...]]:
+    """For a bot: the game's view and its actions, or the plain view if the game is not here."""
+    try:
+        game = find_game(name)
+    except RulesError:
+        return View, ()
+    return game.view, game.actions
 
 
 def _from_file(path: Path) -> type[Game]:

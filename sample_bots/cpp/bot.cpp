@@ -1,0 +1,24 @@
+// Each line of input is a turn, as JSON. The answer is a line with one of the names in `legal`.
+// To see all that a turn holds: std::cerr << line. What goes to stderr is the bot's log.
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "json.hpp"
+
+std::string act(const Json& turn) {
+    // In Schweller, "take" picks up the trick. Any card is usually better.
+    std::vector<std::string> choices;
+    for (const Json& name : turn["legal"].items) {
+        if (name.text != "take") choices.push_back(name.text);
+    }
+    // Draw only on turn["random"] or turn["seed"], and a match can be played again exactly.
+    return choices[static_cast<size_t>(turn["random"].number) % choices.size()];
+}
+
+int main() {
+    std::ios::sync_with_stdio(false);
+    for (std::string line; std::getline(std::cin, line);) {
+        std::cout << act(Json::parse(line)) << std::endl;  // endl flushes, as it must.
+    }
+}

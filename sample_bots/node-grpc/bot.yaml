@@ -1,0 +1,1 @@
+about: Speaks gRPC itself, from Node with no library. Plays at random.
