@@ -4,8 +4,8 @@ import json
 import operator
 import sys
 import traceback
-from collections.abc import Callable
-from functools import lru_cache
+from collections import deque
+from collections.abc import Callable, Iterator
 from time import monotonic
 from typing import Any
 
@@ -17,6 +17,8 @@ from croupier.v1 import referee_pb2 as pb
 from croupier.view import Action, Deadline, Move, View
 
 Send = Callable[[pb.PlayRequest], None]
+Shown = tuple[int, View]
+"""A table, and its view brought up to date."""
 
 
 class Seating:
@@ -34,57 +36,51 @@ class Seating:
         self._failures: dict[int, pb.Failure] = {}
         try:
             game = find_game(welcome.game)
-            self._view_class, actions = game.view, game.actions
+            self._view_class, self._actions = game.view, game.actions
         except RulesError:
             self._view_class = View
-            actions = tuple(Action(*pair) for pair in enumerate(welcome.action_names))
-        self._in_events = bool(actions)
-
-        @lru_cache(maxsize=4096)
-        def legal_actions(packed: bytes) -> tuple[Action, ...]:
-            return tuple([actions[number] for number in varints.unpack(packed)])
-
-        self._legal_actions = legal_actions
+            self._actions = tuple(Action(*pair) for pair in enumerate(welcome.action_names))
 
     def answer(self, turns: pb.Turns, send: Send) -> None:
         """Answers a message, in parts if it takes long, since the clock gains only on arrival."""
         self._deadline.at = monotonic() + turns.time_left
-        tables = list(turns.tables)
         for start in turns.starts:
             self._views[start.table] = self._view_class(
                 start.seat, self._welcome.seats, self._options, start.seed, self._deadline
             )
-        views = self._show(tables, turns)
-        ends = list(turns.ends)
+        tables, ends = list(turns.tables), deque(turns.ends)
+        shown = self._show_events(turns) if self._actions else self._show_observations(turns)
         while tables or ends:
             pause = monotonic() + (self._deadline.at - monotonic()) / 4
-            choices = (self._act_many if self._batches else self._act)(tables, views, pause)
-            count = len(choices)
-            reply = self._reply(tables[:count], views[:count], choices)
-            del tables[:count], views[:count]
-            ended = 0
-            while not tables and ended < len(ends) and (monotonic() < pause or not count + ended):
-                self._end(ends[ended])
-                ended += 1
-            del ends[:ended]
-            reply.answers.ended = ended
+            choices = self._act_many(list(shown)) if self._batches else self._act(shown, pause)
+            reply = self._reply(tables[: len(choices)], choices)
+            del tables[: len(choices)]
+            done = len(choices)
+            while ends and not tables and (not done or monotonic() < pause):
+                self._end(ends.popleft())
+                done += 1
+            reply.answers.ended = done - len(choices)
             send(reply)
-            gained = self._deadline.at + (count + ended) * self._welcome.per_move
+            gained = self._deadline.at + done * self._welcome.per_move
             self._deadline.at = min(gained, monotonic() + self._welcome.bank)
 
-    def _show(self, tables: list[int], turns: pb.Turns) -> list[View]:
-        views = [self._views[table] for table in tables]
-        if self._in_events:
-            actions = map(self._legal_actions, turns.legal)
-            for view, events, legal in zip(views, turns.events, actions, strict=True):
-                view.unread += events
-                view.legal = legal
-        else:
-            columns = zip(views, turns.observations, turns.legal, turns.names, strict=True)
-            for view, observation, packed, names in columns:
-                view.observation = observation
-                view.legal = tuple(map(Action, varints.unpack(packed), names.names))
-        return views
+    def _show_events(self, turns: pb.Turns) -> Iterator[Shown]:
+        """One view at a time, so that each is still in the CPU's cache when the bot reads it."""
+        views, actions = self._views, self._actions
+        legals = turns.legal if len(actions) <= 128 else map(varints.unpack, turns.legal)
+        for table, events, legal in zip(turns.tables, turns.events, legals, strict=True):
+            view = views[table]
+            view.unread += events
+            view.legal = operator.itemgetter(*legal)(actions)
+            yield table, view
+
+    def _show_observations(self, turns: pb.Turns) -> Iterator[Shown]:
+        columns = zip(turns.tables, turns.observations, turns.legal, turns.names, strict=True)
+        for table, observation, legal, names in columns:
+            view = self._views[table]
+            view.observation = observation
+            view.legal = tuple(map(Action, varints.unpack(legal), names.names))
+            yield table, view
 
     def _seat(self, table: int) -> Bot:
         """Makes a table's instance. That waits for its turn, whose fault any failure then is."""
@@ -93,10 +89,10 @@ class Seating:
         self._bots[table] = bot
         return bot
 
-    def _act(self, tables: list[int], views: list[View], pause: float) -> list[Any]:
+    def _act(self, shown: Iterator[Shown], pause: float) -> list[Any]:
         choices: list[Any] = []
         bots = self._bots
-        for table, view in zip(tables, views, strict=True):
+        for table, view in shown:
             try:
                 choices.append((bots[table] if table in bots else self._seat(table)).act(view))
             except Exception as error:
@@ -106,18 +102,19 @@ class Seating:
                 break
         return choices
 
-    def _act_many(self, tables: list[int], views: list[View], pause: float) -> list[Any]:
+    def _act_many(self, shown: list[Shown]) -> list[Any]:
+        if not shown:
+            return []
         try:
-            bots = [self._bots[t] if t in self._bots else self._seat(t) for t in tables]
-            choices = list(self._bot.act_many(bots, views))
-            if len(choices) != len(views):
-                raise ValueError(f"act_many gave {len(choices)} actions for {len(views)} views")
+            bots = [self._bots[t] if t in self._bots else self._seat(t) for t, _ in shown]
+            choices = list(self._bot.act_many(bots, [view for _, view in shown]))
+            if len(choices) != len(shown):
+                raise ValueError(f"act_many gave {len(choices)} actions for {len(shown)} views")
         except Exception as error:
-            if len(tables) > 1:
+            if len(shown) > 1:
                 # Only the tables that fail alone should be forfeited.
-                pairs = zip(tables, views, strict=True)
-                return [self._act_many([table], [view], pause)[0] for table, view in pairs]
-            self._fail(tables[0], error)
+                return [self._act_many([alone])[0] for alone in shown]
+            self._fail(shown[0][0], error)
             return [0]
         return choices
 
@@ -126,18 +123,19 @@ class Seating:
         if isinstance(error, MemoryError):
             failure.kind = pb.FAILURE_KIND_MEMORY
 
-    def _interpret(self, table: int, view: View, choice: Any) -> int:
+    def _interpret(self, table: int, choice: Any) -> int:
+        view = self._views[table]
         number = _number(choice, view)
         if number is None:
             text = f"act returned {choice!a:.200}, which is not one of view.legal\n"
             self._failures[table] = pb.Failure(table=table, text=text, kind=pb.FAILURE_KIND_ILLEGAL)
-        elif not self._in_events:
+        elif not self._actions:
             view._history += [Move(view.seat, action) for action in view.legal if action == number]
         return number or 0
 
-    def _reply(self, tables: list[int], views: list[View], choices: list[Any]) -> pb.PlayRequest:
-        if not self._in_events or not all(issubclass(t, Action) for t in set(map(type, choices))):
-            choices = list(map(self._interpret, tables, views, choices))
+    def _reply(self, tables: list[int], choices: list[Any]) -> pb.PlayRequest:
+        if not self._actions or not all(issubclass(t, Action) for t in set(map(type, choices))):
+            choices = list(map(self._interpret, tables, choices))
         reply = pb.PlayRequest()
         reply.answers.tables.extend(tables)
         reply.answers.actions.extend(choices)
@@ -177,7 +175,7 @@ def _report(error: Exception) -> str:
 def _number(choice: Any, view: View) -> int | None:
     """The action that `act` meant by what it returned, if any."""
     if isinstance(choice, str):
-        return next((action for action in view.legal if action.name == choice), None)
+        return view.find(choice)
     try:
         number = operator.index(choice)
     except TypeError:

@@ -36,7 +36,8 @@ class SchwellerState(DealtState):
 
     def legal(self, seat: int) -> bytes:
         if self.trick:
-            return self.hands[seat].translate(None, _OTHER_SUITS[self.trick[0] // 13]) + _TAKE
+            # A hand is in order, so the other suits lie at its two ends.
+            return self.hands[seat].strip(_OTHER_SUITS[self.trick[0] // 13]) + _TAKE
         return self.hands[seat]
 
     def apply(self, seat: int, action: int) -> None:
