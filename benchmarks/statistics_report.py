@@ -1,6 +1,6 @@
 """Prints the simulated figures of docs/ratings.md and docs/formats.md.
 
-Usage: python -m benchmarks.statistics_report [coverage] [compare] [fit] [copies] [ladder]
+Usage: python -m benchmarks.statistics_report [coverage] [compare] [fit] [copies] [ladder] [cohorts]
 """
 
 import sys
@@ -8,10 +8,12 @@ import sys
 import numpy as np
 
 from benchmarks import statistics_studies as studies
+from benchmarks.statistics_league import League
 from referee.formats.ladder import Ladder
 from referee.formats.registry import FORMATS
 from referee.formats.round_robin import RoundRobin
 from referee.model.errors import suggest
+from referee.model.match import Plan
 from referee.ratings.sequential import Hypotheses
 
 
@@ -32,11 +34,11 @@ def coverage() -> None:
 
 
 def compare() -> None:
-    test = Hypotheses(0, 15)
+    test = Hypotheses(0, 20)
     row("seats", "true gain", "wrong", "mean matches", "fixed length", "saved")
     for seats in (2, 5):
         fixed = studies.fixed_length(seats, test)
-        for gain, runs in ((0, 1000), (15, 1000), (7.5, 200)):
+        for gain, runs in ((0, 1000), (20, 1000), (10, 200)):
             errors, matches = studies.comparisons(seats, test, gain, runs)
             wrong = f"{errors:.1%}" if gain in (test.elo0, test.elo1) else "-"
             row(
@@ -70,8 +72,25 @@ def ladder() -> None:
             row(seats, format.__name__, *needed, dict(zip(lengths, found.tolist(), strict=True)))
 
 
+def cohorts() -> None:
+    row("bots", "seats", "matches", "bots started", "spread of meetings", "fewest meetings")
+    for bots, seats, matches in (
+        (16, 5, 2000),
+        (20, 5, 5000),
+        (50, 5, 50_000),
+        (100, 2, 300_000),
+        (100, 5, 300_000),
+        (200, 8, 500_000),
+    ):
+        plan = RoundRobin().next(League([0] * bots, seats, matches).situation)
+        assert isinstance(plan, Plan)
+        starts, met = studies.cohort_sizes(plan).sum(), studies.meetings(plan.lineups, bots)
+        row(bots, seats, f"{matches:,}", f"{starts:,}", f"{met.std() / met.mean():.0%}", met.min())
+
+
 def main(names: list[str]) -> None:
-    reports = {report.__name__: report for report in (coverage, compare, fit, copies, ladder)}
+    parts = (coverage, compare, fit, copies, ladder, cohorts)
+    reports = {part.__name__: part for part in parts}
     for name in names:
         if name not in reports:
             sys.exit(f"There is no study {name!r}. {suggest(name, reports)}")

@@ -1,10 +1,12 @@
 """Seeded studies of the ratings, the sequential test and the ladder against a known truth."""
 
+from itertools import combinations
 from statistics import NormalDist
 from typing import NamedTuple
 
 import choix
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks.statistics_league import League, select
 from referee.formats.compare import Compare
@@ -12,6 +14,7 @@ from referee.formats.contract import Format
 from referee.formats.lots import Lots
 from referee.formats.round_robin import RoundRobin
 from referee.formats.tables import among, as_plan, facing
+from referee.model.match import Plan
 from referee.ratings.fit import ELO, NORMAL_95, Floats
 from referee.ratings.sequential import Hypotheses, Verdict
 from referee.ratings.standings import CENTRE, rate
@@ -158,3 +161,17 @@ def matches_to_reach(level: float, lengths: list[int], found: Floats) -> float:
     """Where the curve, made to rise, crosses `level`. Infinite if it never does."""
     rising = np.maximum.accumulate(found)
     return float(np.exp(np.interp(level, rising, np.log(lengths), right=np.inf)))
+
+
+def meetings(lineups: NDArray[np.int32], bots: int) -> NDArray[np.intp]:
+    """How often each pair of bots shares a table."""
+    met = np.zeros((bots + 1, bots + 1), np.intp)
+    for left, right in combinations(lineups.T, 2):
+        np.add.at(met, (left, right), 1)
+    return (met + met.T)[1:, 1:][np.triu_indices(bots, 1)]
+
+
+def cohort_sizes(plan: Plan) -> NDArray[np.intp]:
+    assert plan.cohorts is not None
+    span = np.int64(plan.lineups.max() + 1)
+    return np.bincount(np.unique(plan.cohorts[:, None] * span + plan.lineups) // span)

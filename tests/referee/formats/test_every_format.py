@@ -133,7 +133,7 @@ def test_copies_of_a_bot_come_out_level_wherever_they_are_listed(name):
         ("swis", {}, "Did you mean 'swiss'"),
         ("swiss", {"round": 3}, "Did you mean 'rounds'"),
         ("swiss", {"rounds": 0}, "'rounds': input should be greater than or equal to 1, got 0"),
-        ("ladder", {"rounds": 3}, "It takes none"),
+        ("round-robin", {"rounds": 3}, "It takes none"),
         ("gauntlet", {"challengers": "bott1"}, "no bot 'bott1'. Did you mean 'bot1'"),
         ("gauntlet", {"challengers": ["bot1", "bot2", "bot3"]}, "names every bot"),
         ("knockout", {"seeds": [7]}, "no bot '7'"),

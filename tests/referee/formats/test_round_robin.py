@@ -1,10 +1,10 @@
 from collections import Counter
-from itertools import combinations
 
 import numpy as np
 import pytest
 
 from benchmarks.statistics_league import League
+from benchmarks.statistics_studies import cohort_sizes, meetings
 from referee.formats.contract import Pause
 from referee.formats.round_robin import RoundRobin
 from referee.ratings.standings import rate
@@ -14,17 +14,6 @@ FIELDS = [(2, 2), (6, 2), (21, 2), (5, 5), (8, 6), (16, 8), (17, 13), (23, 5), (
 
 def plan(bots, seats, matches, **settings):
     return RoundRobin().next(League([0] * bots, seats, matches, **settings).situation)
-
-
-def meetings(lineups, bots):
-    met = np.zeros((bots + 1, bots + 1), int)
-    for left, right in combinations(lineups.T, 2):
-        np.add.at(met, (left, right), 1)
-    return (met + met.T)[1:, 1:][np.triu_indices(bots, 1)]
-
-
-def cohort_sizes(plan):
-    return np.bincount(np.unique(plan.cohorts[:, None] * 10_000 + plan.lineups) // 10_000)
 
 
 @pytest.mark.parametrize(("bots", "seats"), [*FIELDS, (3, 8), (200, 8)])
