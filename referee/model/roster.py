@@ -7,6 +7,8 @@ from typing import Any
 from referee.model.program import Program
 
 MAIN_STAGE = "main"
+UNRATED_STAGE = "unrated"
+FINAL_STAGE = "final"
 
 
 class Status(StrEnum):
@@ -53,3 +55,16 @@ class Stage:
     @property
     def rated(self) -> bool:
         return self.format is not None
+
+
+@dataclass(frozen=True)
+class Bot:
+    name: str
+    owner: int | None
+    """None for a bot of the league file."""
+    chosen: int | None
+    """The version that its owner wants played. None if the bot is withdrawn or has no owner."""
+    decided_at: float
+    """When that choice was made. For a submission, that is when it was received."""
+    held: str | None
+    """Why the organiser has benched it, whatever its version."""

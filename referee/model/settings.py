@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
+from referee.model.moments import Moment
 from referee.model.names import Name
 from referee.model.quantities import (
     Bytes,
@@ -64,6 +65,21 @@ class Benching(Section):
     share: Share = 0.5
 
 
+class Hosting(Section):
+    """The terms on which a served league takes entrants' bots. Quotas are for each entrant."""
+
+    closes: Moment | None = None
+    bots: Count = 3
+    submissions: Count = 20
+    """In any hour."""
+    storage: Bytes = 4 * 2**30
+    """For all that the entrant has sent."""
+    unrated: Count = 1000
+    """Matches asked for in any hour."""
+    builds: Annotated[Count, Field(le=256)] = 2
+    """How many submissions the server builds and checks at once."""
+
+
 class Settings(Section):
     """A league, without its bots. `seats` and `options` are resolved."""
 
@@ -82,6 +98,7 @@ class Settings(Section):
     archive: ArchiveLimits = ArchiveLimits()
     build: BuildSettings = BuildSettings()
     bench: Benching = Benching()
+    hosting: Hosting = Hosting()
     sandbox: SandboxMode = "auto"
     tables: Count = 4096
     """The most tables that one worker keeps open."""

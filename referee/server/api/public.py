@@ -1,0 +1,150 @@
+"""What anybody may read."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Response
+from fastapi.concurrency import run_in_threadpool
+
+from referee.league.records import Records
+from referee.model.errors import BadInputError, suggest
+from referee.model.moments import show_moment
+from referee.model.roster import Bot
+from referee.model.text import quote
+from referee.server import disclosure, lookup, terms
+from referee.server.api import shapes
+from referee.server.api.shapes import Cursor, Id, Limit, Page
+from referee.server.errors import NotFoundError
+from referee.server.site import SiteHere, StoreHere
+from referee.store.accounts import Accounts
+from referee.store.search import Wanted
+from referee.store.store import Store
+
+router = APIRouter(tags=["Anybody"])
+
+
+@router.get("/league")
+def league(site: SiteHere, store: StoreHere) -> shapes.League:
+    """The game, the limits, the terms of entry and the stages."""
+    settings = store.settings
+    return shapes.League(
+        **{key: getattr(settings, key) for key in ("name", "seats", "options", "clock", "limits")},
+        # The setting may be a path on this machine, and so is the folder of wheels.
+        game=settings.game if ":" in settings.game.partition("/")[0] else store.fact("game"),
+        rules_version=store.fact("rules_version"),
+        archive=settings.archive,
+        build=settings.build.model_copy(update={"wheels": None}),
+        hosting=settings.hosting if site.hosted else None,
+        open=site.hosted and not terms.why_closed(store, None, time.time()),
+        paused=bool(store.fact("paused")),
+        matches=store.results.last_arrival(),
+        stages=[shapes.Stage(**vars(stage)) for stage in store.stages.all()],
+    )
+
+
+@router.get("/standings", response_model=shapes.Standings)
+async def standings(
+    site: SiteHere,
+    stage: Annotated[str | None, Query(description="By default the latest.")] = None,
+    retired: Annotated[bool, Query(description="Include retired versions.")] = False,
+) -> Response:
+    """A stage's standings, best first. They may be a second or two old."""
+    posted = site.board.at_hand(stage, retired)
+    posted = posted or await run_in_threadpool(site.board.standings, stage, retired)
+    return Response(posted.as_json, media_type="application/json")
+
+
+@router.get("/bots")
+def bots(store: StoreHere, limit: Limit = 50, cursor: Cursor = None) -> Page[shapes.Bot]:
+    """Every bot with its versions, oldest first."""
+    known, start = list(store.roster.bots().values()), cursor or 0
+    stop = start + limit
+    return Page(items=describe(store, known[start:stop]), next=stop if known[stop:] else None)
+
+
+@router.get("/bots/{bot}")
+def bot(store: StoreHere, bot: str) -> shapes.Bot:
+    """One bot with its versions."""
+    return describe(store, [lookup.find_bot(store, bot)])[0]
+
+
+def _found(
+    site: SiteHere,
+    store: StoreHere,
+    bot: Annotated[str | None, Query(description="Only those of this bot.")] = None,
+    version: Annotated[int | None, Query(description="And of this version of it.")] = None,
+    stage: Annotated[str | None, Query(description="Only those of this stage.")] = None,
+    faults: Annotated[bool, Query(description="Only those with a fault, by `bot` if any.")] = False,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> Page[int]:
+    versions = None
+    if bot is not None:
+        named = lookup.find_bot(store, bot)
+        versions = [v.id for v in lookup.versions_of(store, named)]
+        versions = versions if version is None else [lookup.find_version(store, named, version).id]
+    elif version is not None:
+        raise BadInputError("version is a number among one bot's versions. Name the bot too.")
+    stages = {known.name: known.id for known in store.stages.all()}
+    if stage is not None and stage not in stages:
+        raise NotFoundError(f"There is no stage {quote(stage)}. {suggest(stage, stages)}")
+    wanted = Wanted(versions, None if stage is None else stages[stage], faults)
+    hits = site.search.find(store, wanted, limit + 1, cursor)
+    after = hits[limit - 1].arrival if hits[limit:] else None
+    return Page(items=[hit.id for hit in hits[:limit]], next=after)
+
+
+Found = Annotated[Page[int], Depends(_found)]
+
+
+@router.get("/matches")
+def matches(store: StoreHere, found: Found) -> Page[shapes.Match]:
+    """Played matches, the latest first."""
+    known = Records(store)
+    return Page(items=[_outcome(store, known, id) for id in found.items], next=found.next)
+
+
+@router.get("/matches/{id}")
+def match(store: StoreHere, id: Id) -> shapes.Match:
+    """How one match ended."""
+    return _outcome(store, Records(store), id)
+
+
+@router.get("/records")
+def records(store: StoreHere, found: Found) -> Page[dict[str, Any]]:
+    """The same matches with their cards and moves. Sealed ones are left out of the page."""
+    known = Records(store)
+    shown = [known.get(id) for id in found.items if disclosure.may_serve(store, id)]
+    return Page(items=list(filter(None, shown)), next=found.next)
+
+
+@router.get("/records/{id}")
+def record(store: StoreHere, id: Id) -> dict[str, Any]:
+    """One match's record. The status is 409 while its cards are still to be played."""
+    return disclosure.served_record(store, id)
+
+
+def describe(store: Store, bots: Iterable[Bot]) -> list[shapes.Bot]:
+    owners = {id: account.name for id, account in Accounts(store.database).all().items()}
+    by_bot = defaultdict(list)
+    for version in store.roster.versions().values():
+        by_bot[version.bot].append(version)
+    described = []
+    for bot in bots:
+        current = lookup.current_version(bot, by_bot[bot.name])
+        versions = [
+            shapes.Version(**vars(v) | {"name": v.name, "created_at": show_moment(v.created_at)})
+            for v in by_bot[bot.name]
+        ]
+        owner, number = owners.get(bot.owner or 0), current.number if current else None
+        described.append(shapes.Bot(name=bot.name, owner=owner, current=number, versions=versions))
+    return described
+
+
+def _outcome(store: Store, records: Records, id: int) -> shapes.Match:
+    found = store.results.get(id)
+    if found is None:
+        raise NotFoundError(f"Match {id} has not been played.")
+    return shapes.Match(**disclosure.served_outcome(store, records, *found))

@@ -1,0 +1,24 @@
+"""The web application for one league."""
+
+from fastapi import FastAPI
+
+from referee.server.api import public
+from referee.server.api.shapes import PREFIX, Problem
+from referee.server.guard import guard
+from referee.server.site import Site
+
+
+def create_app(site: Site) -> FastAPI:
+    app = FastAPI(
+        title="Croupier",
+        version="1",
+        openapi_url=f"{PREFIX}/openapi.json",
+        # FastAPI's own pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+        responses={"4XX": {"model": Problem, "description": "Refused"}},
+    )
+    app.state.site = site
+    guard(app, site.desk.upload_limit if site.desk else 0)
+    app.include_router(public.router, prefix=PREFIX)
+    return app

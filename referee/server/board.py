@@ -1,0 +1,99 @@
+"""Standings that are worked out once for all who ask."""
+
+import json
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from referee.league.stage import OUT_OF_THE_FIT, StageState
+from referee.league.standings import standings
+from referee.model.errors import suggest
+from referee.model.roster import Stage
+from referee.model.text import quote
+from referee.ratings.tally import Tally
+from referee.server.errors import NotFoundError
+from referee.store.accounts import Accounts
+from referee.store.store import Store
+
+_FRESH_SECONDS = 1.0
+_LONGEST_STALE = 10.0
+_SHARE_OF_TIME = 0.1
+"""Standings that are slow to work out are kept so long that they take no more than this."""
+
+_Key = tuple[str | None, bool]
+
+
+@dataclass(frozen=True)
+class Posted:
+    """It is shared between requests, so nothing in it may be changed."""
+
+    report: dict[str, Any]
+    """What `croupier standings --json` prints. Each row also has the `owner`."""
+    as_json: bytes
+    stage: Stage
+    tally: Tally
+    fresh_until: float
+
+
+class Board:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._posted: dict[_Key, Posted] = {}
+        self._working = threading.Lock()
+
+    def standings(self, stage: str | None = None, retired: bool = False) -> Posted:
+        """Of the rated stage of that name, or the latest. Raises NotFoundError."""
+        if posted := self.at_hand(stage, retired):
+            return posted
+        with self._working:
+            # Taken first, so that standings begun before `forget` are not posted after it.
+            board = self._posted
+            posted = board.get((stage, retired))
+            if not posted or time.monotonic() > posted.fresh_until:
+                posted = board[stage, retired] = self._work_out(stage, retired)
+            return posted
+
+    def at_hand(self, stage: str | None, retired: bool) -> Posted | None:
+        """The same if that takes no work. Nobody waits while slightly old ones are renewed."""
+        posted = self._posted.get((stage, retired))
+        grace = _LONGEST_STALE if self._working.locked() else 0
+        return posted if posted and time.monotonic() <= posted.fresh_until + grace else None
+
+    def forget(self) -> None:
+        """To be called when the field has changed."""
+        self._posted = {}
+
+    def _work_out(self, name: str | None, retired: bool) -> Posted:
+        began = time.thread_time()
+        with Store.open(self._folder) as store, store.database.reading():
+            state = StageState(store, rated_stage(store, name))
+            report = report_on(store, state, retired)
+        keep = max(_FRESH_SECONDS, (time.thread_time() - began) / _SHARE_OF_TIME)
+        as_json = json.dumps(report).encode()
+        return Posted(report, as_json, state.stage, state.tally, time.monotonic() + keep)
+
+
+def rated_stage(store: Store, name: str | None) -> Stage:
+    stages = {stage.name: stage for stage in store.stages.all() if stage.rated}
+    if not stages:
+        raise NotFoundError("The league has not begun.")
+    if name is not None and name not in stages:
+        raise NotFoundError(f"There is no rated stage {quote(name)}. {suggest(name, stages)}")
+    return stages[name] if name is not None else list(stages.values())[-1]
+
+
+def report_on(store: Store, state: StageState, retired: bool = False) -> dict[str, Any]:
+    """A benched version that its owner has replaced keeps its status, but leaves the standings."""
+    report = standings(store, state, retired)
+    accounts = Accounts(store.database).all()
+    chosen = {bot.chosen for bot in store.roster.bots().values()}
+    versions = {version.name: version for version in state.versions.values()}
+    rows = []
+    for row in report["standings"]:
+        version = versions[row["bot"]]
+        owner = accounts.get(version.owner or 0)
+        if retired or not owner or version.status not in OUT_OF_THE_FIT or version.id in chosen:
+            rows.append(row | {"owner": owner.name if owner else None})
+    return report | {"standings": rows}

@@ -1,0 +1,90 @@
+"""What may be served of matches and logs. Nobody gets cards that are still to be played.
+
+Everything that can hold a card leaves the server through this module, for the organiser too.
+"""
+
+from typing import Any, NamedTuple
+
+from referee.league.records import Records
+from referee.model.report import Incident
+from referee.model.result import Result
+from referee.server.errors import NotFoundError, RefusedError
+from referee.store.seals import Seals
+from referee.store.store import Store
+
+SEALED = "Its cards are still to be played from other seats. Ask again once they have been."
+
+
+class ShownIncident(NamedTuple):
+    id: int
+    incident: Incident
+    sealed: bool
+    """Whether some of its text is held back for now."""
+
+
+class ShownOutput(NamedTuple):
+    text: str
+    last: int
+    """The id of the last piece in `text`, from which to go on."""
+    more: bool
+    sealed: bool
+    """Whether what follows is held back for now."""
+
+
+def may_serve(store: Store, match: int) -> bool:
+    """Whether the match's cards and moves may be shown."""
+    return Seals(store.database).set_is_over(match)
+
+
+def served_record(store: Store, match: int) -> dict[str, Any]:
+    """Raises NotFoundError, or RefusedError while the record is sealed."""
+    record = Records(store).get(match)
+    if record is None:
+        raise NotFoundError(f"Match {match} has not been played.")
+    if not may_serve(store, match):
+        raise RefusedError(f"The record of match {match} is sealed. {SEALED}")
+    return record
+
+
+def served_outcome(store: Store, records: Records, stage: int, result: Result) -> dict[str, Any]:
+    """A match without its cards, which may always be shown. A fault's detail can name one."""
+    record = records.of(stage, result._replace(moves=None))
+    shown = ("id", "stage", "set", "rated", "seats", "versions", "scores", "ranks")
+    return {key: record[key] for key in shown} | {
+        "faults": [{"seat": fault.seat, "kind": fault.kind} for fault in result.faults],
+        "sealed": not may_serve(store, result.id),
+    }
+
+
+def served_incidents(
+    store: Store, version: int, most: int = 200, before: int | None = None
+) -> list[ShownIncident]:
+    """Newest first. The caller must have checked that they are for the owner or the organiser."""
+    seals, shown = Seals(store.database), []
+    with store.database.reading():
+        sealed_from = seals.first_open_duplicate()
+        for id, whole, horizon in seals.incidents(version, before, most):
+            incident = whole
+            if whole.match is not None and not seals.set_is_over(whole.match):
+                incident = incident._replace(detail="", position="", output="")
+            # A process sits at many tables, and may have written of any of them.
+            if sealed_from is not None and horizon >= sealed_from:
+                incident = incident._replace(output="")
+            shown.append(ShownIncident(id, incident, incident != whole))
+    return shown
+
+
+def served_output(store: Store, version: int, after: int = 0, most: int = 10_000) -> ShownOutput:
+    """Up to `most` pieces of what it wrote. The caller must have checked who is asking."""
+    seals = Seals(store.database)
+    with store.database.reading():
+        sealed_from = seals.first_open_duplicate()
+        pieces = seals.output(version, after, most + 1)
+    free = [piece for piece in pieces if sealed_from is None or piece.horizon < sealed_from]
+    shown = free[:most]
+    return ShownOutput(
+        text=b"".join(piece.text for piece in shown).decode(errors="replace"),
+        last=shown[-1].id if shown else after,
+        more=len(free) > most,
+        sealed=len(free) < len(pieces),
+    )

@@ -1,0 +1,34 @@
+"""Requests that are refused, each with its HTTP status."""
+
+from referee.model.errors import BadInputError
+
+
+class RefusedError(BadInputError):
+    """The request is sound, but the league's state does not allow it."""
+
+    status = 409
+
+
+class NoTokenError(RefusedError):
+    status = 401
+
+
+class ForbiddenError(RefusedError):
+    status = 403
+
+
+class NotFoundError(RefusedError):
+    status = 404
+
+
+class TooLargeError(RefusedError):
+    status = 413
+
+
+class TooOftenError(RefusedError):
+    status = 429
+
+    def __init__(self, message: str, seconds: float) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+        """After so long it is worth asking again."""

@@ -1,0 +1,44 @@
+"""Bots and versions by the names that a request gives."""
+
+from referee.model.accounts import Account
+from referee.model.errors import suggest
+from referee.model.names import name_from
+from referee.model.roster import Bot, Status, Version
+from referee.model.text import quote
+from referee.server.errors import ForbiddenError, NotFoundError
+from referee.store.store import Store
+
+
+def find_bot(store: Store, name: str) -> Bot:
+    bots = {bot.name.casefold(): bot for bot in store.roster.bots().values()}
+    if bot := bots.get(name_from(name).casefold()):
+        return bot
+    advice = suggest(name[:100], [bot.name for bot in bots.values()]) if bots else ""
+    raise NotFoundError(f"There is no bot {quote(name)}. {advice[:300]}".strip())
+
+
+def own_bot(store: Store, caller: Account, name: str) -> Bot:
+    bot = find_bot(store, name)
+    if not caller.may_manage(bot.owner):
+        raise ForbiddenError(f"{quote(bot.name)} is not yours.")
+    return bot
+
+
+def versions_of(store: Store, bot: Bot) -> list[Version]:
+    """Oldest first."""
+    return [version for version in store.roster.versions().values() if version.bot == bot.name]
+
+
+def find_version(store: Store, bot: Bot, number: int) -> Version:
+    versions = versions_of(store, bot)
+    if not 1 <= number <= len(versions):
+        raise NotFoundError(f"{quote(bot.name)} has versions 1 to {len(versions)}, not {number}.")
+    return versions[number - 1]
+
+
+def current_version(bot: Bot, versions: list[Version]) -> Version | None:
+    """Of the bot's `versions`, the one that plays, or would if it were not benched."""
+    if bot.owner is not None:
+        return next((version for version in versions if version.id == bot.chosen), None)
+    listed = [version for version in versions if version.status is not Status.RETIRED]
+    return max(listed, key=lambda v: (v.status is Status.ACTIVE, v.id), default=None)

@@ -1,0 +1,54 @@
+"""The league that a server shows, and what its requests share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from referee.metrics.metrics import Metrics
+from referee.server.board import Board
+from referee.server.desk import Desk
+from referee.store.search import Search
+from referee.store.store import Store
+
+
+@dataclass
+class Site:
+    """`Site(folder)` only reads. `referee.server.hosting` makes one that takes submissions."""
+
+    folder: Path
+    desk: Desk | None = None
+    metrics: Metrics | None = None
+    hidden: tuple[Path, ...] = ()
+    """What no bot that the server starts may see, besides the data folder."""
+    board: Board = field(init=False)
+    search: Search = field(default_factory=Search, init=False)
+
+    def __post_init__(self) -> None:
+        self.board = Board(self.folder)
+
+    @property
+    def hosted(self) -> bool:
+        return self.desk is not None
+
+    def open(self) -> Store:
+        return Store.open(self.folder)
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+SiteHere = Annotated[Site, Depends(_site)]
+
+
+def _store(site: SiteHere) -> Iterator[Store]:
+    with site.open() as store:
+        yield store
+
+
+StoreHere = Annotated[Store, Depends(_store)]
+"""A connection for this request alone."""

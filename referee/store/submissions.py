@@ -1,0 +1,95 @@
+"""What entrants have sent, and the unrated matches that they have asked for."""
+
+from referee.model.accounts import State, Submission
+from referee.model.program import Entry, Program
+from referee.store.database import Database
+
+_OPEN = f"state IN {tuple(state.value for state in State if state.is_open)}"
+
+
+class Submissions:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, owner: int, entry: Entry, size: int, received_at: float) -> Submission:
+        id = self._db.run(
+            """INSERT INTO submissions (owner_id, bot, program, code, size, received_at)
+               VALUES (?, ?, ?, ?, ?, ?)""",
+            *(owner, entry.name, entry.program.model_dump_json(exclude_defaults=True)),
+            *(entry.program.code, size, received_at),
+        )
+        return self._where("id = ?", id)[0]
+
+    def get(self, id: int) -> Submission | None:
+        return next(iter(self._where("id = ?", id)), None)
+
+    def latest(self, owner: int | None, most: int, before: int | None = None) -> list[Submission]:
+        """An owner's, or everybody's, newest first."""
+        whose = "?1 IS NULL" if owner is None else "owner_id = ?1"
+        condition = f"{whose} AND (?2 IS NULL OR id < ?2) ORDER BY id DESC LIMIT ?3"
+        return self._where(condition, owner, before, most)
+
+    def open(self) -> list[Submission]:
+        """Those that have no verdict yet, in order of receipt."""
+        return self._where(f"{_OPEN} ORDER BY received_at, id")
+
+    def times(self, owner: int, since: float) -> list[float]:
+        """When the owner's were received, oldest first."""
+        query = "SELECT received_at FROM submissions WHERE owner_id = ? AND received_at > ?"
+        return sorted(at for (at,) in self._db.rows(query, owner, since))
+
+    def sizes(self, owner: int) -> dict[str, int]:
+        """The size of each distinct archive that the owner has sent."""
+        return dict(self._db.rows("SELECT code, size FROM submissions WHERE owner_id = ?", owner))
+
+    def receipts(self) -> dict[int, float]:
+        """When each version was first received."""
+        query = "SELECT version_id, min(received_at) FROM submissions WHERE version_id GROUP BY 1"
+        return dict(self._db.rows(query))
+
+    def move(
+        self, id: int, state: State, summary: str = "", report: str = "", version: int | None = None
+    ) -> None:
+        """One that has its verdict keeps it."""
+        self._db.run(
+            f"""UPDATE submissions SET state = ?, summary = ?, report = ?, version_id = ?
+                WHERE id = ? AND {_OPEN}""",
+            *(state, summary, report, version, id),
+        )
+
+    def set_back(self, id: int, summary: str) -> None:
+        with self._db.writing():
+            self._db.run("UPDATE submissions SET setbacks = setbacks + 1 WHERE id = ?", id)
+            self.move(id, State.QUEUED, summary)
+
+    def _where(self, condition: str, *values: object) -> list[Submission]:
+        rows = self._db.rows(
+            f"""SELECT id, owner_id, bot, program, received_at, state, version_id, summary, report,
+                setbacks FROM submissions WHERE {condition}""",
+            *values,
+        )
+        return [
+            Submission(
+                id, owner, bot, Program.model_validate_json(program), at, State(state), *more
+            )
+            for id, owner, bot, program, at, state, *more in rows
+        ]
+
+
+class Challenges:
+    """A challenge is a plan, and is known by the id of its first match."""
+
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, first_id: int, owner: int, at: float) -> None:
+        self._db.run("INSERT INTO challenges VALUES (?, ?, ?)", first_id, owner, at)
+
+    def matches_since(self, owner: int, since: float) -> int:
+        """Those asked for since then, and those of older challenges that are still pending."""
+        count: int = self._db.value(
+            """SELECT coalesce(sum(iif(asked_at > ?2, size, size - played - withdrawn)), 0)
+               FROM challenges JOIN plans USING (first_id) WHERE owner_id = ?1""",
+            *(owner, since),
+        )
+        return count
