@@ -15,6 +15,11 @@ from referee.ratings.fit import ELO, NORMAL_95, Floats, chance_above
 
 _FEWEST_SETS = 16
 _WIDEST = 1000.0
+_UNSEEN = 3
+"""The variance is taken as if so many more matches had told the versions apart.
+
+After a small change few matches do, and a run of equal sets must not pass for certainty.
+"""
 
 
 class Verdict(StrEnum):
@@ -118,9 +123,9 @@ class Sprt:
         return Evidence(self.verdict, int(sets), self._llr, elo, low, high, alike=squares == 0)
 
     def _variance(self, moments: Floats) -> Floats:
-        """As if one more match had gone the other way: a run of equal sets is not certainty."""
         sets, total, squares = moments.T
-        return np.asarray((squares - total**2 / sets + self._step**2) / np.maximum(sets - 1, 1))
+        scatter = squares - total**2 / sets + _UNSEEN * self._step**2
+        return np.asarray(scatter / np.maximum(sets - 1, 1))
 
 
 def _expected(against: Floats, elo: float | Floats) -> Floats:

@@ -86,7 +86,8 @@ def test_bots_that_play_alike_end_quickly(others, seats, test, verdict):
 @pytest.mark.parametrize("others", [[], [0]])
 def test_a_rout_ends_quickly(gain, verdict, others):
     evidence = compare(League([gain, 0, *others], 2, None, duplicate=True))
-    assert (evidence.verdict, evidence.sets) == (verdict, 16)
+    assert evidence.verdict == verdict
+    assert 16 <= evidence.sets <= 20
     assert np.isfinite([evidence.elo, evidence.low, evidence.high, evidence.llr]).all()
 
 

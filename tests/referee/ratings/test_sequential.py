@@ -21,15 +21,31 @@ def test_wins_and_losses_give_the_binomial_ratio():
     chance = 1 / (1 + 10 ** (-10 / 400))
     exact = 520 * np.log(2 * chance) + 480 * np.log(2 * (1 - chance))
     assert evidence.verdict == Verdict.UNDECIDED
-    assert evidence.llr == pytest.approx(exact, rel=0.01)
+    assert evidence.llr == pytest.approx(exact, rel=0.02)
     assert evidence.elo == pytest.approx(400 * np.log10(520 / 480), abs=0.1)
 
 
 def test_sets_after_the_verdict_are_ignored():
     test = Sprt(Hypotheses(0, 50), 1)
-    evidence = duel(test, [1] * 20 + [0] * 500)
-    assert (evidence.verdict, evidence.sets) == (Verdict.BETTER, 16)
+    evidence = duel(test, [1] * 40 + [0] * 500)
+    assert evidence.verdict == Verdict.BETTER
+    assert evidence.sets <= 40
     assert duel(test, [0] * 500) == evidence
+
+
+@pytest.mark.parametrize("matches", [2, 5])
+def test_a_gain_that_shows_in_few_matches_is_not_missed(matches):
+    gain, differing = np.tanh(10 * np.log(10) / 1600), 0.03
+    draw, missed = np.random.default_rng(0), 0
+    for _ in range(300):
+        test = Sprt(Hypotheses(0, 10), 1)
+        while test.verdict == Verdict.UNDECIDED:
+            chances = [(differing + gain) / 2, (differing - gain) / 2, 1 - differing]
+            counts = draw.multinomial(matches, chances, size=400)[:, :, None]
+            won, lost, alike = counts.transpose(1, 0, 2)
+            test.add(won + alike / 2, lost + alike / 2, won + lost + alike, matches)
+        missed += test.verdict == Verdict.NOT_BETTER
+    assert missed / 300 < 0.07
 
 
 def test_nothing_is_known_before_the_first_set():
