@@ -1,0 +1,24 @@
+from referee.league.entries import enter_all
+from referee.league.file import league_of
+from referee.model.match import Match
+from referee.worker.local import play_out
+from referee.worker.worker import Brief, Worker
+
+
+def test_processes_are_kept_warm_only_while_they_fit_in_memory():
+    league = league_of(["sample:random"] * 6, game="commit", seats=2)
+    pairs = [(0, 1), (2, 3), (4, 5), (0, 1)]
+    matches = [Match(id, id, pair) for id, pair in enumerate(pairs, 1)]
+
+    def starts_and_most_live(memory):
+        worker = Worker(Brief(league.settings, bytes(16), memory=memory))
+        entries = enter_all(league.bots, worker.builds.shelf, league.settings)
+        programs = {version: entry.program for version, entry in enumerate(entries)}
+        reports = list(play_out(worker, programs, matches))
+        assert sum(len(report.results) for report in reports) == 4
+        return sum(len(r.starts) for r in reports), max(r.processes for r in reports)
+
+    assert starts_and_most_live(2**32) == (6, 6)
+    starts, live = starts_and_most_live(1)
+    assert starts >= 6
+    assert live == 2
