@@ -1,6 +1,6 @@
 """Tells when a bot has failed so often that it should stop playing."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 
 from referee.model.report import Incident
@@ -8,6 +8,7 @@ from referee.model.result import FaultKind, Result
 from referee.model.settings import Benching
 
 _LATEST = 100
+_SURVIVED = (FaultKind.ERROR, FaultKind.ILLEGAL)
 
 
 class BenchWatch:
@@ -15,27 +16,36 @@ class BenchWatch:
 
     def __init__(self, rule: Benching) -> None:
         self._rule = rule
-        self._latest: dict[int, deque[FaultKind | None]] = {}
-        """For each version that has had a fault: its latest, with None for each clean match."""
-        self._clean: Counter[int] = Counter()
-        """Clean matches since each version's last fault."""
+        self._matches: Counter[int] = Counter()
+        """Each version's faults and clean matches so far."""
+        self._faults: defaultdict[int, deque[tuple[int, FaultKind]]] = defaultdict(deque)
+        """Each version's latest, with that count as it then stood."""
 
     def note_results(self, results: Iterable[Result]) -> None:
         for result in results:
-            self._clean.update(result.lineup)
-            self._clean.subtract(result.lineup[fault.seat] for fault in result.faults)
+            self._matches.update(result.lineup)
+            self._matches.subtract(result.lineup[fault.seat] for fault in result.faults)
 
-    def note_fault(self, incident: Incident) -> str | None:
-        """The reason to bench the incident's version, if there now is one."""
-        size = max(_LATEST, 2 * self._rule.faults)
-        latest = self._latest.setdefault(incident.version, deque(maxlen=size))
-        latest.extend([None] * min(self._clean.pop(incident.version, 0), size))
-        latest.append(incident.kind)
-        kinds = Counter(filter(None, latest))
-        if kinds.total() < max(self._rule.faults, self._rule.share * len(latest)):
+    def note_fault(self, incident: Incident, tables: Iterable[int] = ()) -> str | None:
+        """The reason to bench the incident's version, if there now is one.
+
+        `tables` has how many the version holds at each worker. They move in step, so the faults
+        among thousands can all come before one of them ends, and must be set against them all.
+        """
+        # A death takes seconds, so we cannot wait for thousands.
+        playing = sum(n if incident.kind in _SURVIVED else min(n, _LATEST) for n in tables)
+        self._matches[incident.version] += 1
+        matches, faults = self._matches[incident.version], self._faults[incident.version]
+        faults.append((matches, incident.kind))
+        latest = max(playing, min(matches, max(_LATEST, 2 * self._rule.faults)))
+        while faults[0][0] <= matches - latest:
+            faults.popleft()
+        if len(faults) < max(self._rule.faults, self._rule.share * latest):
             return None
+        kinds = Counter(kind for _, kind in faults)
         listed = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
-        return f"{kinds.total()} faults in its last {len(latest)} matches ({listed})"
+        return f"{len(faults):,} faults in its last {latest:,} matches ({listed})"
 
     def forget(self, version: int) -> None:
-        self._latest.pop(version, None)
+        self._matches.pop(version, None)
+        self._faults.pop(version, None)

@@ -2,31 +2,32 @@
 
 import logging
 import time
-from collections import deque
 from collections.abc import Callable
-from math import ceil
+from contextlib import suppress
+from dataclasses import asdict
 
-from referee.cluster.contract import Crew, Event, Joined, Lost, Reported
+from referee.cluster.contract import Crew, Reported
 from referee.league.backlog import Backlog
 from referee.league.bench import BenchWatch
-from referee.league.dispatch import Dispatcher, Post
+from referee.league.dispatch import Dispatcher
+from referee.league.forecast import Forecaster
 from referee.league.nodes import Nodes
 from referee.league.planner import Planner
+from referee.league.staffing import Staffing, demand
 from referee.league.stage import FormatMaker, format_of
 from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
-from referee.model.pulse import Pulse
+from referee.model.pulse import Pulse, Rate
 from referee.model.report import Incident, Report
 from referee.model.roster import Status
 from referee.store.store import Store
 
 log = logging.getLogger(__name__)
 
+_WAIT = 0.1
 _TICK = 1.0
 _SAVE_EVERY = 3.0
-_MOST_FAILURES = 5
-"""Losses in a row, or errors of ours within _FAILURE_SECONDS, at which the run gives up."""
-_FAILURE_SECONDS = 600.0
+_LOG_EVERY = 60.0
 
 
 class Coordinator:
@@ -39,17 +40,16 @@ class Coordinator:
         self._backlog = Backlog()
         self.planner = Planner(store, self._backlog, make_format)
         self._dispatcher = Dispatcher(crew, self._backlog)
+        self._staffing = Staffing(crew, self._dispatcher, metrics)
         self._bench = BenchWatch(store.settings.bench)
         self._nodes = Nodes()
+        self._rate = Rate()
+        self._forecaster = Forecaster(store)
         self._benched: set[int] = set()
         self._paused = False
         self._began_at = time.time()
-        self._ticked_at = self._saved_at = self._waited_at = 0.0
-        self._warnings: set[str] = set()
-        self._proven: set[int] = set()
-        """The workers that were there when a result last came."""
-        self._losses = 0
-        self._errors: deque[float] = deque(maxlen=_MOST_FAILURES)
+        self._ticked_at = self._saved_at = -_SAVE_EVERY
+        self._logged_at = self._waited_at = time.monotonic()
 
     def run(
         self,
@@ -59,36 +59,54 @@ class Coordinator:
     ) -> Pulse:
         """Plays until all is played or it should stop. With `linger` it waits for more instead."""
         self._store.database.trust_the_system()
-        finished = False
+        log.debug("The run begins.", extra={"event": "run_began"})
+        self._refresh()
+        try:
+            finished = self._play(should_stop, watch, linger)
+            self._drain(seconds=10.0 if finished else 1.0)
+            self.planner.save(last=True)
+        except Exception:
+            with suppress(CroupierError):
+                self._store.history.add_pulse(self._pulse("failed"))
+            raise
+        pulse = self._pulse("finished" if finished else "stopped")
+        self._store.history.add_pulse(pulse)
+        _log_pulse(pulse, "run_ended")
+        watch(pulse)
+        return pulse
+
+    def _play(
+        self, should_stop: Callable[[], bool], watch: Callable[[Pulse], None], linger: bool
+    ) -> bool:
+        """Whether all was played."""
         while not should_stop():
             if time.monotonic() - self._ticked_at >= _TICK:
                 self._tick()
             self.planner.plan(self._dispatcher.appetite)
-            if finished := not linger and self.planner.is_finished():
+            if not linger and self.planner.is_finished():
                 self._dispatcher.close()
-                break
+                return True
             self._dispatcher.dispatch(self.planner.versions, self._nodes.avoided_by, self._paused)
-            self._absorb(self._crew.wait(0.1))
+            self._absorb()
             watch(self._pulse())
-        self._drain(seconds=10.0 if finished else 1.0)
-        self.planner.save(last=True)
-        pulse = self._pulse("finished" if finished else "stopped")
-        self._store.history.add_pulse(pulse)
-        watch(pulse)
-        return pulse
+        return False
 
     def _tick(self) -> None:
-        self._ticked_at = time.monotonic()
+        now = self._ticked_at = time.monotonic()
         self._refresh()
         self.planner.plan(self._dispatcher.appetite)
-        posts = self._dispatcher.posts
-        per_worker = max(1, sum(post.last.tables for post in posts.values()) / max(len(posts), 1))
-        self._crew.staff(ceil((len(self._backlog) + self._dispatcher.held) / per_worker))
+        pulse = self._pulse()
+        self._rate.note(pulse)
+        self._crew.staff(demand(pulse, self._rate.matches))
         with self._store.database.writing():
-            self._store.history.add_pulse(self._pulse())
-            if self._ticked_at - self._saved_at >= _SAVE_EVERY:
+            self._store.history.add_pulse(pulse)
+            if now - self._saved_at >= _SAVE_EVERY:
                 self.planner.save()
-                self._saved_at = self._ticked_at
+                self._saved_at = now
+        self._forecaster.note(pulse, self._rate)
+        if pulse.busy and now - self._logged_at >= _LOG_EVERY:
+            _log_pulse(pulse, "progress")
+            self._logged_at = now
 
     def _refresh(self) -> None:
         was_paused, self._paused = self._paused, bool(self._store.fact("paused"))
@@ -106,29 +124,26 @@ class Coordinator:
         deadline = time.monotonic() + seconds
         posts = self._dispatcher.posts
         while any(post.orders for post in posts.values()) and time.monotonic() < deadline:
-            self._absorb(self._crew.wait(0.1))
+            self._absorb()
 
-    def _absorb(self, events: list[Event]) -> None:
-        # The reports may have been ready since we last looked.
-        since = self._waited_at if events and self._waited_at else time.monotonic()
+    def _absorb(self) -> None:
+        # A report may have been ready for as long as we were not looking.
+        away = time.monotonic() - self._waited_at
+        events = self._crew.wait(_WAIT)
         self._waited_at = time.monotonic()
         reported = [event for event in events if isinstance(event, Reported)]
-        incidents = [i for event in reported for i in self._blame(event)]
-        self._keep([event.report for event in reported], incidents, since)
+        incidents = [incident for event in reported for incident in self._blame(event)]
+        self._keep([event.report for event in reported], incidents, self._waited_at - away)
+        returned = [held for event in reported for held in self._dispatcher.settle(*event)]
+        returned += self._staffing.note(events)
         self._judge(incidents)
-        for event in events:
-            match event:
-                case Joined(worker, node, warning):
-                    self._dispatcher.posts[worker] = Post(node)
-                    self._warn_once(warning)
-                case Reported(worker, report):
-                    self.planner.put_back(self._dispatcher.settle(worker, report))
-                case Lost():
-                    self._lose(event)
+        self.planner.put_back(returned)
 
     def _blame(self, event: Reported) -> list[Incident]:
         """The report's incidents, and those of its refusals that are the bots' own fault."""
         node, report = self._dispatcher.posts[event.worker].node, event.report
+        if report.results:
+            self._staffing.setbacks.note_results(node, (result.id for result in report.results))
         for start in report.starts:
             self._nodes.note_start(node, start.version)
         return report.incidents + [r for r in report.refusals if self._nodes.note_refusal(node, r)]
@@ -149,14 +164,12 @@ class Coordinator:
         for results in stored.values():
             self._bench.note_results(results)
             self._metrics.note_results(results, lag=time.monotonic() - since)
-            self._proven, self._losses = set(self._dispatcher.posts), 0
 
     def _judge(self, incidents: list[Incident]) -> None:
         for incident in incidents:
             if incident.version not in self._benched and (why := self._bench.note_fault(incident)):
                 self._put_out(incident.version, Status.BENCHED, why)
-        live = {post.node for post in self._dispatcher.posts.values()}
-        for refusal in self._nodes.failures(live, self.planner.versions):
+        for refusal in self._nodes.failures(self._staffing.nodes, self.planner.versions):
             if refusal.version not in self._benched:
                 self._store.logs.add_incidents([refusal])
                 self._metrics.note_incidents([refusal])
@@ -171,31 +184,6 @@ class Coordinator:
             extra={"event": f"bot_{status}", "bot": name, "reason": reason},
         )
         self._refresh()
-
-    def _lose(self, event: Lost) -> None:
-        held = self._dispatcher.lose(event.worker)
-        self.planner.put_back(held)
-        self._metrics.note_loss(len(held))
-        now = time.monotonic()
-        if event.raised:
-            self._errors.append(now)
-        self._losses += event.worker not in self._proven
-        erring = len(self._errors) == _MOST_FAILURES and now - self._errors[0] < _FAILURE_SECONDS
-        if erring or self._losses >= _MOST_FAILURES + len(self._proven):
-            raise CroupierError(
-                "Workers keep failing, through no fault of the bots, so the run has stopped. "
-                f"All finished matches are kept. The last failure was {event.cause}"
-            )
-        log.warning(
-            f"A worker was lost, and its {len(held):,} matches will be played again. "
-            f"It failed {event.cause.strip().splitlines()[-1]}",
-            extra={"event": "worker_lost", "matches": len(held), "cause": event.cause},
-        )
-
-    def _warn_once(self, warning: str | None) -> None:
-        if warning and warning not in self._warnings:
-            self._warnings.add(warning)
-            log.warning(warning, extra={"event": "no_sandbox"})
 
     def _pulse(self, state: str | None = None) -> Pulse:
         posts = [] if state else list(self._dispatcher.posts.values())
@@ -218,3 +206,8 @@ class Coordinator:
         )
         self._metrics.note_pulse(pulse)
         return pulse
+
+
+def _log_pulse(pulse: Pulse, event: str) -> None:
+    figures = {key: value for key, value in asdict(pulse).items() if not key.endswith("at")}
+    log.debug(f"{pulse.matches:,} matches, {pulse.state}.", extra={"event": event, **figures})

@@ -91,5 +91,7 @@ class Report:
     capacity: int = 0
     """How many unfinished matches it would like to hold."""
     tables: int = 0
+    seated: dict[int, int] = field(default_factory=dict)
+    """How many tables each version holds."""
     waiting: int = 0
     processes: int = 0

@@ -10,6 +10,7 @@ from referee.store.database import Database
 
 MOST_INCIDENTS = 200
 """For each version; the latest are kept. Every fault also stays in its match's record."""
+_ROWS_OF_OUTPUT = 128
 
 
 class Logs:
@@ -48,6 +49,12 @@ class Logs:
     def add_output(self, output: Mapping[int, bytes], keep: int) -> None:
         """Keeps about the last `keep` bytes of each version's."""
         for version, text in output.items():
+            # Trimming reads every row, so a bot that writes a little at a time must not make many.
+            query = "SELECT id, text FROM output WHERE version_id = ? ORDER BY id DESC LIMIT 1"
+            last = next(iter(self._db.rows(query, version)), None)
+            if last and len(last[1]) + len(text) <= keep // _ROWS_OF_OUTPUT:
+                self._db.run("UPDATE output SET text = ? WHERE id = ?", last[1] + text, last[0])
+                continue
             self._db.run("INSERT INTO output (version_id, text) VALUES (?, ?)", version, text)
             self._db.run(
                 """DELETE FROM output WHERE id IN (SELECT id FROM (

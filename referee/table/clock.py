@@ -2,6 +2,9 @@
 
 from referee.model.settings import ClockSettings
 
+_LEAST_AFTER_RESTART = 0.02
+"""With less, a new process could not get its first message across, and would never recover."""
+
 
 class Clock:
     """Charged by the wall as answers arrive, and put right now and then from the kernel's accounts.
@@ -14,6 +17,10 @@ class Clock:
     def __init__(self, settings: ClockSettings) -> None:
         self._settings = settings
         self.left = settings.bank
+        self._unanswered = 0.0
+        """Wall time charged since the last answer."""
+        self._idle = 0.0
+        """The part of it that an audit found to be neither CPU time nor a wait."""
         self._open_period()
 
     def _open_period(self) -> None:
@@ -24,16 +31,21 @@ class Clock:
 
     def spend(self, seconds: float) -> None:
         self.owed += seconds
+        self._unanswered += seconds
         self.left -= seconds
 
     def gain(self, answers: int) -> None:
         gain = answers * self._settings.per_move
         self._gained += gain
+        self._unanswered = self._idle = 0.0
         self.left = min(self.left + gain, self._settings.bank)
 
     def audit(self, cpu: float, waited: float) -> None:
         """Takes the CPU time used, and the time spent waiting for a CPU, since the last audit."""
-        charge = max(cpu, self.owed - waited)
+        # The kernel books a wait only as it ends, and an earlier audit may have charged for it.
+        idle = max(self.owed - waited - cpu, -min(self._idle, waited))
+        self._idle = min(self._idle + idle, self._unanswered)
+        charge = cpu + idle
         self.left = min(
             self.left + max(self.owed - charge, 0),
             # Extra CPU time is first met from gains that overflowed the bank.
@@ -44,5 +56,7 @@ class Clock:
 
     def restart(self) -> None:
         """For a new process: dying must not fill the bank."""
-        self.left = max(self.left, min(self._settings.per_move, self._settings.bank))
+        least = max(self._settings.per_move, _LEAST_AFTER_RESTART)
+        self.left = max(self.left, min(least, self._settings.bank))
+        self._unanswered = self._idle = 0.0
         self._open_period()

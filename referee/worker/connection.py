@@ -17,9 +17,11 @@ from referee.wire.messages import Answers, ProtocolError
 
 _STEP = 0.05
 """Waiting goes in steps. One that overruns is the host stalling, and the excess is not charged."""
-_GRACE = 0.05
+_GRACE = 0.25
 """The kernel books a wait for a CPU only when it ends, so a flag in mid-wait is held this long."""
 _AUDIT_EVERY = 0.25
+_MOST_DELAY = 0.05
+"""The most by which our own waits for a CPU are taken to hold up a message, in each direction."""
 _DYING_SECONDS = 2.0
 _MOST_STRETCH = 30
 """Waits for a CPU can stretch a clock so many times. A bot might arrange them, to stall us."""
@@ -59,13 +61,17 @@ class OwnDelay:
     def __init__(self) -> None:
         self._at, self._waited, self._share = monotonic(), own_waits(), 0.0
 
-    def share(self) -> float:
+    def share(self, fresh: bool = False) -> float:
+        """With `fresh`, the moments since the last reading count too."""
         now = monotonic()
-        if now - self._at > 2 * _AUDIT_EVERY:
-            waited = own_waits()
-            self._share = min((waited - self._waited) / (now - self._at), 1.0)
-            self._at, self._waited = now, waited
-        return self._share
+        due = now - self._at > 2 * _AUDIT_EVERY
+        if not (due or fresh):
+            return self._share
+        waited = own_waits()
+        share = min((waited - self._waited) / max(now - self._at, 1e-6), 1.0)
+        if due:
+            self._at, self._waited, self._share = now, waited, share
+        return max(share, self._share)
 
 
 class Connection:
@@ -80,7 +86,10 @@ class Connection:
             self._line.close()
             raise
         self.usage = Usage(0.0, 0.0, 0)
+        self.most_memory = 0
         self._audited_at = monotonic()
+        self._crossings = 0
+        """Messages sent and received since the last audit."""
 
     def greet(self, welcome: bytes, startup: float) -> int | None:
         """Waits until the bot is ready, and gives the most tables that it accepts."""
@@ -120,16 +129,30 @@ class Connection:
     def audit(self, clock: Clock) -> None:
         """Puts the clock right from the kernel's accounts."""
         before, self.usage = self.usage, self.process.usage()
-        waited = self.usage.waited - before.waited + clock.owed * self._delay.share()
-        clock.audit(self.usage.cpu - before.cpu, waited)
-        self._audited_at = monotonic()
+        self.most_memory = max(self.most_memory, self.usage.memory)
+        # Unbounded, a busy host would excuse a bot that sleeps for ever.
+        delay = self._crossings * _MOST_DELAY
+        if delay:
+            delay = min(delay, clock.owed * self._delay.share(fresh=clock.left < 0))
+        clock.audit(self.usage.cpu - before.cpu, self.usage.waited - before.waited + delay)
+        self._audited_at, self._crossings = monotonic(), 0
+
+    def check_idle(self, clock: Clock) -> None:
+        """Raises DeathError if the process has ended, or run its clock down, owing nothing."""
+        self.audit(clock)
+        if ending := self.process.wait(0):
+            raise self._die(*ending)
+        if clock.left < 0:
+            raise self._die(FaultKind.TIMEOUT, "ran out of time")
 
     def close(self) -> None:
+        self.most_memory = max(self.most_memory, self.process.usage().memory)
         self.process.kill()
         self._line.close()
 
     def _receive(self, clock: Clock) -> bytes:
         patience = _MOST_STRETCH * max(clock.left, 1.0)
+        self._crossings += 1
         while True:
             began = monotonic()
             try:
@@ -141,6 +164,7 @@ class Connection:
             spent = min(now - began, 2 * _STEP)
             clock.spend(spent)
             patience -= spent
+            self._crossings += message is not None
             if clock.left < 0 or now - self._audited_at > 2 * _AUDIT_EVERY:
                 self.audit(clock)
             if message is not None and clock.left >= 0:

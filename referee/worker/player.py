@@ -1,20 +1,18 @@
 """A bot process as its tables see it: it answers their turns, and is restarted when it dies."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import count
 from time import monotonic
 
-from croupier.game import Game
-from referee.model.report import Incident, Report, Start, Timing
+from referee.model.report import Start, Timing
 from referee.model.result import FaultKind
-from referee.model.settings import ClockSettings
 from referee.table.clock import Clock
 from referee.table.pace import Pace
 from referee.table.table import Seat, Turn, play_choices
 from referee.wire import messages
 from referee.wire.messages import Answers
-from referee.worker.connection import Connection, DeathError, OwnDelay, Spawn
+from referee.worker.connection import Connection, DeathError, Spawn
+from referee.worker.room import Room as Room
 
 _NEW, _LOST = 0, -1
 """`Seat.number` before any process has heard of the table, and after the one that had has died."""
@@ -24,20 +22,6 @@ _FAILURE_DETAILS = {
     FaultKind.ILLEGAL: "it gave something that is not an action",
     FaultKind.MEMORY: "it was refused memory",
 }
-
-
-@dataclass
-class Room:
-    """What a worker's players share."""
-
-    game: Game
-    clock: ClockSettings
-    delay: OwnDelay
-    report: Report
-    """Where they note what happens. The worker swaps it for a new one as it reports."""
-    deaths: int = 0
-    thinking: float = 0.0
-    """Seconds spent waiting for answers."""
 
 
 class Player:
@@ -61,6 +45,7 @@ class Player:
         self._known: dict[int, Seat] = {}
         self._numbers = count(1)
         self._has_died = False
+        self._started_at = 0.0
 
     def start(self) -> Connection:
         """The live process, started if need be. Raises DeathError if it does not come up."""
@@ -73,7 +58,8 @@ class Player:
                 self.stop()
                 raise
             self.max_tables = min(filter(None, (self.max_tables, accepted)), default=None)
-            self._room.report.starts.append(Start(self.version, monotonic() - began))
+            self._started_at = monotonic()
+            self._room.report.starts.append(Start(self.version, self._started_at - began))
         return self.connection
 
     def serve(self) -> None:
@@ -93,17 +79,21 @@ class Player:
         """Collects the process's output and memory, and stops an idle one that has run down."""
         if self.connection is None:
             return
-        self._collect(self.connection)
-        if not self.tables:
-            self.connection.audit(self._clock)
-            if self._clock.left < 0 or self.connection.process.wait(0):
+        self._room.collect(self.version, self.connection)
+        # One that has yet to play is left for its first turn to find out. If it were stopped here,
+        # its match might wait for ever for a moment when all its processes were up.
+        if not self.tables and self.used_at > self._started_at:
+            try:
+                self.connection.check_idle(self._clock)
+            except DeathError as death:
                 self.stop()
+                self._room.blame(self.version, (), death, " between matches")
 
     def stop(self) -> None:
         if self.connection is None:
             return
         self.connection.close()
-        self._collect(self.connection)
+        self._room.collect(self.version, self.connection)
         self.connection = None
         for seat in self._known.values():
             seat.number = _LOST
@@ -122,11 +112,12 @@ class Player:
         while asked or self.ends:
             size = self._pace.turns(self._clock.left)
             seats = asked[: self._fitting(asked[:size])]
+            ends = self.ends[: size - len(seats)]
             try:
-                self._ask(seats, self.ends[: size - len(seats)])
+                self._ask(seats, ends)
             except DeathError as death:
-                self._bury()
-                self._find_culprit([seat for seat in seats if seat.choice is None], death)
+                self._bury(self._clock)
+                self._find_culprit([s for s in seats if s.choice is None], bool(ends), death)
                 return False
             del asked[: len(seats)]
         return True
@@ -146,7 +137,7 @@ class Player:
 
     def _take(self, seats: list[Seat], answers: Answers) -> None:
         for table, (kind, text) in answers.failures.items():
-            self._charge(self._known[table], kind, _FAILURE_DETAILS[kind], text)
+            self._room.charge(self.version, self._known[table], kind, _FAILURE_DETAILS[kind], text)
         for seat, action in zip(seats, answers.actions, strict=True):
             try:
                 legal = action in seat.legal
@@ -159,7 +150,8 @@ class Player:
             else:
                 names = self._room.game.actions
                 name = names[action] if action < len(names) else f"action {action}"
-                self._charge(seat, FaultKind.ILLEGAL, f"{name} was not a legal move")
+                detail = f"{name} was not a legal move"
+                self._room.charge(self.version, seat, FaultKind.ILLEGAL, detail)
 
     def _exchange(
         self,
@@ -189,19 +181,23 @@ class Player:
             yield answers
         self._pace.note(len(tables) + len(ends), seconds)
 
-    def _find_culprit(self, owed: list[Seat], death: DeathError) -> None:
+    def _find_culprit(self, owed: list[Seat], had_ends: bool, death: DeathError) -> None:
         """Asks singly. The turn that fails alone is forfeited, or the oldest if none does."""
-        if len(owed) > 1 and death.kind is not FaultKind.STARTUP:
-            if not self._restore(owed):
-                return
+        if death.kind is FaultKind.STARTUP:
+            self._room.blame(self.version, owed, death)
+        elif not owed:
+            self._room.blame(self.version, owed, death, " as a match ended")
+        elif len(owed) == 1 and not had_ends:
+            self._room.charge(self.version, owed[0], death.kind, death.detail, death.output)
+        elif self._restore(owed):
             for seat in owed:
                 try:
                     self._ask([seat])
                 except DeathError as again:
-                    self._bury()
-                    owed, death = [seat], again
-                    break
-        self._blame(owed, death)
+                    self._bury(self._clock)
+                    self._find_culprit([seat], False, again)
+                    return
+            self._room.blame(self.version, owed, death, ", though no one turn caused it")
 
     def _restore(self, asked: list[Seat]) -> bool:
         """Replays the earlier turns of seats that a dead process had. Whether the new one lived."""
@@ -223,33 +219,15 @@ class Player:
                         del owed[: len(answers.actions)]
             self.start().audit(clock)
         except DeathError as death:
-            self._bury()
-            self._blame(owed, death)
+            self._bury(clock)
+            when = "" if death.kind is FaultKind.STARTUP else " as earlier turns were replayed"
+            self._room.blame(self.version, owed, death, when)
             return False
         return True
 
-    def _bury(self) -> None:
+    def _bury(self, clock: Clock) -> None:
+        """`clock` was running as it died, and is charged for its last moments."""
+        if self.connection is not None:
+            self.connection.audit(clock)
         self._room.deaths += 1
         self.stop()
-
-    def _blame(self, owed: list[Seat], death: DeathError) -> None:
-        seat = next((seat for seat in owed if not seat.forfeited), None)
-        if seat is None:
-            incident = Incident(self.version, death.kind, death.detail, death.output)
-            self._room.report.incidents.append(incident)
-        else:
-            self._charge(seat, death.kind, death.detail, death.output)
-
-    def _charge(self, seat: Seat, kind: FaultKind, detail: str, output: str = "") -> None:
-        position = seat.table.position(seat)
-        move = seat.forfeit(kind, detail).move
-        match = seat.table.match.id
-        incident = Incident(self.version, kind, detail, output, match, seat.index, move, position)
-        self._room.report.incidents.append(incident)
-
-    def _collect(self, connection: Connection) -> None:
-        report = self._room.report
-        if output := connection.process.take_output():
-            report.output[self.version] = report.output.get(self.version, b"") + output
-        memory = max(report.memory.get(self.version, 0), connection.usage.memory)
-        report.memory[self.version] = memory

@@ -82,6 +82,8 @@ class Worker:
         report.capacity = 2 * (self._window.tables + len(report.results))
         report.tables, report.waiting = len(self._open), len(self._backlog)
         report.processes = len(self._pool)
+        for player in self._pool:
+            report.seated[player.version] = report.seated.get(player.version, 0) + player.tables
         return report
 
     def close(self) -> None:

@@ -51,7 +51,7 @@ def logs(
 
 
 def _find(name: str, versions: Iterable["Version"]) -> "Version":
-    known = {}
+    known: dict[str, Version] = {}
     for version in versions:
         known |= {version.bot: version, f"{version.bot}@{version.number}": version}
     if found := known.get(name) or known.get(name.removeprefix("sample:")):
