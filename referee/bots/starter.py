@@ -1,0 +1,68 @@
+"""The files of a new bot. In every language but Python they are that language's sample."""
+
+import json
+import re
+from pathlib import Path
+from string import Template
+
+from referee.bots.clutter import is_clutter
+from referee.bots.samples import sample_folders
+from referee.model.errors import BadInputError, CroupierError, suggest
+from referee.model.text import quote
+
+STARTER_LANGUAGES = ("python", "javascript", "cpp", "rust", "java")
+_ALSO_CALLED = {
+    "py": "python",
+    "js": "javascript",
+    "node": "javascript",
+    "c++": "cpp",
+    "rs": "rust",
+}
+_TEMPLATES = Path(__file__).parent / "starters"
+_TAKEN = ("Bot", "Card", "Random", "None", "True", "False")
+
+
+def language_named(text: str) -> str:
+    language = _ALSO_CALLED.get(text.strip().lower(), text.strip().lower())
+    if language not in STARTER_LANGUAGES:
+        raise BadInputError(
+            f"There is no starter in {quote(text)}. {suggest(text, STARTER_LANGUAGES)} "
+            "A bot in any other language needs only to read and write lines: see docs/protocol.md."
+        )
+    return language
+
+
+def starter_files(name: str, language: str, game: str, seats: int) -> dict[str, str]:
+    """Each file's text, by name. `game` is as `find_game` takes it."""
+    if language != "python":
+        paths = sorted(sample_folders()[language].iterdir())
+        return {
+            p.name: p.read_text() for p in paths if p.suffix != ".yaml" and not is_clutter(p.name)
+        }
+    folder = _TEMPLATES / (game if game in ("schweller", "commit") else "other")
+    words = {"class_name": _class_name(name), "game": json.dumps(game, ensure_ascii=False)}
+    return {
+        path.stem: Template(path.read_text()).substitute(words, seats=seats)
+        for path in sorted(folder.glob("*.in"))
+    }
+
+
+def write_starter(folder: Path, files: dict[str, str]) -> None:
+    """Into a folder that is new, or that holds nothing of a bot's."""
+    try:
+        if folder.is_file() or any(not is_clutter(path.name) for path in folder.glob("[!.]*")):
+            raise BadInputError(
+                f"{folder} exists already. Choose another name, or an empty folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            (folder / name).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise CroupierError(f"Cannot write {folder}: {error.strerror}.") from None
+
+
+def _class_name(name: str) -> str:
+    joined = "".join(word[0].upper() + word[1:] for word in re.findall(r"[^\W_]+", name))
+    # pytest would take a class called Test... for tests.
+    usable = joined.isidentifier() and joined not in _TAKEN and not joined.startswith("Test")
+    return joined if usable else "MyBot"

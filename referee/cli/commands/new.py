@@ -1,0 +1,42 @@
+"""`croupier new`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from referee.model.errors import BadInputError
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(new)
+
+
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="NAME", help="The folder to make.")],
+    lang: Annotated[str, typer.Option(help="python, javascript, cpp, rust or java.")] = "python",
+    game: Annotated[str, typer.Option(help="The game that it is for.")] = "schweller",
+) -> None:
+    """Write a bot that plays at once, to build on."""
+    from referee.bots.starter import language_named, starter_files, write_starter
+    from referee.league.file import league_of
+    from referee.league.friendly import fillers
+    from referee.model.names import check_name
+
+    try:
+        name = check_name(folder.resolve().name)
+    except ValueError as error:
+        raise BadInputError(f"NAME: {error}.") from None
+    settings = league_of([], game=game).settings
+    files = starter_files(name, language_named(lang), settings.game, settings.seats)
+    write_starter(folder, files)
+
+    bot = shlex.quote(str(folder) if str(folder)[0] in "./" else f"./{folder}")
+    game = shlex.quote(game)
+    rivals = {"sample:random", *(f"sample:{sample.name}" for sample in fillers(settings.game))}
+    print(f"Wrote {', '.join(str(folder / name) for name in files)}. Next:\n")
+    print(f"  Watch it play:  croupier play {game} {bot}")
+    print(f"  Rate it:        croupier run --game {game} {bot} {' '.join(sorted(rivals))}")
+    if "test_bot.py" in files:
+        print(f"  Test it:        pytest {bot}")
