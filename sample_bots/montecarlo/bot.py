@@ -58,9 +58,9 @@ class Plan(ABC):
 
 
 class SchwellerPlan(Plan):
-    rollouts = 120
-    horizon = 12
-    """Moves to look ahead. A whole deal is so long that it would add more noise than sense."""
+    rollouts = 60
+    horizon = 8
+    """Moves to play before stopping at a lead. A whole deal would add more noise than sense."""
 
     def __init__(self, view: SchwellerView) -> None:
         self.penalty = [penalty(card, view.options["ace_points"]) for card in PACK]
@@ -73,13 +73,24 @@ class SchwellerPlan(Plan):
         return sorted(dearest.values(), key=self.cost, reverse=True)
 
     def play_on(self, state: DealtState, seat: int) -> float:
-        for _ in range(self.horizon):
-            if not state.acting:
-                break
+        moves = 0
+        while state.acting:
             legal = state.legal(state.acting[0])
-            cards = legal[:-1] if legal[-1] == TAKE else legal
-            state.apply(state.acting[0], max(cards, key=self.cost) if cards else TAKE)
-        charges = [sum(map(self.penalty.__getitem__, state.hand(s))) for s in range(state.seats)]
+            if legal[-1] == TAKE:
+                legal = legal[:-1] or legal
+            elif moves >= self.horizon:
+                break
+            state.apply(state.acting[0], max(legal, key=self.cost) if len(legal) > 1 else legal[0])
+            moves += 1
+        hands = [state.hand(each) for each in range(state.seats)]
+        charges: list[float] = [sum(map(self.penalty.__getitem__, hand)) for hand in hands]
+        if state.acting:
+            # The deal goes on, so guess the charges. The weights were fitted to the samples' play.
+            suits = [{card // 13 for card in hand} for hand in hands]
+            for each, hand in enumerate(hands):
+                exposed = len(suits[each - 1] - suits[each])
+                charges[each] = charges[each] / 4 + len(hand) + 2 * exposed
+            charges[state.acting[0]] -= 2.5
         return sum(charges) / state.seats - charges[seat]
 
 

@@ -1,2 +1,2 @@
-about: Draws the hidden cards many times over, and tries each action to the end of the deal.
+about: Draws the hidden cards many times over, and plays on to see which action does best.
 games: [schweller, commit]
