@@ -8,6 +8,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from croupier.games.plugins import Source
 from referee.bots.cache import made_once
 from referee.bots.errors import BuildError as BuildError
 from referee.bots.files import Files, files_of
@@ -15,6 +16,7 @@ from referee.bots.interpreter import Interpreter
 from referee.bots.languages.language import BUILT, Language, Recipe, Runtime
 from referee.bots.languages.python import PYTHON
 from referee.bots.languages.registry import LANGUAGES
+from referee.bots.plugin import showing
 from referee.bots.recipe import manifest_in, recipe_for
 from referee.bots.requirements import install, parse_requirements
 from referee.model.errors import BadInputError, CroupierError
@@ -38,7 +40,10 @@ def default_cache() -> Path:
 class Builds:
     """Any number of these, in any processes, may share one cache."""
 
-    def __init__(self, cache: Path, sandbox: Sandbox, settings: Settings) -> None:
+    def __init__(
+        self, cache: Path, sandbox: Sandbox, settings: Settings, plugin: Source | None = None
+    ) -> None:
+        self._plugin = plugin
         self._cache = cache.resolve()
         self._sandbox = sandbox
         self._settings = settings
@@ -101,7 +106,8 @@ class Builds:
             readable += bridge.readable
             # Isolated, so that the bot's modules and variables cannot disturb it.
             argv = [str(bridge.bin / "python"), "-I", "-m", "croupier.bridge", *argv]
-        return Launch(tuple(argv), folder, env | program.env, tuple(dict.fromkeys(readable)))
+        launch = Launch(tuple(argv), folder, env | program.env, tuple(dict.fromkeys(readable)))
+        return showing(launch, self._plugin) if self._plugin else launch
 
     def _python(self, name: str | None) -> tuple[Interpreter, Runtime]:
         if name not in self._pythons:

@@ -10,7 +10,9 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from croupier.game import Game, Option, RulesError
-from croupier.games.registry import find_game
+from croupier.games.plugins import tell_error
+from croupier.games.registry import find_game, find_source, is_path
+from croupier.games.trial import try_out
 from referee.formats.registry import FORMATS
 from referee.league.candidates import Candidate as Candidate
 from referee.league.candidates import find_candidates, locate
@@ -83,6 +85,11 @@ def _resolve(document: Document, path: Path | None) -> League:
     named, rules = _game(written.game, document, folder)
     bots = find_candidates(written.bots, document, folder, rules.name, written.archive)
     game = _settle(rules, written, len(bots), document)
+    try:
+        if find_source(named):
+            try_out(game)
+    except RulesError as error:
+        raise document.error(("game",), str(error)) from None
     values: dict[str, Any] = {key: getattr(written, key) for key in Settings.model_fields}
     values |= {
         "game": named,
@@ -102,13 +109,13 @@ def _resolve(document: Document, path: Path | None) -> League:
 def _game(text: str, document: Document, folder: Path) -> tuple[str, type[Game]]:
     """The game, and the name by which any process can find it."""
     name = text.strip()
-    if name.endswith(".py"):
+    if is_path(name) and not name.lower().startswith("openspiel:"):
         name = str(locate(name, Path.cwd() if ("game",) in document.flags else folder))
     try:
         rules = find_game(name)
     except RulesError as error:
         raise document.error(("game",), str(error)) from None
-    return (rules.name if rules.name.lower() == name.lower() else name), rules
+    return (name if is_path(name) else rules.name), rules
 
 
 def _settle(rules: type[Game], written: _Written, bots: int, document: Document) -> Game:
@@ -127,6 +134,8 @@ def _settle(rules: type[Game], written: _Written, bots: int, document: Document)
         if error.option:
             raise document.error(("options", error.option), str(error)) from None
         raise document.error(("seats" if written.seats else "game",), str(error)) from None
+    except Exception as error:  # A plug-in's own __init__.
+        raise document.error(("game",), f"{rules.name} raised {tell_error(error)}") from None
 
 
 def _spelled(option: Option, value: Any) -> Any:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from croupier.cards import PACK
 from croupier.game import Game, RulesError, State
 from croupier.games.dealt import DealtGame, DealtState
-from croupier.games.registry import find_game
+from croupier.games.registry import find_game, is_path
 from referee.model.errors import CroupierError
 from referee.model.result import FaultKind
 from referee.table.record import RECORD_VERSION
@@ -78,7 +78,9 @@ class Record(_Part):
 def game_of(record: Record, rules: type[Game] | None = None) -> Game:
     """The record's game. A record may come from anyone, so it cannot name a file to load."""
     try:
-        if rules is None and record.game.endswith(".py"):
+        if rules is not None and rules.name != record.game:
+            raise RulesError(f"it is a record of {record.game!r}, not of {rules.name!r}")
+        if rules is None and is_path(record.game):
             raise RulesError(f"there is no game {record.game!r}")
         game = (rules or find_game(record.game))(len(record.seats), record.options)
     except RulesError as error:

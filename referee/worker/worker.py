@@ -4,13 +4,16 @@ import resource
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from time import monotonic
 
+from croupier.game import Game
+from croupier.games.plugins import Source, load
 from croupier.games.registry import find_game
 from referee.bots.build import BuildError, Builds, default_cache
+from referee.bots.plugin import Plugin, plugin_for
 from referee.model.match import Match
 from referee.model.program import Program
 from referee.model.report import Incident, Order, Report
@@ -42,6 +45,17 @@ class Brief:
     memory: int = 2 * 2**30
     """For all its bot processes together."""
     first_tables: int = FIRST_TABLES
+    plugin: Plugin | None = field(default=None, repr=False)
+    """The game's files, if it is not ours. They are read where the brief is made."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "plugin", self.plugin or plugin_for(self.settings.game))
+
+    def unpack_game(self) -> tuple[Game, Source | None]:
+        """The game, and where on this machine a plug-in now lies."""
+        source = self.plugin.unpack(default_cache()) if self.plugin else None
+        rules = load(source) if source else find_game(self.settings.game)
+        return rules(self.settings.seats, self.settings.options), source
 
 
 class Worker:
@@ -50,9 +64,9 @@ class Worker:
     def __init__(self, brief: Brief) -> None:
         settings = self._settings = brief.settings
         self._secret = brief.secret
-        self.game = find_game(settings.game)(settings.seats, settings.options)
+        self.game, plugin = brief.unpack_game()
         self.sandbox = Sandbox.choose(settings.sandbox, brief.hidden)
-        self.builds = Builds(default_cache(), self.sandbox, settings)
+        self.builds = Builds(default_cache(), self.sandbox, settings, plugin)
         self._room = Room(self.game, settings.clock, OwnDelay(), Report())
         self._pool = Pool(brief.memory, self._make_player)
         self._window = Window(settings.tables, settings.clock.bank / 16, brief.first_tables)

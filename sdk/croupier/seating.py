@@ -11,8 +11,7 @@ from typing import Any
 
 from croupier import varints
 from croupier.bot import Bot, Outcome
-from croupier.game import RulesError
-from croupier.games.registry import find_game
+from croupier.games.registry import find_view
 from croupier.v1 import referee_pb2 as pb
 from croupier.view import Action, Deadline, Move, View
 
@@ -34,12 +33,8 @@ class Seating:
         self._views: dict[int, View] = {}
         self._bots: dict[int, Bot] = {}
         self._failures: dict[int, pb.Failure] = {}
-        try:
-            game = find_game(welcome.game)
-            self._view_class, self._actions = game.view, game.actions
-        except RulesError:
-            self._view_class = View
-            self._actions = tuple(Action(*pair) for pair in enumerate(welcome.action_names))
+        self._view_class, actions = find_view(welcome.game)
+        self._actions = actions or tuple(Action(*pair) for pair in enumerate(welcome.action_names))
 
     def answer(self, turns: pb.Turns, send: Send) -> None:
         """Answers a message, in parts if it takes long, since the clock gains only on arrival."""

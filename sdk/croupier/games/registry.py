@@ -1,51 +1,117 @@
-"""Finds a game by the name that a league gives it."""
+"""Finds a game by the name that a league gives it.
 
-import difflib
-import importlib.util
+Every bot imports this, so whatever only plug-ins and OpenSpiel need is imported when it is used.
+"""
+
+import json
+import os
 import sys
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from croupier.game import Game, RulesError
 from croupier.games.commit import Commit
 from croupier.games.schweller import Schweller
 from croupier.view import Action, View
 
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    from croupier.games.plugins import Source
+
 BUILT_IN: dict[str, type[Game]] = {game.name: game for game in (Schweller, Commit)}
+OPENSPIEL = "openspiel:"
+
+
+def is_path(name: str) -> bool:
+    """Whether a game is named by its file or folder. Loading one runs its code."""
+    return name.lower().endswith(".py") or "/" in name or "\\" in name
 
 
 @cache
 def find_game(name: str) -> type[Game]:
-    """The game of that name, or the one defined in the Python file at that path."""
+    """A built-in game, an installed plug-in, a file or package, or OpenSpiel's.
+
+    Raises RulesError.
+    """
     if name.lower() in BUILT_IN:
         return BUILT_IN[name.lower()]
-    if name.endswith(".py"):
-        return _from_file(Path(name))
-    near = difflib.get_close_matches(name.lower(), BUILT_IN, n=1)
-    hint = f"Did you mean {near[0]!r}?" if near else f"Choose from: {', '.join(BUILT_IN)}."
-    raise RulesError(f"there is no game {name!r}. {hint}")
+    if (source := find_source(name)) is None:
+        from croupier.games.openspiel import adapt
+
+        return adapt(name[len(OPENSPIEL) :].strip().lower())
+    from croupier.games.plugins import load
+
+    game = load(source)
+    if game.name.lower() in BUILT_IN:
+        raise RulesError(f"the game in {source.path} is named {game.name!r}. Give it its own name")
+    if not is_path(name) and game.name.lower() != name.lower():
+        raise RulesError(f"the entry point {name!r} leads to {game.name!r}. Give both one name")
+    return game
 
 
+def find_source(name: str) -> "Source | None":
+    """Where a plug-in's code is. None for games that need no plug-in."""
+    if name.lower() in BUILT_IN or name.lower().startswith(OPENSPIEL):
+        return None
+    from croupier.games.plugins import Source
+
+    if is_path(name):
+        path = Path(name).absolute()
+        return Source(path.parent if path.name == "__init__.py" else path)
+    points = [point for point in _entry_points() if point.name.lower() == name.lower()]
+    if len({point.value for point in points}) > 1:
+        values = " and ".join(point.value for point in points)
+        raise RulesError(f"{name!r} is registered as both {values}. Uninstall one")
+    if not points:
+        raise RulesError(f"there is no game {name!r}. {_advice(name)}")
+    top, _, module = points[0].module.partition(".")
+    return Source(_location(top, name), module, points[0].attr or "")
+
+
+def plugin_names() -> list[str]:
+    """The games that installed packages register."""
+    return sorted({point.name for point in _entry_points() if point.name.lower() not in BUILT_IN})
+
+
+@cache
 def find_view(name: str) -> tuple[type[View], tuple[Action, ...]]:
     """For a bot: the game's view and its actions, or the plain view if the game is not here."""
-    try:
-        game = find_game(name)
-    except RulesError:
-        return View, ()
-    return game.view, game.actions
+    if name in BUILT_IN:
+        return BUILT_IN[name].view, BUILT_IN[name].actions
+    from croupier.games.plugins import VARIABLE, Source, load
+
+    if VARIABLE in os.environ:
+        path, *within = json.loads(os.environ[VARIABLE])
+        try:
+            game = load(Source(Path(path), *within))
+            return game.view, game.actions
+        except RulesError as error:
+            print(f"[croupier: this bot gets a plain View, since {error}]", file=sys.stderr)
+    return View, ()
 
 
-def _from_file(path: Path) -> type[Game]:
-    spec = importlib.util.spec_from_file_location(f"croupier_game_{path.stem}", path)
-    if spec is None or spec.loader is None or not path.is_file():
-        raise RulesError(f"there is no file {path}")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    games = [
-        item
-        for item in vars(module).values()
-        if isinstance(item, type) and issubclass(item, Game) and item.__module__ == spec.name
-    ]
-    if len(games) != 1:
-        raise RulesError(f"{path} must define one subclass of Game, but defines {len(games)}")
-    return games[0]
+def _entry_points() -> list["EntryPoint"]:
+    from importlib.metadata import entry_points
+
+    return list(entry_points(group="croupier.games"))
+
+
+def _location(top: str, name: str) -> Path:
+    from importlib.util import find_spec
+
+    spec = find_spec(top)
+    if spec is None or spec.origin is None:
+        problem = "is not installed" if spec is None else "has no __init__.py"
+        raise RulesError(f"the plug-in {name!r} is registered in {top}, which {problem}")
+    return Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
+
+
+def _advice(name: str) -> str:
+    from difflib import get_close_matches
+
+    known = [*BUILT_IN, *plugin_names()]
+    if near := get_close_matches(name.lower(), known, n=1):
+        return f"Did you mean {near[0]!r}?"
+    return f"Choose from: {', '.join(known)}, {OPENSPIEL}NAME, or a game's file, as ./NAME.py."

@@ -1,0 +1,247 @@
+"""OpenSpiel's games under the referee's contract. Bots never import this."""
+
+import copy
+import json
+import resource
+import signal
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from functools import cache
+from typing import Any, ClassVar, Self
+
+from croupier.game import Chance, Game, Option, RulesError, State
+from croupier.games.registry import OPENSPIEL
+from croupier.games.trial import try_out
+
+try:
+    import pyspiel
+except ImportError as error:
+    raise RulesError(
+        "OpenSpiel is not installed. Run: pip install 'croupier[openspiel]'"
+    ) from error
+
+MOST_MOVES = 20_000
+"""A match is stopped here, with the returns so far. The longest game of chess is shorter."""
+_TRIAL_SECONDS = 20
+_TRIAL_MEMORY = 4 * 2**30
+_SEAT_PARAMETERS = ("players", "num_players", "numPlayers")
+_Kind = pyspiel.GameType
+
+
+class OpenSpielState(State):
+    def __init__(self, game: "OpenSpielGame", chance: Chance) -> None:
+        self._game = game
+        self._chance = chance
+        self._state = game.spiel.new_initial_state()
+        self._moves = 0
+        self._settle()
+
+    def legal(self, seat: int) -> list[int]:
+        return self._legal[seat]
+
+    def apply(self, seat: int, action: int) -> None:
+        if self._state.is_simultaneous_node():
+            # OpenSpiel hears of no choice until all are in, so none can show in another's string.
+            self._chosen = self._chosen | {seat: action}
+            if len(self._chosen) < len(self.acting):
+                return
+            self._state.apply_actions([self._chosen.get(s, 0) for s in range(self._game.seats)])
+        else:
+            self._state.apply_action(action)
+        self._moves += 1
+        self._settle()
+
+    def scores(self) -> list[float]:
+        return list(self._state.returns())
+
+    def observation(self, seat: int) -> bytes:
+        state = self._state
+        tell = state.information_state_string if self._game.recalls else state.observation_string
+        return str(tell(seat)).encode()
+
+    def action_name(self, seat: int, action: int) -> str:
+        if seat not in self._names:
+            names = {a: _one_line(self._state.action_to_string(seat, a)) for a in self._legal[seat]}
+            if self._game.short_name == "dark_chess":
+                # The mark of a check would give away a king that the seat cannot see.
+                names = {a: name.rstrip("+#") for a, name in names.items()}
+            uses = Counter(names.values())
+            self._names[seat] = {
+                a: name if name and uses[name] == 1 else f"{name} #{a}".strip()
+                for a, name in names.items()
+            }
+        return self._names[seat][action]
+
+    def copy(self) -> Self:
+        twin = copy.copy(self)
+        twin._state, twin._chance = self._state.clone(), copy.copy(self._chance)
+        return twin
+
+    @property
+    def stopped(self) -> bool:
+        return self._moves >= MOST_MOVES
+
+    def _settle(self) -> None:
+        """Plays chance, and finds who is to act."""
+        state = self._state
+        while state.is_chance_node() and not self.stopped:
+            outcomes, weights = zip(*state.chance_outcomes(), strict=True)
+            state.apply_action(outcomes[self._chance.pick(_Outcomes(state, outcomes), weights)])
+            self._moves += 1
+        self._legal: dict[int, list[int]] = {}
+        if not (state.is_terminal() or self.stopped):
+            at_once = state.is_simultaneous_node()
+            seats = range(self._game.seats) if at_once else [state.current_player()]
+            self._legal = {seat: legal for seat in seats if (legal := state.legal_actions(seat))}
+            if not self._legal:
+                raise RulesError("it is not over, yet nobody has a legal action")
+        self.acting = tuple(self._legal)
+        self._chosen: dict[int, int] = {}
+        self._names: dict[int, dict[int, str]] = {}
+
+
+class _Outcomes(Sequence[str]):
+    """Chance's names, made only when asked for: there may be thousands, and play needs none."""
+
+    def __init__(self, state: Any, outcomes: Sequence[int]) -> None:
+        self._state, self._outcomes = state, outcomes
+
+    def __len__(self) -> int:
+        return len(self._outcomes)
+
+    def __getitem__(self, index: Any) -> Any:
+        outcome = self._outcomes[index]
+        text = self._state.action_to_string(pyspiel.PlayerId.CHANCE, outcome)
+        return f"{_one_line(text)} #{outcome}".strip()
+
+
+class OpenSpielGame(Game):
+    short_name: ClassVar[str]
+    seat_parameter: ClassVar[str | None]
+
+    def __init__(
+        self, seats: int, options: Mapping[str, Any] | None = None, *, on_trial: bool = False
+    ) -> None:
+        super().__init__(seats, options)
+        types: dict[str, Any] = {option.name: option.allowed for option in self.option_list}
+        given = {key: types[key](value) for key, value in self.options.items() if value is not None}
+        if not on_trial:
+            _try_apart(self.short_name, seats, json.dumps(given))
+        if self.seat_parameter:
+            given[self.seat_parameter] = seats
+        self.spiel = pyspiel.load_game(self.short_name, given)
+        # Many defaults depend on other parameters, so only the loaded game knows them.
+        used = self.spiel.get_parameters()
+        self.options = {key: used.get(key, value) for key, value in self.options.items()}
+        # Its parameters can change what kind of game it is.
+        kind = self.spiel.get_type()
+        if reason := refusal(kind):
+            raise RulesError(f"{self.name} cannot be run: {reason}")
+        if (players := self.spiel.num_players()) != seats:
+            raise RulesError(f"{self.name} seats {players} with these options, got {seats}")
+        open_play = kind.information == _Kind.Information.PERFECT_INFORMATION
+        # In open play an information state is mostly a list of action numbers. The board is kinder.
+        self.recalls: bool = kind.provides_information_state_string and not (
+            open_play and kind.provides_observation_string
+        )
+
+    def start(self, chance: Chance) -> OpenSpielState:
+        return OpenSpielState(self, chance)
+
+
+def kinds() -> dict[str, Any]:
+    return {kind.short_name: kind for kind in pyspiel.registered_games()}
+
+
+def refusal(kind: Any) -> str | None:
+    """Why a game cannot be run, as far as that shows without playing it."""
+    parameters = kind.parameter_specification
+    reasons = {
+        "it is a mean-field game, played by a crowd and not by seats": (
+            kind.dynamics == _Kind.Dynamics.MEAN_FIELD
+        ),
+        "it is a wrapper around another game": any(
+            isinstance(default, dict) for default in parameters.values()
+        ),
+        "it is read from a file, which workers and records would not have": (
+            "filename" in parameters
+        ),
+        "it has one player, and so nobody to be ranked against": kind.max_num_players < 2,
+        "it draws its own random numbers, which the referee could neither choose nor record": (
+            kind.chance_mode == _Kind.ChanceMode.SAMPLED_STOCHASTIC
+        ),
+        "it has no string for what one seat may know": not (
+            kind.provides_information_state_string or kind.provides_observation_string
+        ),
+    }
+    return next((reason for reason, holds in reasons.items() if holds), None)
+
+
+@cache
+def adapt(short_name: str) -> type[OpenSpielGame]:
+    """Raises RulesError."""
+    name = OPENSPIEL + short_name
+    if (kind := kinds().get(short_name)) is None:
+        near = get_close_matches(short_name, kinds(), n=1)
+        advice = f"Did you mean '{OPENSPIEL}{near[0]}'?" if near else "See: croupier list openspiel"
+        if "(" in short_name:
+            advice = "Give its parameters as options, and its players as seats."
+        raise RulesError(f"OpenSpiel has no game {short_name!r}. {advice}")
+    if reason := refusal(kind):
+        raise RulesError(f"{name} cannot be run: {reason}")
+    parameters = kind.parameter_specification
+    options = [
+        Option(key, None, type(default), f"OpenSpiel's default is {default!r:.60}")
+        for key, default in parameters.items()
+        # Options come from records too, which must not be able to have a file read.
+        if key not in _SEAT_PARAMETERS and "file" not in key
+    ]
+    facts = {
+        "name": name,
+        "short_name": short_name,
+        "about": f"{kind.long_name}, from OpenSpiel.",
+        "seat_range": range(max(kind.min_num_players, 2), kind.max_num_players + 1),
+        "seat_parameter": next((key for key in _SEAT_PARAMETERS if key in parameters), None),
+        "option_list": tuple(options),
+    }
+    return type(short_name, (OpenSpielGame,), facts)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+@cache
+def _try_apart(short_name: str, seats: int, options: str) -> None:
+    """In another process, since a game that dislikes its parameters may abort, hang or swell."""
+    command = [sys.executable, "-P", "-m", __name__, short_name, str(seats), options]
+    trial = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if trial.returncode == 0:
+        return
+    if trial.returncode == -signal.SIGXCPU:
+        problem = f"a trial match had not ended after {_TRIAL_SECONDS} s"
+    elif trial.returncode < 0:
+        problem = f"it crashed the interpreter with {signal.Signals(-trial.returncode).name}"
+    else:
+        problem = _one_line((trial.stdout or trial.stderr).decode(errors="replace"))[-300:]
+    given = " with these options" if options != "{}" else ""
+    raise RulesError(f"{OPENSPIEL}{short_name} cannot be run at {seats} seats{given}: {problem}")
+
+
+def _stand_trial(short_name: str, seats: str, options: str) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    resource.setrlimit(resource.RLIMIT_CPU, (_TRIAL_SECONDS, _TRIAL_SECONDS + 5))
+    if sys.platform == "linux":
+        resource.setrlimit(resource.RLIMIT_AS, (_TRIAL_MEMORY, _TRIAL_MEMORY))
+    try:
+        try_out(adapt(short_name)(int(seats), json.loads(options), on_trial=True))
+    except Exception as error:
+        print(error.__cause__ or error)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    _stand_trial(*sys.argv[1:])

@@ -1,0 +1,58 @@
+"""Tries a game that is not ours, so that one which cannot be played is refused before a league."""
+
+import random
+from time import process_time
+
+from croupier.game import Game, RandomChance, RulesError
+from croupier.games.plugins import tell_error
+
+MOST_MOVES = 100_000
+_MOST_MATCHES = 20
+_ENOUGH_SECONDS = 0.3
+
+
+def try_out(game: Game) -> None:
+    """Plays random matches, at least one, and each twice. Raises RulesError."""
+    began = process_time()
+    for seed in range(_MOST_MATCHES):
+        try:
+            if _story(game, seed) != _story(game, seed):
+                raise RulesError("it draws random numbers of its own, so no record would replay")
+        except Exception as error:
+            problem = str(error) if isinstance(error, RulesError) else tell_error(error)
+            raise RulesError(
+                f"{game.name} failed a trial match at {game.seats} seats: {problem}"
+            ) from error
+        if process_time() - began > _ENOUGH_SECONDS:
+            return
+
+
+def _story(game: Game, seed: int) -> int:
+    """A hash of all that the seats would be sent in a match."""
+    rng = random.Random(seed)
+    state = game.start(RandomChance(rng))
+    show = state.events if game.actions else state.observation
+    story = 0
+    for _ in range(MOST_MOVES):
+        step = []
+        for seat in state.acting or range(game.seats):
+            if not isinstance(shown := show(seat), bytes):
+                raise RulesError(f"{show.__name__} must give bytes, but gave {shown!r:.60}")
+            story = hash((story, shown))
+        if not state.acting:
+            scores = list(map(float, state.scores()))
+            if len(scores) != game.seats or not all(abs(score) < 1e300 for score in scores):
+                raise RulesError(f"scores must be a finite number for each seat, got {scores}")
+            return hash((story, *scores))
+        for seat in state.acting:
+            legal = state.legal(seat)
+            names = tuple(state.action_name(seat, action) for action in legal)
+            if not legal or min(legal) < 0 or max(legal) >= (len(game.actions) or 2**31):
+                raise RulesError(f"seat {seat} is to act, and its actions are {legal!r:.60}")
+            if len(set(names)) < len(names):
+                raise RulesError(f"a turn's actions must have different names, got {names!r:.60}")
+            story = hash((story, names))
+            step.append((seat, rng.choice(legal)))
+        for seat, action in step:
+            state.apply(seat, action)
+    raise RulesError(f"it had not ended after {MOST_MOVES:,} moves")
