@@ -47,11 +47,14 @@ def compare() -> None:
 
 
 def fit() -> None:
-    row("seats", "Elo from choix", "Elo moved by order")
+    row("seats", "from choix, 5,000 matches", "from choix, 20,000", "moved by order")
     for seats in (2, 5, 8):
-        gap = max(studies.distance_from_choix(seats, 5000, seed) for seed in range(20))
+        gaps = [
+            max(studies.distance_from_choix(seats, matches, seed) for seed in range(20))
+            for matches in (5000, 20_000)
+        ]
         moved = max(studies.effect_of_order(seats, 5000, seed) for seed in range(20))
-        row(seats, f"{gap:.2f}", moved)
+        row(seats, *(f"{gap:.2f}" for gap in gaps), moved)
 
 
 def copies() -> None:

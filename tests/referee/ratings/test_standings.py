@@ -1,12 +1,14 @@
 import json
 from dataclasses import asdict
 
+import choix
 import pytest
 
 from benchmarks import statistics_studies as studies
 from benchmarks.statistics_league import League
 from referee.formats.round_robin import RoundRobin
 from referee.model.result import Fault, FaultKind
+from referee.ratings.fit import ELO, PRIOR_SPREAD
 from referee.ratings.standings import Meetings, by_position, head_to_head, rate
 from referee.ratings.tally import Tally
 from tests.referee.ratings.results import tally_of
@@ -122,3 +124,15 @@ def test_intervals_cover_the_truth(seats, duplicate):
 def test_ratings_agree_with_an_independent_fit_in_any_order(seats):
     assert studies.distance_from_choix(seats, 4000, seed=0) < 0.5
     assert studies.effect_of_order(seats, 1000, seed=0) == 0
+
+
+def test_with_the_same_prior_an_independent_fit_agrees_even_on_few_matches():
+    league = League([900, 100, 0, -50, -400], 2, 100).run(RoundRobin())
+    outcomes = league.outcomes(league.schedule[0])
+    pairs = [
+        (lineup[ranks.argmin()], lineup[ranks.argmax()])
+        for lineup, ranks in zip(outcomes.lineups - 1, outcomes.ranks, strict=True)
+    ]
+    theirs = 1500 + ELO * choix.opt_pairwise(5, pairs, alpha=PRIOR_SPREAD**-2 / 2, tol=1e-9)
+    for row in rate(league.tally, league.field).rows:
+        assert row.rating == pytest.approx(theirs[row.version - 1], abs=0.01)
