@@ -1,62 +1,56 @@
 """A running league's progress: a bar on a terminal, and elsewhere a line now and then."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.progress import BarColumn, Progress, TextColumn
 
-from referee.cli.terminal import err, say, show_duration
-from referee.model.pulse import Pulse
+from referee.cli.terminal import err, say
+from referee.model.pulse import Pulse, Rate
+from referee.model.quantities import show_duration
 
-_RATE_SECONDS = 30.0
+_DRAW_EVERY = 0.2
 _LINE_EVERY = 10.0
 
 
-def describe(pulses: Sequence[Pulse]) -> str:
-    """The last pulse in words, with the rates since the first."""
-    first, last = pulses[0], pulses[-1]
-    total = "" if last.expected is None else f" of {last.expected:,}"
-    words = [f"{last.matches:,}{total} matches"]
-    if last.matches > first.matches and last.at > first.at:
-        rate = (last.matches - first.matches) / (last.at - first.at)
-        decisions = (last.decisions - first.decisions) / (last.at - first.at)
-        words += [f"{rate:,.{0 if rate > 10 else 2}f}/s", f"{decisions:,.0f} decisions/s"]
-        if last.expected is not None and last.expected > last.matches:
-            words.append(f"{show_duration((last.expected - last.matches) / rate)} left")
-    elif not last.workers and last.state == "waiting":
+def show_rate(per_second: float) -> str:
+    return f"{per_second:,.0f}" if per_second >= 10 else f"{per_second:.2g}"
+
+
+def describe(pulse: Pulse, rate: Rate) -> str:
+    total = "" if pulse.expected is None else f" of {pulse.expected:,}"
+    words = [f"{pulse.matches:,}{total} matches"]
+    if pulse.state == "paused":
+        words.append("paused")
+    elif pulse.state == "waiting" and not pulse.workers:
         words.append("waiting for workers")
-    if last.faults:
-        words.append(f"{last.faults:,} faults")
+    elif rate.matches:
+        words += [f"{show_rate(rate.matches)}/s", f"{show_rate(rate.decisions)} decisions/s"]
+        if rate.seconds_left:
+            words.append(f"{show_duration(max(1, rate.seconds_left))} left")
+    if pulse.faults:
+        words.append(f"{pulse.faults:,} faults")
     return ", ".join(words)
 
 
 @contextmanager
 def progress() -> Iterator[Callable[[Pulse], None]]:
     """Gives the function to call with each pulse."""
-    recent: deque[Pulse] = deque()
-    said_at = 0.0
+    rate = Rate()
+    drawn_at = said_at = 0.0
     columns = (BarColumn(bar_width=None), TextColumn("{task.description}"))
     with Progress(*columns, console=err, refresh_per_second=4, disable=not err.is_terminal) as bar:
         task = bar.add_task("starting Ray", total=None)
 
         def show(pulse: Pulse) -> None:
-            nonlocal said_at
-            if pulse.state == "waiting":
-                recent.clear()
-            # The window stretches back to the last result, so that slow leagues have a rate too.
-            while (
-                len(recent) > 1
-                and pulse.at - recent[1].at > _RATE_SECONDS
-                and recent[1].matches < pulse.matches
-            ):
-                recent.popleft()
-            recent.append(pulse)
-            words = describe(recent)
+            nonlocal drawn_at, said_at
+            if pulse.at - drawn_at < _DRAW_EVERY and not pulse.is_last:
+                return
+            drawn_at, said_at = pulse.at, said_at or pulse.at
+            rate.note(pulse)
+            words = describe(pulse, rate)
             bar.update(task, description=words, total=pulse.expected, completed=pulse.matches)
-            over = pulse.state in ("finished", "stopped")
-            said_at = said_at or pulse.at
-            if not err.is_terminal and (over or pulse.at - said_at >= _LINE_EVERY):
+            if not err.is_terminal and (pulse.is_last or pulse.at - said_at >= _LINE_EVERY):
                 say(words)
                 said_at = pulse.at
 

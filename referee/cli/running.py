@@ -1,15 +1,19 @@
 """Runs a league from the terminal, until it ends or is interrupted."""
 
 import json
+import logging
+import math
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from referee.cli.progress import progress
 from referee.cli.ratings_table import print_standings
-from referee.cli.terminal import say, show_log
+from referee.cli.terminal import show_log
 from referee.cluster.connection import open_crew
 from referee.league.coordinator import Coordinator
 from referee.league.file import League
@@ -21,6 +25,11 @@ from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
 from referee.model.roster import MAIN_STAGE
 from referee.sandbox.sandbox import Sandbox
+from referee.store.store import Store
+
+log = logging.getLogger(__name__)
+
+_GO_ON = "What was finished is kept: run the same command to go on."
 
 
 @dataclass(frozen=True)
@@ -34,52 +43,100 @@ class Venue:
 
 
 def run_league(
-    league: League, folder: Path, venue: Venue, as_json: bool, demo: bool = False
+    league: League,
+    folder: Path,
+    venue: Venue,
+    as_json: bool,
+    demo: bool = False,
+    seconds: float | None = None,
+    json_log: bool = False,
 ) -> None:
-    show_log()
-    if league.settings.sandbox == "required" and venue.ray is None:
-        Sandbox.choose("required")
-    metrics = Metrics()
-    with open_league(league, folder) as store, interruptions() as interrupted:
-        store.set_fact("demo", demo)
-        finished = not has_work(store)
+    """Plays it, for at most `seconds`, and prints the standings."""
+    show_log(json_log)
+    deadline = math.inf if seconds is None else time.monotonic() + seconds
+    try:
+        if league.settings.sandbox == "required" and venue.ray is None:
+            Sandbox.choose("required")
+        with interruptions(at_once=True) as interrupted, open_league(league, folder) as store:
+            store.set_fact("demo", demo)
+            finished = not has_work(store) or _play(
+                store, league, venue, interrupted, deadline, silent=json_log
+            )
+            state = StageState(store, find_stage(store, MAIN_STAGE))
+            report = standings(store, state) | {"finished": finished}
+        if as_json:
+            print(json.dumps(report))
+        else:
+            print_standings(report)
+        if not finished and interrupted():
+            raise CroupierError(f"Stopped. {_GO_ON}")
         if not finished:
-            with metrics.served(venue.metrics_host, venue.metrics_port) as address:
-                say(f"Results go to {folder}." + (f" Metrics are at {address}" if address else ""))
-                brief = brief_for(store, league)
-                with (
-                    progress() as watch,
-                    open_crew(brief, store.shelf, venue.workers, venue.ray) as crew,
-                ):
-                    finished = (
-                        Coordinator(store, crew, metrics).run(interrupted, watch).state
-                        == "finished"
-                    )
-        state = StageState(store, find_stage(store, MAIN_STAGE))
-        report = standings(store, state) | {"finished": finished}
-    if as_json:
-        print(json.dumps(report))
-    else:
-        print_standings(report)
-    if not finished:
-        raise CroupierError("Stopped. What was finished is kept: run the same command to go on.")
-    if not state.field:
-        raise CroupierError("No bot is left that can play. `croupier logs BOT` says why.")
+            log.info(f"The time is up. {_GO_ON}", extra={"event": "time_up"})
+        elif not state.field:
+            raise CroupierError("No bot is left that can play. `croupier logs BOT` says why.")
+    except (CroupierError, KeyboardInterrupt) as cause:
+        error = cause if isinstance(cause, CroupierError) else CroupierError(f"Stopped. {_GO_ON}")
+        if not json_log:
+            raise error from None
+        log.error(str(error), extra={"event": "run_failed"})
+        sys.exit(error.exit_status)
+
+
+class Interruption:
+    """Called, it says whether Ctrl-C or SIGTERM has come."""
+
+    def __init__(self, at_once: bool) -> None:
+        self.at_once = at_once
+        """Whether the first raises KeyboardInterrupt, as a second Ctrl-C always does."""
+        self._came = False
+
+    def __call__(self) -> bool:
+        return self._came
+
+    def note(self, number: int, _: object) -> None:
+        again, self._came = self._came, True
+        if number == signal.SIGINT if again else self.at_once:
+            raise KeyboardInterrupt
 
 
 @contextmanager
-def interruptions() -> Iterator[Callable[[], bool]]:
-    """Gives a function that says whether Ctrl-C or SIGTERM has come. A second Ctrl-C is obeyed."""
-    came: list[int] = []
-
-    def note(number: int, _: object) -> None:
-        if came and number == signal.SIGINT:
-            raise KeyboardInterrupt
-        came.append(number)
-
-    before = {number: signal.signal(number, note) for number in (signal.SIGINT, signal.SIGTERM)}
+def interruptions(at_once: bool = False) -> Iterator[Interruption]:
+    interruption = Interruption(at_once)
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    before = {number: signal.signal(number, interruption.note) for number in numbers}
     try:
-        yield lambda: bool(came)
+        yield interruption
+    except Exception:
+        # A library that is interrupted as it starts may fail in any way.
+        if interruption.at_once and interruption():
+            raise KeyboardInterrupt from None
+        raise
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def _play(
+    store: Store,
+    league: League,
+    venue: Venue,
+    interrupted: Interruption,
+    deadline: float,
+    silent: bool,
+) -> bool:
+    """Whether the league has finished."""
+    metrics = Metrics()
+    with metrics.served(venue.metrics_host, venue.metrics_port) as address:
+        log.info(
+            f"Results go to {store.folder}." + (f" Metrics are at {address}" if address else ""),
+            extra={"event": "opened", "data": store.folder, "metrics": address},
+        )
+        with (
+            nullcontext(lambda _: None) if silent else progress() as watch,
+            open_crew(brief_for(store, league), store.shelf, venue.workers, venue.ray) as crew,
+        ):
+            interrupted.at_once = False
+            pulse = Coordinator(store, crew, metrics).run(
+                lambda: interrupted() or time.monotonic() >= deadline, watch
+            )
+    return pulse.state == "finished"

@@ -8,6 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from referee.league.journal import JsonLines
+from referee.model.quantities import show_duration as show_duration
 from referee.model.text import printable
 
 out = Console(markup=False, highlight=False, emoji=False)
@@ -36,20 +38,19 @@ def print_table(
     print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 
-def show_duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60), ("s", 1), ("ms", 1e-3)):
-        if seconds >= size * (1.5 if size > 1 else 1):
-            return f"{seconds / size:.{1 if seconds < 10 * size else 0}f} {unit}"
-    return f"{seconds * 1e6:.0f} µs"
-
-
-class _Handler(logging.Handler):
+class _Words(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         say(record.getMessage(), "yellow" if record.levelno >= logging.WARNING else "")
 
 
-def show_log() -> None:
+def show_log(as_json: bool = False) -> None:
+    """On stderr: in words, what a person should know, or as lines of JSON, everything."""
+    handler: logging.Handler = _Words(logging.INFO)
+    if as_json:
+        handler = logging.StreamHandler()
+        handler.setFormatter(JsonLines())
+    handler.name = __name__
     logger = logging.getLogger("referee")
-    logger.handlers = [_Handler()]
-    logger.setLevel(logging.INFO)
+    logger.handlers = [handler, *(other for other in logger.handlers if other.name != __name__)]
+    logger.setLevel(logging.DEBUG)
     logger.propagate = False

@@ -4,22 +4,31 @@ import logging
 import os
 import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from referee.cluster import quiet
 from referee.cluster.contract import Crew
-from referee.model.errors import BadInputError, CroupierError
+from referee.cluster.head import cluster_token, parse_address, reach, spell_address
+from referee.model.errors import CroupierError
 from referee.worker.worker import Brief
 
 _OBJECT_STORE = 150 * 2**20
-_LONGEST_TEMP = 25
-"""Socket paths end at 107 bytes. Ray adds up to 64, and our folder's name 18."""
+_EMBEDDED = {
+    # A token or an address meant for another cluster must not reach this one.
+    "RAY_AUTH_TOKEN": None,
+    "RAY_ADDRESS": None,
+    "RAY_REDIS_ADDRESS": None,
+    # These feed only Ray's dashboard.
+    "RAY_enable_metrics_collection": "0",
+    "RAY_task_events_report_interval_ms": "0",
+}
+_IMPATIENT = {"RAY_gcs_server_port_wait_time_s": "1", "RAY_py_gcs_connect_timeout_s": "10"}
 
 
 @contextmanager
@@ -30,7 +39,7 @@ def open_crew(
     with _joined(address) if address else _embedded(workers):
         from referee.cluster.crew import RayCrew
 
-        crew = RayCrew(brief, shelf, workers, home=None if address else os.environ.get("HOME"))
+        crew = RayCrew(brief, shelf, workers, can_grow=bool(address))
         try:
             yield crew
         finally:
@@ -41,59 +50,93 @@ def open_crew(
 def _embedded(workers: int | None) -> Iterator[None]:
     if "ray" in sys.modules:
         raise RuntimeError("Ray has been imported already, and would ignore the quiet settings")
-    base = tempfile.gettempdir()
-    base = base if len(os.fsencode(base)) <= _LONGEST_TEMP else "/tmp"
-    with ExitStack() as stack:
-        folder = stack.enter_context(
-            tempfile.TemporaryDirectory(prefix="croupier-", dir=base, ignore_cleanup_errors=True)
-        )
-        private = quiet.private_home(Path(folder))
+    with quiet.private_folder() as folder:
+        private = quiet.private_home(folder)
         home = {"HOME": private.pop("HOME")}
-        # A token or an address meant for another cluster must not reach this one.
-        cleared = dict.fromkeys(("RAY_AUTH_TOKEN", "RAY_ADDRESS"))
-        stack.enter_context(_environment(quiet.ALWAYS | quiet.LOOPBACK_ONLY | private | cleared))
-        with _environment(home):
-            stack.enter_context(
-                _session(
-                    address="local",
-                    num_cpus=workers or _usable_cpus(),
-                    num_gpus=0,
-                    include_dashboard=False,
-                    object_store_memory=_OBJECT_STORE,
-                    _temp_dir=folder,
-                )
-            )
-        yield
+        with _environment({**quiet.ALWAYS, **quiet.LOOPBACK_ONLY, **private, **_EMBEDDED}):
+            try:
+                with _environment(home):
+                    _init(
+                        "start Ray",
+                        address="local",
+                        num_cpus=workers or _usable_cpus(),
+                        num_gpus=0,
+                        include_dashboard=False,
+                        object_store_memory=_OBJECT_STORE,
+                        _temp_dir=str(folder),
+                    )
+                yield
+            finally:
+                _shut_down()
+                _kill_children_in(folder)
 
 
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
-    if "://" in address:
-        raise BadInputError(
-            f"--ray takes the head's HOST:PORT, or auto, but got {address!r}. "
-            "Run Croupier on one of the cluster's nodes."
-        )
-    with _environment(quiet.ALWAYS), _session(address=address):
-        yield
+    settings = quiet.ALWAYS | _IMPATIENT
+    if address != "auto":
+        host, port = parse_address(address)
+        address = spell_address(host, port)
+        if reach(host, port) in ("127.0.0.1", "::1"):
+            # Ray would swap the address for the one that has a route to the internet.
+            settings |= quiet.LOOPBACK_ONLY
+    if os.environ.get("RAY_AUTH_MODE", "").lower() != "disabled":
+        settings |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": cluster_token()}
+    with _environment(settings):
+        from ray._private.services import find_node_ids
+
+        if not find_node_ids():  # type: ignore[no-untyped-call]
+            raise CroupierError(
+                "A league is run from one of the cluster's nodes, and this machine is none. "
+                f"Make it one first: croupier node --join {address}"
+            )
+        try:
+            _init(f"join the Ray cluster at {address}", address=address)
+            yield
+        finally:
+            _shut_down()
 
 
-@contextmanager
-def _session(**options: object) -> Iterator[None]:
+def _init(purpose: str, **options: Any) -> None:
     import ray
+    from ray.exceptions import AuthenticationError
+    from ray.job_config import JobConfig
 
+    # Otherwise workers import from the current folder, where a bot may be called grpc.py.
+    job = JobConfig(_client_job=True)
     on_terminate = signal.getsignal(signal.SIGTERM)
     try:
-        try:
-            ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)  # type: ignore[arg-type]
-        except Exception as error:
-            doing = "start Ray" if options["address"] == "local" else f"join {options['address']}"
-            raise CroupierError(f"Could not {doing}: {error}") from error
-        # Ray has put its own handler in place of ours.
+        ray.init(logging_level=logging.CRITICAL, log_to_driver=False, job_config=job, **options)
+    except SystemExit:
+        # Ray's own handler has met a SIGTERM.
+        raise KeyboardInterrupt from None
+    except AuthenticationError as error:
+        raise CroupierError(
+            f"Could not {purpose}: it refuses the token. Set RAY_AUTH_TOKEN to the one that its "
+            "nodes were started with, or RAY_AUTH_MODE=disabled if they have none."
+        ) from error
+    except Exception as error:
+        raise CroupierError(f"Could not {purpose}: {error}") from error
+    finally:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)
-        yield
-    finally:
+
+
+def _shut_down() -> None:
+    # An interrupted import or start leaves Ray in no state to be asked.
+    if (ray := sys.modules.get("ray")) and hasattr(ray, "shutdown") and ray.is_initialized():
         ray.shutdown()
+
+
+def _kill_children_in(folder: Path) -> None:
+    """Ray loses track of its processes when its start is cut short."""
+    left = []
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if str(folder) in " ".join(child.cmdline()):
+                child.kill()
+                left.append(child)
+    psutil.wait_procs(left, timeout=1)
 
 
 @contextmanager

@@ -5,6 +5,13 @@ from typing import NamedTuple, Protocol
 from referee.model.report import Order, Report
 
 
+class Hired(NamedTuple):
+    """A worker has been asked for. It will join or be lost."""
+
+    worker: int
+    node: str
+
+
 class Joined(NamedTuple):
     worker: int
     node: str
@@ -27,12 +34,15 @@ class Lost(NamedTuple):
     """Whether our own code failed, rather than the worker being killed or cut off."""
 
 
-Event = Joined | Reported | Lost
+Event = Hired | Joined | Reported | Lost
 
 
 class Crew(Protocol):
     def staff(self, demand: int) -> None:
         """Starts workers wherever there is room, and says how many the league could keep busy."""
+
+    def set_aside(self, node: str) -> bool:
+        """Starts no more workers on the node. Whether any node is left that can have some."""
 
     def send(self, worker: int, order: Order) -> None:
         """Returns at once. A worker takes its orders one after another."""

@@ -2,65 +2,79 @@
 
 import time
 from collections import Counter, deque
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import ray
 from ray.autoscaler.sdk import request_resources
-from ray.exceptions import RayError, RayTaskError
+from ray.exceptions import OutOfMemoryError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from referee.cluster.actor import WorkerActor
-from referee.cluster.contract import Event, Joined, Lost, Reported
+from referee.cluster.contract import Event, Hired, Joined, Lost, Reported
 from referee.model.errors import CroupierError
 from referee.model.report import Order
 from referee.worker.worker import Brief
 
 _MEMORY_SHARE = 0.75
 """Of a node's memory for each CPU, what a worker reserves for its bots."""
+_MOST_DEMAND = 256
+"""The CPUs that the autoscaler may be asked for, unless the user names a number of workers."""
 
 
 @dataclass
 class _Member:
     actor: Any
-    node_id: str
     node: str
     calls: deque[Any] = field(default_factory=deque)
     joined: bool = False
 
 
 class RayCrew:
-    def __init__(self, brief: Brief, shelf: Path, most: int | None, home: str | None) -> None:
+    def __init__(self, brief: Brief, shelf: Path, most: int | None, can_grow: bool) -> None:
         self._brief = brief
-        self._begin_with = (shelf.absolute(), ray.get_runtime_context().get_node_id(), home)
+        here = ray.get_runtime_context().get_node_id()
+        self._begin_with = (version("croupier"), shelf.absolute(), here)
         self._most = most
+        self._can_grow = can_grow
         self._actor_class = ray.remote(WorkerActor)
         self._members: dict[int, _Member] = {}
         self._ids = count(1)
-        self._demand = 0
+        self._hired: list[Event] = []
+        self._aside: set[str] = set()
+        self._demand: int | None = None
 
     def staff(self, demand: int) -> None:
-        self._state_demand(min(demand, self._most or demand))
-        taken = Counter(member.node_id for member in self._members.values())
+        self._state_demand(min(demand, self._most or _MOST_DEMAND))
+        taken = Counter(member.node for member in self._members.values())
+        nodes = self._usable_nodes()
         # A place on every node comes before a second on any.
         places = sorted(
-            (place, node["NodeID"], node)
-            for node in ray.nodes()  # type: ignore[no-untyped-call]
-            if node["Alive"]
-            for place in range(taken[node["NodeID"]], int(node["Resources"].get("CPU", 0)))
+            (place, name)
+            for name, node in nodes.items()
+            for place in range(taken[name], int(node["Resources"]["CPU"]))
         )
         room = len(places) if self._most is None else self._most - len(self._members)
-        for _, _, node in places[:room]:
-            self._start(node)
+        for _, name in places[:room]:
+            self._start(name, nodes[name])
+
+    def set_aside(self, node: str) -> bool:
+        self._aside.add(node)
+        return bool(self._usable_nodes())
 
     def send(self, worker: int, order: Order) -> None:
         member = self._members[worker]
         member.calls.append(member.actor.play.remote(order))
 
     def wait(self, seconds: float) -> list[Event]:
+        if self._hired:
+            hired, self._hired = self._hired, []
+            return hired
         oldest = {m.calls[0]: worker for worker, m in self._members.items() if m.calls}
         if not oldest:
             time.sleep(seconds)
@@ -70,17 +84,28 @@ class RayCrew:
         return [self._event(oldest[call]) for call in ready]
 
     def close(self) -> None:
-        with suppress(RayError):
+        with suppress(RayError, CroupierError):
             for member in self._members.values():
                 ray.kill(member.actor)
             self._state_demand(0)
 
     def _state_demand(self, demand: int) -> None:
-        if demand != self._demand:
-            request_resources(num_cpus=demand)
+        if self._can_grow and demand != self._demand:
+            with _asking_the_head():
+                request_resources(num_cpus=demand)
             self._demand = demand
 
-    def _start(self, node: dict[str, Any]) -> None:
+    def _usable_nodes(self) -> dict[str, dict[str, Any]]:
+        with _asking_the_head():
+            nodes = ray.nodes()  # type: ignore[no-untyped-call]
+        named = {f"{node['NodeManagerAddress']} ({node['NodeID'][:8]})": node for node in nodes}
+        return {
+            name: node
+            for name, node in named.items()
+            if node["Alive"] and node["Resources"].get("CPU", 0) >= 1 and name not in self._aside
+        }
+
+    def _start(self, name: str, node: dict[str, Any]) -> None:
         resources = node["Resources"]
         memory = int(_MEMORY_SHARE * resources.get("memory", 0) / resources["CPU"])
         actor = self._actor_class.options(
@@ -88,8 +113,9 @@ class RayCrew:
             memory=memory,
             scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False),
         ).remote()
-        name = f"{node['NodeManagerAddress']} ({node['NodeID'][:8]})"
-        member = self._members[next(self._ids)] = _Member(actor, node["NodeID"], name)
+        worker = next(self._ids)
+        member = self._members[worker] = _Member(actor, name)
+        self._hired.append(Hired(worker, name))
         brief = replace(self._brief, memory=memory or self._brief.memory)
         member.calls.append(actor.begin.remote(brief, *self._begin_with))  # type: ignore[attr-defined]
 
@@ -100,15 +126,30 @@ class RayCrew:
         except RayError as error:
             # A call that is reported as failed may have run, so its processes are never used again.
             ray.kill(self._members.pop(worker).actor)
-            raised = isinstance(error, RayTaskError)
-            return Lost(worker, f"on {member.node}: {_cause(error)}", raised)
+            return Lost(worker, _cause(error), raised=isinstance(error, RayTaskError))
         if member.joined:
             return Reported(worker, answer)
         member.joined = True
         return Joined(worker, member.node, answer)
 
 
+@contextmanager
+def _asking_the_head() -> Iterator[None]:
+    try:
+        yield
+    except RayError as error:
+        raise CroupierError(
+            f"The Ray cluster's head no longer answers ({error}). All finished matches are kept: "
+            "run the command again when it is back."
+        ) from error
+
+
 def _cause(error: RayError) -> str:
-    if not isinstance(error, RayTaskError):
-        return f"{type(error).__name__}: {str(error).strip().splitlines()[0]}"
-    return str(error.cause if isinstance(error.cause, CroupierError) else error.traceback_str)
+    """Its last line says the most."""
+    if isinstance(error, RayTaskError):
+        ours = isinstance(error.cause, CroupierError)
+        return str(error.cause if ours else error.traceback_str).strip()
+    if "Traceback" in str(error):
+        return str(error).strip()
+    what = "ran out of memory" if isinstance(error, OutOfMemoryError) else "was killed or cut off"
+    return f"{error}\nit {what} ({type(error).__name__})"

@@ -5,7 +5,11 @@ even when reports are disabled, and listens on every interface. These settings m
 before `import ray`. They lean on Ray's internals, which is why its version is bounded.
 """
 
+import os
 import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ALWAYS = {
@@ -21,12 +25,32 @@ ALWAYS = {
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 """Despite its name, it holds on Linux too."""
 
+USER_HOME = "CROUPIER_USER_HOME"
+"""Tells workers the home that the private one replaced, where bots' runtimes are found."""
 
-def private_home(folder: Path) -> dict[str, str]:
+_LONGEST_TEMP = 25
+"""Socket paths end at 107 bytes. Ray adds up to 64, and our folder's name 18."""
+
+
+@contextmanager
+def private_folder() -> Iterator[Path]:
+    """For Ray's home, sockets and logs."""
+    base = tempfile.gettempdir()
+    base = base if len(os.fsencode(base)) <= _LONGEST_TEMP else "/tmp"
+    with tempfile.TemporaryDirectory("", "croupier-", base, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
+def private_home(folder: Path, token: str | None = None) -> dict[str, str]:
     """Fits the folder out as a home for Ray's processes, and gives the variables that name it."""
     # The metadata addresses are asked only when this file is missing.
     (folder / "ray_bootstrap_config.yaml").write_text("{}\n")
-    token = folder / "token"
-    token.touch(mode=0o600)
-    token.write_text(secrets.token_hex(32))
-    return {"HOME": str(folder), "RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN_PATH": str(token)}
+    token_file = folder / "token"
+    token_file.touch(mode=0o600)
+    token_file.write_text(token or secrets.token_hex(32))
+    return {
+        "HOME": str(folder),
+        USER_HOME: str(Path.home()),
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN_PATH": str(token_file),
+    }

@@ -57,7 +57,7 @@ class Dispatcher:
             while post.orders < _ORDERS_AHEAD:
                 order = post.next_order
                 # What waits at one worker goes to another that has nothing.
-                order.recall |= idle and post.last.waiting > 0
+                order.recall |= idle and post.last.waiting > 0 and len(post.held) > 1
                 if (wanted := min(post.last.capacity - len(post.held), share)) > 0:
                     taken = self._backlog.take(worker, wanted, avoided_by(post.node))
                     self._add(post, taken, versions)

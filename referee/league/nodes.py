@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from referee.model.errors import CroupierError
 from referee.model.report import Incident
 from referee.model.roster import Version
 
@@ -21,8 +20,10 @@ class Nodes:
         self._started: defaultdict[int, set[str]] = defaultdict(set)
         self._refused: defaultdict[int, dict[str, Incident]] = defaultdict(dict)
         self._told: set[tuple[int, str]] = set()
+        self._stranded: set[int] = set()
 
     def note_start(self, node: str, version: int) -> None:
+        self._stranded.discard(version)
         self._started[version].add(node)
 
     def note_refusal(self, node: str, refusal: Incident) -> bool:
@@ -43,17 +44,17 @@ class Nodes:
         failed = []
         for version, refusals in list(self._refused.items()):
             name, everywhere = versions[version].name, live and refusals.keys() >= set(live)
-            refusal = next(iter(refusals.values()))
-            if everywhere and self._started[version]:
-                raise CroupierError(
-                    f"No node that is left can start {name}: {refusal.detail}. "
-                    "Install what it needs on them, and run the command again."
-                )
-            if everywhere:
-                failed.append(refusal)
-                self.forget(version)
-            elif self._started[version]:
+            if self._started[version]:
                 self._tell(name, version, refusals)
+                if everywhere and version not in self._stranded:
+                    self._stranded.add(version)
+                    log.warning(
+                        f"No node that is left can start {name}, so its matches wait for one.",
+                        extra={"event": "bot_stranded", "bot": name},
+                    )
+            elif everywhere:
+                failed.append(next(iter(refusals.values())))
+                self.forget(version)
         return failed
 
     def _tell(self, name: str, version: int, refusals: Mapping[str, Incident]) -> None:
@@ -61,7 +62,7 @@ class Nodes:
             if (version, node) not in self._told:
                 self._told.add((version, node))
                 log.warning(
-                    f"Node {node} is set aside for {name}, which starts elsewhere but there "
+                    f"Node {node} is set aside for {name}, which starts elsewhere. There: "
                     f"{refusal.detail}. No fault is charged.",
                     extra={"event": "node_set_aside", "node": node, "bot": name},
                 )

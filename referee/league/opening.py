@@ -1,6 +1,5 @@
 """Opens a league's data for a run, and brings it into line with the league file."""
 
-import fcntl
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
@@ -10,7 +9,9 @@ from pathlib import Path
 from croupier.games.registry import find_game
 from referee.league.entries import enter_all
 from referee.league.file import League
-from referee.model.errors import BadInputError, CroupierError
+from referee.league.journal import journal
+from referee.league.lock import only_coordinator
+from referee.model.errors import BadInputError
 from referee.model.program import Entry
 from referee.model.roster import MAIN_STAGE, Stage, Status
 from referee.model.settings import Settings
@@ -28,9 +29,11 @@ def open_league(league: League, folder: Path) -> Iterator[Store]:
     rules = find_game(settings.game)
     facts = {"game": rules.name, "rules_version": rules.rules_version}
     with (
+        only_coordinator(folder),
+        journal(folder),
         Store.create(folder, settings, league_secret(settings.seed), **facts) as store,
-        _only_coordinator(folder),
     ):
+        store.database.check()
         if store.results.last_arrival():
             _refuse_unlike(store, settings, facts)
         entries = enter_all(league.bots, store.shelf, settings)
@@ -58,26 +61,13 @@ def discard_demo(folder: Path) -> None:
     with Store.open(folder) as store:
         if not store.fact("demo"):
             raise BadInputError(f"{folder} holds a league of yours. Give the demo another --data.")
-    with _only_coordinator(folder):
+    with only_coordinator(folder):
         shutil.rmtree(folder)
 
 
 def brief_for(store: Store, league: League) -> Brief:
     private = [store.folder, *filter(None, [league.path]), *(bot.source for bot in league.bots)]
     return Brief(store.settings, store.secret, tuple(path.absolute() for path in private))
-
-
-@contextmanager
-def _only_coordinator(folder: Path) -> Iterator[None]:
-    with (folder / "coordinator.lock").open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise CroupierError(
-                f"Another Croupier is running the league in {folder}. "
-                "Stop that one first, or choose another --data."
-            ) from None
-        yield
 
 
 def _changes(store: Store, settings: Settings, facts: dict[str, object]) -> list[str]:

@@ -52,6 +52,8 @@ class Planner:
                 state = self.states[stage.id]
                 if state.stage != stage:
                     self._pauses.pop(stage.id, None)
+                    if state.stage.format_options != stage.format_options:
+                        state.format = self._make_format(stage)
                 state.stage = stage
                 state.see_versions(self.versions)
                 self._load(state)
@@ -95,7 +97,7 @@ class Planner:
             state = self.states[id]
             state.tally.add(Outcomes.of(results, self._store.settings.seats))
             self.faults += sum(len(result.faults) for result in results)
-            self._load(state)
+            state.see_schedule()
             self._pauses.pop(id, None)
 
     def put_back(self, held: Held) -> None:
@@ -137,6 +139,7 @@ class Planner:
         return self._pauses.get(state.stage.id) is Pause.DONE
 
     def _load(self, state: StageState) -> None:
+        """Call it only when the versions are known: another's plan may seat a new one."""
         id = state.stage.id
         state.see_schedule()
         for plan in state.schedule[self._loaded[id] :]:
@@ -147,7 +150,7 @@ class Planner:
     def _withdraw(self, state: StageState, ids: list[int]) -> None:
         if ids:
             self._store.schedule.withdraw(ids)
-            self._load(state)
+            state.see_schedule()
             self._pauses.pop(state.stage.id, None)
 
 

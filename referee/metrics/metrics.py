@@ -45,6 +45,7 @@ class Metrics(Collector):
         self._last_result = self._gauge(
             "last_result_timestamp_seconds", "When a result was last stored, or the run began."
         )
+        self._paused = self._gauge("paused", "1 while the league is paused.")
         self._pulse = {field: self._gauge(*words) for field, words in _PULSE_GAUGES.items()}
         self._latency = Timing()
         self._registry.register(self)
@@ -71,6 +72,7 @@ class Metrics(Collector):
         self._retries.inc(matches)
 
     def note_pulse(self, pulse: Pulse) -> None:
+        self._paused.set(pulse.state == "paused")
         for field, gauge in self._pulse.items():
             gauge.set(getattr(pulse, field) or 0)
 
@@ -93,11 +95,12 @@ class Metrics(Collector):
             server, _ = prometheus_client.start_http_server(
                 DEFAULT_PORT if port is None else port, host, self._registry
             )
-        except OSError as error:
+        except (OSError, UnicodeError) as error:
             if port is not None or host != "127.0.0.1":
                 raise CroupierError(
                     f"Cannot serve metrics on {host}, port {port or DEFAULT_PORT}: "
-                    f"{error.strerror}. Choose another --metrics-port or --metrics-host."
+                    f"{getattr(error, 'strerror', error)}. "
+                    "Choose another --metrics-port or --metrics-host."
                 ) from error
             server = None
         if server is None:

@@ -1,6 +1,9 @@
 """How a league stands at one moment."""
 
+from collections import deque
 from dataclasses import dataclass
+
+_RATE_SECONDS = 30.0
 
 
 @dataclass(frozen=True)
@@ -11,7 +14,7 @@ class Pulse:
     began_at: float = 0.0
     """When this run began. Rates make sense only between pulses of one run."""
     state: str = "starting"
-    """starting, running, waiting (for bots or workers), paused, stopped or finished."""
+    """starting, running, waiting (for bots or workers), paused, stopped, failed or finished."""
     matches: int = 0
     """Stored, in all runs and all stages; so too `decisions` and `faults`."""
     decisions: int = 0
@@ -24,3 +27,59 @@ class Pulse:
     workers: int = 0
     busy: int = 0
     processes: int = 0
+
+    @property
+    def is_last(self) -> bool:
+        """Whether its run ended with it."""
+        return self.state in ("stopped", "failed", "finished")
+
+    @property
+    def remaining(self) -> int | None:
+        return None if self.expected is None else max(0, self.expected - self.matches)
+
+
+class Rate:
+    """How fast a league has lately been going, from its pulses."""
+
+    def __init__(self) -> None:
+        self._recent: deque[Pulse] = deque()
+
+    def note(self, pulse: Pulse) -> None:
+        recent = self._recent
+        if recent and (recent[-1].began_at != pulse.began_at or _is_idle(recent[-1], pulse)):
+            recent.clear()
+        # The window stretches back to the last result, so that slow leagues have a rate too.
+        while (
+            len(recent) > 1
+            and pulse.at - recent[1].at > _RATE_SECONDS
+            and recent[1].matches < pulse.matches
+        ):
+            recent.popleft()
+        # A long wait for a result needs only its first pulse and its latest.
+        if len(recent) > 1 and recent[-2].matches == pulse.matches:
+            recent.pop()
+        recent.append(pulse)
+
+    @property
+    def matches(self) -> float:
+        """A second, or 0 while it is not known; so too `decisions`."""
+        return self._per_second("matches")
+
+    @property
+    def decisions(self) -> float:
+        return self._per_second("decisions")
+
+    @property
+    def seconds_left(self) -> float | None:
+        remaining = self._recent[-1].remaining if self.matches else None
+        return None if remaining is None else remaining / self.matches
+
+    def _per_second(self, count: str) -> float:
+        if not self._recent or self._recent[-1].at <= self._recent[0].at:
+            return 0.0
+        first, last = self._recent[0], self._recent[-1]
+        return float(getattr(last, count) - getattr(first, count)) / (last.at - first.at)
+
+
+def _is_idle(before: Pulse, now: Pulse) -> bool:
+    return before.matches == now.matches and not (before.busy or now.is_last)

@@ -71,11 +71,18 @@ def parse_share(text: str) -> float:
     return float(_measure(text, {"": 1, "%": Decimal("0.01")}, "a share such as 0.1 or 10%"))
 
 
-def show_bytes(size: int) -> str:
+def show_bytes(size: int, digits: int = 4) -> str:
     for unit, power in (("GB", 3), ("MB", 2), ("KB", 1)):
         if size >= 1024**power:
-            return f"{size / 1024**power:.4g} {unit}"
+            return f"{float(f'{size / 1024**power:.{digits}g}'):g} {unit}"
     return f"{size} bytes"
+
+
+def show_duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("h", 3600), ("min", 60), ("s", 1), ("ms", 1e-3)):
+        if seconds >= size * (1.5 if size > 1 else 1):
+            return f"{seconds / size:.{1 if seconds < 10 * size else 0}f} {unit}"
+    return f"{seconds * 1e6:.0f} µs"
 
 
 def _from_text(parse: Callable[[str], Any]) -> BeforeValidator:

@@ -10,6 +10,7 @@ from referee.model.errors import BadInputError, CroupierError
 
 _MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 _APPLICATION_ID = int.from_bytes(b"CRPR")
+_LARGEST_CHECKED = 64 * 2**20
 
 
 class StoreError(CroupierError):
@@ -31,7 +32,11 @@ class Database:
                 if create or not locked_out or Path(f"{path}-wal").exists():
                     raise
                 self._connect(f"{address}?mode=ro&immutable=1")
+        try:
             self._migrate(create)
+        except BaseException:
+            self.close()
+            raise
 
     def _connect(self, address: str) -> None:
         self._sqlite = sqlite3.connect(
@@ -54,6 +59,8 @@ class Database:
                 f"reads up to {len(_MIGRATIONS)}). Upgrade Croupier. The data is untouched."
             )
         if fresh:
+            # Rows of moves, of about 1 kB, would leave much of a smaller page empty.
+            self.run("PRAGMA page_size = 8192")
             self.run("PRAGMA journal_mode = WAL")
         if version < len(_MIGRATIONS):
             with self.writing():
@@ -62,6 +69,16 @@ class Database:
                         self.run(statement)
                 self.run(f"PRAGMA user_version = {len(_MIGRATIONS)}")
                 self.run(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+    def size(self) -> int:
+        return int(self.value("PRAGMA page_count") * self.value("PRAGMA page_size"))
+
+    def check(self) -> None:
+        """Looks for damage before anything is written. A large file would take too long to read."""
+        if self.size() > _LARGEST_CHECKED:
+            return
+        if (found := self.value("PRAGMA quick_check(1)")) != "ok":
+            raise StoreError(f"{self.path}: {_DAMAGED} ({found.splitlines()[-1]})")
 
     def trust_the_system(self) -> None:
         """Stops waiting for the disk at each commit. A power cut may then undo the last few."""

@@ -15,6 +15,8 @@ from referee.store.schedule import Schedule
 
 _COLUMNS = "id, set_id, decisions, lineup, scores, ranks, faults"
 _PAGE = 20_000
+_SAMPLE = 2000
+_ROW_BYTES, _SEAT_BYTES, _MOVES_SLACK = 42, 13, 1.08
 
 
 class Results:
@@ -47,6 +49,14 @@ class Results:
     def last_arrival(self) -> int:
         """Matches are numbered as they arrive, so this is also how many there are."""
         return self._db.value("SELECT max(arrival) FROM matches") or 0
+
+    def bytes_per_match(self) -> float:
+        """About what each of the latest has taken on disk, or 0 if there are none."""
+        after = max(0, self.last_arrival() - _SAMPLE)
+        moves = self._db.value("SELECT total(length(packed)) FROM moves WHERE arrival > ?", after)
+        if not (matches := self.last_arrival() - after):
+            return 0.0
+        return float(_ROW_BYTES + _SEAT_BYTES * self._seats + _MOVES_SLACK * moves / matches)
 
     def get(self, id: int) -> tuple[int, Result] | None:
         """A match's stage and result."""

@@ -95,8 +95,7 @@ class Store:
 
     def size(self) -> int:
         """Bytes in the database."""
-        pages: int = self.database.value("PRAGMA page_count")
-        return pages * int(self.database.value("PRAGMA page_size"))
+        return self.database.size()
 
     def close(self) -> None:
         self.database.close()

@@ -1,5 +1,6 @@
 """`croupier run` and `croupier demo`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -51,6 +52,15 @@ def run(
     workers: options.Workers = None,
     ray: options.Ray = None,
     metrics_port: options.MetricsPort = None,
+    metrics_host: Annotated[
+        str, typer.Option(metavar="HOST", help="Where metrics listen. 0.0.0.0 is everywhere.")
+    ] = "127.0.0.1",
+    duration: Annotated[
+        str | None, typer.Option("--for", metavar="TIME", help="Stop after so long: 90s, 8h.")
+    ] = None,
+    json_log: Annotated[
+        bool, typer.Option("--json-log", help="Write the log on stderr as lines of JSON.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Run a league, or resume it.
@@ -60,6 +70,7 @@ def run(
     from referee.cli.running import Venue, run_league
     from referee.league.opening import seats_played
 
+    seconds = None if duration is None else _seconds(duration)
     flags = {
         "seats": seats,
         "options": options.game_options(option),
@@ -72,7 +83,17 @@ def run(
     if "seats" not in league.settings.model_fields_set:
         # The default follows the number of bots, which may change between runs.
         league = _league(what, game, flags | {"seats": seats_played(folder, league.settings.game)})
-    run_league(league, folder, Venue(workers, ray, metrics_port), as_json)
+    venue = Venue(workers, ray, metrics_port, metrics_host)
+    run_league(league, folder, venue, as_json, seconds=seconds, json_log=json_log)
+
+
+def _seconds(duration: str) -> float:
+    from referee.model.quantities import parse_seconds
+
+    with suppress(ValueError):
+        if (seconds := parse_seconds(duration)) > 0:
+            return seconds
+    raise BadInputError(f"--for takes a time such as 90s, 30min or 8h, but got {duration!r}.")
 
 
 def _league(what: list[str], game: str | None, flags: dict[str, Any]) -> "League":

@@ -1,0 +1,42 @@
+"""Brings a bot's code to a node, once, however many workers there ask for it."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+
+from referee.model.errors import CroupierError
+
+CHUNK = 16 * 2**20
+
+
+def read_chunk(path: Path, offset: int) -> bytes:
+    with path.open("rb") as file:
+        file.seek(offset)
+        return file.read(CHUNK)
+
+
+def deliver(source: Path, shelf: Path, read: Callable[[Path, int], bytes]) -> None:
+    """Copies `<hash>.tar` to this node's shelf. `read` is `read_chunk`, run where the source is."""
+    archive = shelf / source.name
+    part, digest, chunk = archive.with_suffix(".part"), hashlib.sha256(), None
+    try:
+        with FileLock(archive.with_suffix(".lock")):
+            if archive.exists():
+                return
+            with part.open("wb") as file:
+                while chunk is None or len(chunk) == CHUNK:
+                    chunk = read(source, file.tell())
+                    file.write(chunk)
+                    digest.update(chunk)
+                file.flush()
+                os.fsync(file.fileno())
+            if digest.hexdigest() != source.stem:
+                part.unlink()
+                raise CroupierError(f"{source} is damaged. Delete it, and run the command again.")
+            part.replace(archive)
+    except OSError as error:
+        cause = str(error).strip().splitlines()[-1]
+        raise CroupierError(f"cannot copy a bot from {source} to {shelf}: {cause}") from None

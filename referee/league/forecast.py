@@ -1,0 +1,57 @@
+"""Says early in a long run how much time and disk it will need."""
+
+import logging
+import shutil
+
+from referee.model.pulse import Pulse, Rate
+from referee.model.quantities import show_bytes, show_duration
+from referee.store.store import Store
+
+log = logging.getLogger(__name__)
+
+_SETTLING = 20.0
+"""Seconds after the first result, by when the workers are up to speed."""
+_LONG = 60.0
+_DAY = 86_400
+
+
+def disk_needed(store: Store, matches: float) -> int:
+    """For so many more matches like the latest."""
+    return round(matches * store.results.bytes_per_match())
+
+
+class Forecaster:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._due: float | None = None
+        self._spoken = False
+
+    def note(self, pulse: Pulse, rate: Rate) -> None:
+        if self._spoken or not rate.matches:
+            return
+        self._due = self._due or pulse.at + _SETTLING
+        if pulse.at >= self._due:
+            self._spoken = True
+            self._speak(pulse.remaining, rate.matches)
+
+    def _speak(self, remaining: int | None, rate: float) -> None:
+        seconds = None if remaining is None else remaining / rate
+        disk = disk_needed(self._store, rate * _DAY if remaining is None else remaining)
+        free = shutil.disk_usage(self._store.folder).free
+        if seconds is None:
+            words = f"At this rate the league needs about {show_bytes(disk, 2)} of disk a day"
+        elif seconds >= _LONG or disk > free:
+            words = (
+                f"At this rate the other {remaining:,} matches will take about "
+                f"{show_duration(seconds)} and {show_bytes(disk, 2)} of disk"
+            )
+        else:
+            return
+        words += f", and {show_bytes(free, 2)} is free."
+        if disk > free:
+            words += " Make room, or set keep_moves to faults or to a share such as 1%."
+        log.log(
+            logging.WARNING if disk > free else logging.INFO,
+            words,
+            extra={"event": "forecast", "seconds_left": seconds, "disk": disk, "disk_free": free},
+        )

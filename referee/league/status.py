@@ -1,0 +1,73 @@
+"""How a league is getting on, as seen from outside its coordinator."""
+
+import shutil
+from dataclasses import dataclass, replace
+
+from referee.league.forecast import disk_needed
+from referee.league.lock import held_since
+from referee.model.pulse import Pulse, Rate
+from referee.store.store import Store
+
+_PULSES = 600
+
+
+@dataclass(frozen=True)
+class LeagueStatus:
+    """Its fields are the keys of `croupier status --json`."""
+
+    league: str
+    state: str
+    """That of a pulse, or `killed` if the coordinator has gone without a last one."""
+    live: bool
+    updated_at: float | None
+    matches: int
+    expected: int | None
+    decisions: int
+    faults: int
+    matches_per_second: float
+    decisions_per_second: float
+    seconds_left: float | None
+    workers: int
+    busy: int
+    tables: int
+    queued: int
+    disk: int
+    disk_needed: int | None
+    disk_free: int
+
+
+def status_of(store: Store) -> LeagueStatus:
+    # The lock is looked at first, so that a run that ends just now is not taken for killed.
+    began_at = held_since(store.folder)
+    with store.database.reading():
+        pulses, matches = store.history.pulses(_PULSES), store.results.last_arrival()
+    pulse = replace(pulses[-1] if pulses else Pulse(state="stopped"), matches=matches)
+    if began_at is None and not pulse.is_last:
+        began_at = held_since(store.folder)
+    rate = Rate()
+    if began_at is not None and pulse.at >= began_at:
+        for each in () if pulse.is_last else pulses:
+            rate.note(each)
+    else:
+        state = "starting" if began_at else pulse.state if pulse.is_last else "killed"
+        pulse = replace(pulse, state=state, workers=0, busy=0, tables=0, queued=0)
+    return LeagueStatus(
+        league=store.settings.name,
+        state=pulse.state,
+        live=began_at is not None,
+        updated_at=pulse.at or None,
+        matches=matches,
+        expected=pulse.expected,
+        decisions=pulse.decisions,
+        faults=pulse.faults,
+        matches_per_second=rate.matches,
+        decisions_per_second=rate.decisions,
+        seconds_left=rate.seconds_left,
+        workers=pulse.workers,
+        busy=pulse.busy,
+        tables=pulse.tables,
+        queued=pulse.queued,
+        disk=store.size(),
+        disk_needed=None if pulse.remaining is None else disk_needed(store, pulse.remaining),
+        disk_free=shutil.disk_usage(store.folder).free,
+    )
