@@ -167,8 +167,10 @@ class Coordinator:
 
     def _judge(self, incidents: list[Incident]) -> None:
         for incident in incidents:
-            if incident.version not in self._benched and (why := self._bench.note_fault(incident)):
-                self._put_out(incident.version, Status.BENCHED, why)
+            version = incident.version
+            tables = (post.last.seated.get(version, 0) for post in self._dispatcher.posts.values())
+            if version not in self._benched and (why := self._bench.note_fault(incident, tables)):
+                self._put_out(version, Status.BENCHED, why)
         for refusal in self._nodes.failures(self._staffing.nodes, self.planner.versions):
             if refusal.version not in self._benched:
                 self._store.logs.add_incidents([refusal])
