@@ -67,7 +67,7 @@ class Board:
 
     def _work_out(self, name: str | None, retired: bool) -> Posted:
         began = time.thread_time()
-        with Store.open(self._folder) as store, store.database.reading():
+        with Store.open(self._folder, read_only=True) as store, store.database.reading():
             state = StageState(store, rated_stage(store, name))
             report = report_on(store, state, retired)
         keep = max(_FRESH_SECONDS, (time.thread_time() - began) / _SHARE_OF_TIME)

@@ -34,7 +34,7 @@ class Site:
         return self.desk is not None
 
     def open(self) -> Store:
-        return Store.open(self.folder)
+        return Store.open(self.folder, read_only=not self.hosted)
 
 
 async def _site(request: Request) -> Site:

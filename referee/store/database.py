@@ -20,12 +20,15 @@ class StoreError(CroupierError):
 class Database:
     """One connection, for one thread at a time."""
 
-    def __init__(self, path: Path, create: bool = False) -> None:
+    def __init__(self, path: Path, create: bool = False, read_only: bool = False) -> None:
         self.path = path
         address = path.absolute().as_uri()
+        # The last connection that may write folds the journal into the file, but one that may not
+        # leaves an empty journal behind it.
+        mode = "rwc" if create else "ro" if read_only and Path(f"{path}-wal").exists() else "rw"
         with self._explained():
             try:
-                self._connect(f"{address}?mode={'rwc' if create else 'rw'}")
+                self._connect(f"{address}?mode={mode}")
             except sqlite3.OperationalError as error:
                 # Even reading needs a file beside the database, unless nobody can be writing.
                 locked_out = error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANT"))
@@ -33,6 +36,8 @@ class Database:
                     raise
                 self._connect(f"{address}?mode=ro&immutable=1")
         try:
+            if read_only:
+                self.run("PRAGMA query_only = ON")
             self._migrate(create)
         except BaseException:
             self.close()
@@ -57,6 +62,11 @@ class Database:
             raise StoreError(
                 f"{self.path} was written by a newer Croupier (data format {version}; this one "
                 f"reads up to {len(_MIGRATIONS)}). Upgrade Croupier. The data is untouched."
+            )
+        if version < len(_MIGRATIONS) and self.value("PRAGMA query_only"):
+            raise StoreError(
+                f"{self.path} was written by an older Croupier, and this command only reads. "
+                f"To bring it up to date, run: croupier standings --data {self.path.parent}"
             )
         if fresh:
             # Rows of moves, of about 1 kB, would leave much of a smaller page empty.

@@ -47,10 +47,10 @@ class Store:
         return (folder / DATABASE).is_file()
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
+    def open(cls, folder: Path, read_only: bool = False) -> Self:
         if not cls.exists(folder):
             raise BadInputError(f"There is no league in {folder}: it has no {DATABASE}.")
-        return cls(folder, Database(folder / DATABASE))
+        return cls(folder, Database(folder / DATABASE, read_only=read_only))
 
     @classmethod
     def create(cls, folder: Path, settings: Settings, secret: bytes, **facts: Any) -> Self:
