@@ -4,7 +4,7 @@ import logging
 import shutil
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
@@ -41,7 +41,11 @@ _BOT = 0
 
 
 def check_bot(
-    settings: Settings, entry: Entry, shelf: Path, hidden: Sequence[Path] = ()
+    settings: Settings,
+    entry: Entry,
+    shelf: Path,
+    hidden: Sequence[Path] = (),
+    after_build: Callable[[BuildError | None], None] = lambda error: None,
 ) -> Verdict:
     """`shelf` holds the entry's code. Raises CroupierError for a failure of ours or of the host.
 
@@ -57,9 +61,11 @@ def check_bot(
     try:
         worker.builds.prepare(entry.program)
     except BuildError as error:
+        after_build(error)
         fault = explain(Incident(_BOT, FaultKind.STARTUP, error.detail, error.output), settings)
         summary = f"{entry.name} could not be built: {error.detail}."
         return Verdict(ok=False, summary=summary, fault=fault, build_output=error.output)
+    after_build(None)
     trial = _Trial(build_time=monotonic() - began)
     order = _order(entry.program, worker, settings.seats)
     timer = threading.Timer(longest_trial(settings), worker.stop_bots)
