@@ -3,6 +3,7 @@
 Everything that can hold a card leaves the server through this module, for the organiser too.
 """
 
+import codecs
 from typing import Any, NamedTuple
 
 from referee.league.records import Records
@@ -25,7 +26,7 @@ class ShownIncident(NamedTuple):
 class ShownOutput(NamedTuple):
     text: str
     last: int
-    """The id of the last piece in `text`, from which to go on."""
+    """How many bytes it had written by the end of `text`."""
     more: bool
     sealed: bool
     """Whether what follows is held back for now."""
@@ -74,17 +75,16 @@ def served_incidents(
     return shown
 
 
-def served_output(store: Store, version: int, after: int = 0, most: int = 10_000) -> ShownOutput:
-    """Up to `most` pieces of what it wrote. The caller must have checked who is asking."""
+def served_output(store: Store, version: int, after: int = 0, most: int = 2**30) -> ShownOutput:
+    """Up to `most` bytes of what it wrote. The caller must have checked who is asking."""
     seals = Seals(store.database)
     with store.database.reading():
         sealed_from = seals.first_open_duplicate()
-        pieces = seals.output(version, after, most + 1)
+        pieces = seals.output(version, after)
     free = [piece for piece in pieces if sealed_from is None or piece.horizon < sealed_from]
-    shown = free[:most]
-    return ShownOutput(
-        text=b"".join(piece.text for piece in shown).decode(errors="replace"),
-        last=shown[-1].id if shown else after,
-        more=len(free) > most,
-        sealed=len(free) < len(pieces),
-    )
+    first = free[0].start if free else after
+    start = max(first, after)
+    written = b"".join(piece.text for piece in free)[start - first :]
+    # This leaves a character that the page would cut in two for the next one.
+    text, used = codecs.utf_8_decode(written[:most], "replace", False)
+    return ShownOutput(text, start + used, len(written) > most, len(free) < len(pieces))

@@ -10,7 +10,8 @@ from referee.store.database import Database
 class Written(NamedTuple):
     """A piece of a bot's output."""
 
-    id: int
+    start: int
+    """How many bytes came before it."""
     text: bytes
     horizon: int
     """The first id of the latest plan when it was stored."""
@@ -46,12 +47,12 @@ class Seals:
         )
         return first
 
-    def output(self, version: int, after: int, most: int) -> list[Written]:
-        """Oldest first."""
+    def output(self, version: int, after: int) -> list[Written]:
+        """The pieces that are kept and end after so many bytes, oldest first."""
         rows = self._db.rows(
-            """SELECT id, text, horizon FROM output WHERE version_id = ? AND id > ?
-               ORDER BY id LIMIT ?""",
-            *(version, after, most),
+            """SELECT start, text, horizon FROM output
+               WHERE version_id = ? AND start + length(text) > ? ORDER BY id""",
+            *(version, after),
         )
         return [Written(*row) for row in rows]
 

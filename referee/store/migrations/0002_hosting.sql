@@ -40,10 +40,18 @@ CREATE INDEX challenges_by_owner ON challenges (owner_id, asked_at);
 
 -- What a bot writes may tell the cards of any plan so far, so each piece notes the latest plan.
 ALTER TABLE output ADD COLUMN horizon INTEGER NOT NULL DEFAULT 0;
-CREATE TRIGGER output_horizon AFTER INSERT ON output BEGIN
+-- How many bytes the version had written before this piece.
+ALTER TABLE output ADD COLUMN start INTEGER NOT NULL DEFAULT 0;
+CREATE TRIGGER output_added AFTER INSERT ON output BEGIN
+    UPDATE output SET horizon = (SELECT coalesce(max(first_id), 0) FROM plans), start = coalesce((
+        SELECT start + length(text) FROM output
+        WHERE version_id = new.version_id AND id < new.id ORDER BY id DESC LIMIT 1
+    ), 0) WHERE id = new.id;
+END;
+CREATE TRIGGER output_grown AFTER UPDATE OF text ON output BEGIN
     UPDATE output SET horizon = (SELECT coalesce(max(first_id), 0) FROM plans) WHERE id = new.id;
 END;
 ALTER TABLE incidents ADD COLUMN horizon INTEGER NOT NULL DEFAULT 0;
-CREATE TRIGGER incident_horizon AFTER INSERT ON incidents BEGIN
+CREATE TRIGGER incident_added AFTER INSERT ON incidents BEGIN
     UPDATE incidents SET horizon = (SELECT coalesce(max(first_id), 0) FROM plans) WHERE id = new.id;
 END;
