@@ -34,13 +34,15 @@ def _croupier(
     """Run leagues between game-playing bots. To see one, try: croupier demo"""
 
 
+for _module in pkgutil.iter_modules(commands.__path__):
+    importlib.import_module(f"{commands.__name__}.{_module.name}").register(app)
+
+
 def main() -> None:
     if sys.platform == "win32":
         sys.exit("Croupier needs Linux or macOS. On Windows, run it under WSL2.")
     # Our sums are small, and a pool of threads for them would take CPU from the bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     try:
         app()
     except CroupierError as error:

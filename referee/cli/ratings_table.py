@@ -3,8 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from referee.cli.terminal import print_table, show_duration
+from referee.cli.terminal import out, print_table, show_duration
 from referee.model.text import printable
+
+Row = Mapping[str, Any]
+
+_LEAST_NEEDED_FIRST = ("move", "place", "last", "ranks", "score", "wins")
+"""The columns that give way on a narrow terminal."""
 
 
 def print_standings(report: Mapping[str, Any]) -> None:
@@ -13,25 +18,72 @@ def print_standings(report: Mapping[str, Any]) -> None:
         f"{report['matches']:,} matches, {report['decisions']:,} decisions\n"
     )
     rows = report["standings"]
-    headings = ("#", "bot", "rating", "95% interval", "matches", "wins", "score", "faults", "move")
-    print_table(headings, map(_cells, rows), left=(1,))
+    if not rows:
+        print("No bot has entered yet.")
+        return
+    cells = [_cells(row) for row in rows]
+    widths = {key: 2 + max(len(key), *(len(each[key]) for each in cells)) for key in cells[0]}
+    if report["groups"] <= 1:
+        del widths["group"]
+    for key in _LEAST_NEEDED_FIRST:
+        if out.is_terminal and sum(widths.values()) - 2 > out.width:
+            del widths[key]
+    print_table(list(widths), ([each[key] for key in widths] for each in cells), left=(1,))
     for row in rows:
-        if row["reason"]:
+        if row["status"] in ("benched", "failed"):
             print(printable(f"\n{row['bot']} ({row['status']}): {row['reason']}"))
     if report["groups"] > 1:
-        print(f"\nThe bots fall into {report['groups']} groups that have never met.")
+        print(
+            f"\nThe bots fall into {report['groups']} groups that have never met. "
+            "Ratings from different groups cannot be compared."
+        )
 
 
-def _cells(row: Mapping[str, Any]) -> tuple[object, ...]:
-    rated = row["rated"]
-    return (
-        row["place"] if rated else "-",
-        row["bot"],
-        f"{row['rating']:.0f}" if rated else "-",
-        f"{row['low']:.0f} to {row['high']:.0f}" if rated else "-",
-        f"{row['matches']:,}",
-        f"{row['win_rate']:.0%}",
-        f"{row['mean_score']:.1f}",
-        f"{row['faults']:,}",
-        show_duration(row["move_time"]),
-    )
+def print_head_to_head(table: Mapping[str, Mapping[str, Row]]) -> None:
+    print("\nHow often each bot finished above each other one, ties counting half:\n")
+    rows = [
+        (number, name, *(_share(met[other]) if other in met else "-" for other in table))
+        for number, (name, met) in enumerate(table.items(), 1)
+    ]
+    print_table(("", "bot", *map(str, range(1, len(table) + 1))), rows, left=(1,))
+
+
+def print_by_position(seats: list[Row]) -> None:
+    print("\nResults by seat, over all bots:\n")
+    rows = [{"seat": str(seat["seat"])} | _figures(seat) for seat in seats]
+    print_table(list(rows[0]), (list(row.values()) for row in rows), left=())
+
+
+def _cells(row: Row) -> dict[str, str]:
+    best, worst = row["best_rank"], row["worst_rank"]
+    rated = {
+        "rating": f"{row['rating']:.0f}",
+        "95% interval": f"{row['low']:.0f} to {row['high']:.0f}",
+        "ranks": f"{best}-{worst}" if worst > best else str(best),
+        "group": str(row["group"]),
+    }
+    return {
+        "#": str(row["place"]) if row["place"] and row["matches"] else "-",
+        "bot": row["bot"],
+        **(rated if row["rated"] else dict.fromkeys(rated, "-")),
+        **_figures(row),
+        "move": show_duration(row["move_time"]) if row["move_time"] else "-",
+    }
+
+
+def _figures(row: Row) -> dict[str, str]:
+    means = {
+        "wins": f"{row['win_rate']:.0%}",
+        "last": f"{row['last_rate']:.0%}",
+        "place": f"{row['mean_place']:.2f}",
+        "score": f"{row['mean_score']:.{1 if abs(row['mean_score']) >= 10 else 2}f}",
+    }
+    return {
+        "matches": f"{row['matches']:,}",
+        **(means if row["matches"] else dict.fromkeys(means, "-")),
+        "faults": f"{row['faults']:,}",
+    }
+
+
+def _share(met: Row) -> str:
+    return f"{(met['above'] + met['level'] / 2) / sum(met.values()):.0%}"

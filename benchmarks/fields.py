@@ -1,0 +1,81 @@
+"""What a large field, slow bots and looping bots cost. Name the parts to run."""
+
+import argparse
+import tempfile
+from itertools import pairwise
+from pathlib import Path
+
+from benchmarks.leagues import decisions_a_second, run_league
+
+BOT = """\
+import time
+from croupier import TAKE, Bot, run
+
+class Measured(Bot):
+    def act(self, view):
+        {}
+
+run(Measured)
+"""
+
+
+def large(matches: int, formats: list[str]) -> None:
+    """100 bots beside 5, on two workers, from the first process's start."""
+    small = run_league(2, bots=["sample:follow"] * 5, matches=min(matches, 40_000))
+    base = decisions_a_second(small.since(processes=1))
+    print(f"5 bots: {base:,.0f} decisions a second", flush=True)
+    for name in formats:
+        run = run_league(2, bots=["sample:follow"] * 100, matches=matches, format=name)
+        rate = decisions_a_second(run.since(processes=1))
+        print(
+            f"100 bots, {name}, {run.pulses[-1].matches:,} matches: {rate:,.0f} decisions a second,"
+            f" {rate / base:.2f} of that; at most {max(p.processes for p in run.pulses)} processes",
+            flush=True,
+        )
+
+
+def slow(folder: Path) -> None:
+    """Bots that think 20 ms a move."""
+    bot = folder / "slow.py"
+    bot.write_text(BOT.format("time.sleep(0.02); return view.rng.choice(view.legal[:-1])"))
+    pulses = run_league(bots=[str(bot)] * 5, matches=60, options={"deals": 1}).since(processes=5)
+    seconds = pulses[-1].at - pulses[0].at
+    thinking = 0.02 * (pulses[-1].decisions - pulses[0].decisions)
+    arrivals = [pulses[0].at] + [b.at for a, b in pairwise(pulses) if b.matches > a.matches]
+    print(
+        f"20 ms a move: the harness took {1 - thinking / seconds:.1%} of {seconds:.0f} s; "
+        f"a result came every {seconds / pulses[-1].matches:.1f} s, "
+        f"and the longest wait was {max(b - a for a, b in pairwise(arrivals)):.0f} s"
+    )
+
+
+def disk(folder: Path) -> None:
+    """Bytes a match, with its moves."""
+    looper = folder / "looper.py"
+    looper.write_text(BOT.format("return view.legal[0]"))
+    for name, bot in (("random followers", "sample:follow"), ("bots that loop", str(looper))):
+        run = run_league(2, bots=[bot] * 5, matches=3000)
+        last = run.pulses[-1]
+        print(
+            f"{name}: {run.size / last.matches:,.0f} bytes a match, "
+            f"of {last.decisions / last.matches:,.0f} decisions"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=["large", "slow", "disk"])
+    parser.add_argument("--matches", type=int, default=300_000, help="for the large field")
+    parser.add_argument("--formats", nargs="+", default=["round-robin", "swiss", "ladder"])
+    wanted = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        if "large" in wanted.parts:
+            large(wanted.matches, wanted.formats)
+        if "slow" in wanted.parts:
+            slow(Path(folder))
+        if "disk" in wanted.parts:
+            disk(Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from referee.bundled import bundled
+from referee.league.file import read_league
+from tests.harness import croupier
+
+
+def loaded_by(code):
+    code += "; import sys; print(*{name.partition('.')[0] for name in sys.modules})"
+    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_help_loads_nothing_heavy():
+    loaded = loaded_by("import referee.cli.main")
+    assert "typer" in loaded
+    assert not loaded & {"fastapi", "grpc", "numpy", "pydantic", "ray"}
+
+
+def test_a_bot_loads_nothing_beyond_protobuf():
+    loaded = loaded_by("import croupier") - loaded_by("pass")
+    assert loaded - sys.stdlib_module_names == {"croupier", "google"}
+
+
+def test_a_mistake_in_a_league_file_gets_its_line_and_no_traceback(tmp_path):
+    (tmp_path / "league.yaml").write_text("game: commit\nbots: [sample:random]\nmatchs: 10\n")
+    error = croupier("run", "league.yaml", cwd=tmp_path, status=2).stderr
+    assert error.startswith("league.yaml line 3:")
+    assert "'matches'" in error
+    assert "Traceback" not in error
+    assert not (tmp_path / "croupier-data").exists()
+
+
+@pytest.mark.parametrize("path", sorted(bundled("configs").glob("*.yaml")), ids=lambda p: p.name)
+def test_a_bundled_league_file_is_right(path):
+    assert read_league(path).settings.name == path.stem
+
+
+def test_compare_answers_in_json_and_in_its_exit_status():
+    bots = ("sample:random", "sample:keeper")
+    done = croupier(
+        "compare", *bots, "--game=commit", "--seed=1", "--workers=1", "--json", status=3
+    )
+    assert json.loads(done.stdout)["verdict"] == "not better"
+    assert "LLR" in done.stderr
