@@ -1,40 +1,58 @@
 """Matches and faults, told in plain text."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from itertools import count
+from textwrap import indent
 from typing import Any
 
+from referee.cli.terminal import print_table
 from referee.league.explanation import explain, tell_fault
 from referee.model.report import Incident
 from referee.model.settings import Settings
 
 
-def tell_match(record: Mapping[str, Any]) -> Iterator[str]:
-    """A line for each move, with each deal's hands and scores."""
-    width = max(map(len, record["seats"]))
-    seats = [f"{seat:>2} {name:<{width}}" for seat, name in enumerate(record["seats"])]
+def tell_match(
+    record: Mapping[str, Any], only: int | None = None, positions: Mapping[int, str] | None = None
+) -> Iterator[str]:
+    """A line for each move, with each deal's hands and scores.
+
+    With `only`, what that seat could not see is left out. `positions` are shown before the moves
+    of their numbers.
+    """
+    width = max(map(len, [*record["seats"], "chance"]))
+    seats = {seat: f"  {seat:>2} {name:<{width}}" for seat, name in enumerate(record["seats"])}
     faults = sorted(record["faults"], key=lambda fault: fault["move"], reverse=True)
+    unshown = dict(positions or {})
     made = 0
     for number, part in enumerate(record.get("deals") or [record], 1):
         if "hands" in part:
             yield f"Deal {number}, dealt by seat {part['dealer']}"
-            yield from _by_seat(seats, [" ".join(hand) for hand in part["hands"]])
-            if part["aside"]:
-                yield f"  {'   aside':<{width + 3}}  {' '.join(part['aside'])}"
+            for seat, hand in zip(seats, part["hands"], strict=False):
+                if only in (None, seat):
+                    yield f"{seats[seat]}  {' '.join(hand)}"
+            if part["aside"] and only is None:
+                yield f"     {'aside':<{width}}  {' '.join(part['aside'])}"
             yield ""
         for seat, action in part.get("moves", ()):
-            while faults and faults[-1]["move"] <= made:
+            if seat is not None and made in unshown:
+                yield indent(unshown.pop(made), "       | ", lambda _: True)
+            while seat is not None and faults and faults[-1]["move"] <= made:
                 fault = faults.pop()
                 yield f"  Seat {fault['seat']} forfeits ({fault['kind']}): {fault['detail']}"
-            yield f"  {'   chance' if seat is None else seats[seat]:<{width + 3}}  {action}"
+            # In the card games every move is public. In others we cannot tell.
+            if only is None or only == seat or "hands" in part:
+                yield f"{seats.get(seat, '     chance'):<{width + 5}}  {action}"
             made += seat is not None
-        if "hands" in part:
-            yield f"\nScores for deal {number}: {' '.join(map(str, part['scores']))}"
+        if "hands" in part and "scores" in part:
+            yield f"\nScores for deal {number}: {' '.join(f'{s:g}' for s in part['scores'])}"
         yield ""
+
+
+def print_ranks(record: Mapping[str, Any]) -> None:
+    scores = [f"{score:.10g}" for score in record["scores"]]
+    rows = zip(record["ranks"], count(), record["seats"], scores, strict=False)
+    print_table(("rank", "seat", "bot", "score"), sorted(rows), left=(2,))
 
 
 def tell_incident(name: str, incident: Incident, settings: Settings) -> str:
     return f"{name}: {tell_fault(explain(incident, settings))}"
-
-
-def _by_seat(seats: Sequence[str], texts: Sequence[str]) -> Iterator[str]:
-    return (f"  {seat}  {text}" for seat, text in zip(seats, texts, strict=True))

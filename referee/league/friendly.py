@@ -12,7 +12,8 @@ from referee.model.result import Result
 from referee.table.chance import league_secret
 from referee.table.record import record_of
 from referee.worker.local import play_out
-from referee.worker.worker import Brief, Worker
+from referee.worker.watched import WatchedWorker
+from referee.worker.worker import Brief
 
 
 def fillers(game: str) -> list[Sample]:
@@ -27,7 +28,7 @@ class Friendly:
     def __init__(self, league: League) -> None:
         self._secret = league_secret(league.settings.seed)
         private = [*filter(None, [league.path]), *(bot.source for bot in league.bots)]
-        self.worker = Worker(Brief(league.settings, self._secret, tuple(private)))
+        self.worker = WatchedWorker(Brief(league.settings, self._secret, tuple(private)))
         shelf = self.worker.builds.shelf
         self.entries = enter_all(league.bots, shelf, league.settings)
 

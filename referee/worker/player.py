@@ -17,7 +17,7 @@ from referee.worker.room import Room as Room
 _NEW, _LOST = 0, -1
 """`Seat.number` before any process has heard of the table, and after the one that had has died."""
 
-_FAILURE_DETAILS = {
+FAILURE_DETAILS = {
     FaultKind.ERROR: "its code raised an error",
     FaultKind.ILLEGAL: "it gave something that is not an action",
     FaultKind.MEMORY: "it was refused memory",
@@ -137,7 +137,7 @@ class Player:
 
     def _take(self, seats: list[Seat], answers: Answers) -> None:
         for table, (kind, text) in answers.failures.items():
-            self._room.charge(self.version, self._known[table], kind, _FAILURE_DETAILS[kind], text)
+            self._room.charge(self.version, self._known[table], kind, FAILURE_DETAILS[kind], text)
         for seat, action in zip(seats, answers.actions, strict=True):
             try:
                 legal = action in seat.legal

@@ -20,6 +20,7 @@ from croupier.bot import Bot, Outcome
 from croupier.client import run
 from croupier.games.registry import find_view
 from croupier.view import Action, View
+from croupier.waiting import find_referee
 
 _LOOK_EVERY = 0.02
 _LONGEST_LINE = 2**16
@@ -230,6 +231,8 @@ def _note(text: str) -> None:
 def main() -> None:
     if len(sys.argv) < 2:
         sys.exit("Give the bot's command: python -m croupier.bridge COMMAND...")
+    if not find_referee():
+        sys.exit("No referee is waiting. First run: croupier play GAME --wait")
     Bridge.child = Child(sys.argv[1:])
     try:
         run(Bridge)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from croupier.bot import Bot
 from croupier.v1 import referee_pb2 as pb
+from croupier.waiting import find_referee
 
 PROTOCOL_VERSION = 1
 SERVICE = "croupier.v1.RefereeService"
@@ -17,8 +18,11 @@ def run(bot: type[Bot]) -> None:
     """Connects to the referee that started this process, and plays until it is done."""
     if not (isinstance(bot, type) and issubclass(bot, Bot)):
         raise TypeError(f"run() takes a subclass of Bot, as in run(Mine), but got {bot!r}")
-    if "CROUPIER_ADDRESS" not in os.environ:
-        sys.exit(f"A bot is started by a referee. Try: croupier play schweller {sys.argv[0]}")
+    if not find_referee():
+        sys.exit(
+            f"A bot is started by a referee. Try: croupier play schweller {sys.argv[0]}\n"
+            "To start it yourself, as under a debugger, first run: croupier play schweller --wait"
+        )
     # The referee imports this package for the rules alone, and should not load gRPC for that.
     import grpc
 

@@ -2,6 +2,7 @@
 
 import json
 import operator
+import os
 import sys
 import traceback
 from collections import deque
@@ -14,6 +15,7 @@ from croupier.bot import Bot, Outcome
 from croupier.games.registry import find_view
 from croupier.v1 import referee_pb2 as pb
 from croupier.view import Action, Deadline, Move, View
+from croupier.waiting import DEBUG
 
 Send = Callable[[pb.PlayRequest], None]
 Shown = tuple[int, View]
@@ -114,6 +116,8 @@ class Seating:
         return choices
 
     def _fail(self, table: int, error: Exception) -> None:
+        if DEBUG in os.environ:
+            raise error
         failure = self._failures[table] = pb.Failure(table=table, text=_report(error))
         if isinstance(error, MemoryError):
             failure.kind = pb.FAILURE_KIND_MEMORY

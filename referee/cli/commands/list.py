@@ -6,12 +6,16 @@ from typing import Annotated, Any
 
 import typer
 
+from croupier.game import Game, RulesError
 from referee.cli import options
+from referee.model.errors import BadInputError
+from referee.model.text import printable
 
 
 class Part(StrEnum):
     GAMES = "games"
     SAMPLES = "samples"
+    OPENSPIEL = "openspiel"
 
 
 def register(app: typer.Typer) -> None:
@@ -20,29 +24,29 @@ def register(app: typer.Typer) -> None:
 
 def list_all(
     part: Annotated[Part | None, typer.Argument(show_default=False)] = None,
+    game: Annotated[
+        str | None, typer.Option(help="Show just this one, such as openspiel:go or ./mine.py.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """List the games with their options, and the sample bots."""
     from referee.cli.terminal import print_table
 
-    found = {"games": _games(), "samples": _samples()}
-    found = {key: items for key, items in found.items() if part in (None, key)}
+    try:
+        found = _find(part, game)
+    except RulesError as error:
+        raise BadInputError(str(error)) from None
     if as_json:
         print(json.dumps(found))
         return
-    for game in found.get("games", ()):
-        print(f"{game['name']}, {game['seats'][0]} to {game['seats'][1]} seats. {game['about']}\n")
+    for each in found.get("games", ()):
+        _print_game(each)
+    if "openspiel" in found:
         rows = [
-            (
-                each["name"],
-                "unset" if each["default"] is None else each["default"],
-                each["values"],
-                each["about"],
-            )
-            for each in game["options"]
+            (each["name"], "" if each["refused"] else _span(each["seats"]), each["refused"] or "")
+            for each in found["openspiel"]
         ]
-        print_table(("option", "default", "values", "meaning"), rows, left=range(4))
-        print()
+        print_table(("game", "seats", "refused, since"), rows, left=range(3))
     if "samples" in found:
         bots = [
             (f"sample:{each['name']}", ", ".join(each["games"] or ["any"]), each["about"])
@@ -51,20 +55,70 @@ def list_all(
         print_table(("bot", "games", "strategy"), bots, left=range(3))
 
 
+def _find(part: Part | None, game: str | None) -> dict[str, list[dict[str, Any]]]:
+    from croupier.games.registry import find_game
+
+    if game is not None:
+        return {"games": [_describe(find_game(game))]}
+    finders = {Part.GAMES: _games, Part.SAMPLES: _samples, Part.OPENSPIEL: _openspiel}
+    return {each: finders[each]() for each in ([part] if part else [Part.GAMES, Part.SAMPLES])}
+
+
+def _print_game(game: dict[str, Any]) -> None:
+    from referee.cli.terminal import print_table
+
+    print(printable(f"{game['name']}, {_span(game['seats'])} seats. {game['about']}\n"))
+    rows = [
+        (o["name"], "unset" if o["default"] is None else o["default"], o["values"], o["about"])
+        for o in game["options"]
+    ]
+    if rows:
+        print_table(("option", "default", "values", "meaning"), rows, left=range(4))
+        print()
+
+
+def _span(seats: list[int]) -> str:
+    return " to ".join(map(str, dict.fromkeys(seats)))
+
+
 def _games() -> list[dict[str, Any]]:
-    from croupier.games.registry import BUILT_IN
+    from croupier.games.registry import BUILT_IN, find_game, plugin_names
+    from referee.cli.terminal import say
+
+    games = []
+    for name in (*BUILT_IN, *plugin_names()):
+        try:
+            games.append(_describe(find_game(name)))
+        except RulesError as error:
+            say(f"The plug-in {name} is broken: {error}", "yellow")
+    return games
+
+
+def _describe(game: type[Game]) -> dict[str, Any]:
+    return {
+        "name": game.name,
+        "about": game.about,
+        "seats": [game.seat_range[0], game.seat_range[-1]],
+        "options": [
+            {"name": o.name, "default": o.default, "values": o.expected, "about": o.about}
+            for o in game.option_list
+        ],
+    }
+
+
+def _openspiel() -> list[dict[str, Any]]:
+    from croupier.games.openspiel import kinds, refusal
 
     return [
         {
-            "name": game.name,
-            "about": game.about,
-            "seats": [game.seat_range[0], game.seat_range[-1]],
-            "options": [
-                {"name": o.name, "default": o.default, "values": o.expected, "about": o.about}
-                for o in game.option_list
+            "name": f"openspiel:{name}",
+            "seats": [
+                min(max(kind.min_num_players, 2), kind.max_num_players),
+                kind.max_num_players,
             ],
+            "refused": refusal(kind),
         }
-        for game in BUILT_IN.values()
+        for name, kind in kinds().items()
     ]
 
 

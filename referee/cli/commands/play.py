@@ -8,7 +8,6 @@ import typer
 
 from referee.cli import options
 from referee.model.errors import BadInputError, CroupierError
-from referee.model.text import printable
 
 if TYPE_CHECKING:
     from referee.league.file import League
@@ -27,41 +26,54 @@ def play(
     option: options.GameOptions = None,
     seed: options.Seed = None,
     sandbox: options.SandboxMode = None,
+    wait: Annotated[
+        bool,
+        typer.Option("--wait", help="Keep seat 0 for a bot that you start, with its clock off."),
+    ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the match's record.")] = False,
 ) -> None:
     """Play one match and show it move by move.
 
     The bots sit in the order given, and samples fill the empty seats.
     """
-    from referee.cli.narration import tell_incident, tell_match
-    from referee.cli.terminal import print_table, say
+    from referee.cli.commentary import Commentary
+    from referee.cli.narration import print_ranks, tell_incident
+    from referee.cli.terminal import say, show_log
     from referee.league.friendly import Friendly
+    from referee.model.program import Entry, Program
 
     flags = {"seats": seats, "options": options.game_options(option), "sandbox": sandbox}
-    league = _full_table(bots or [], game=game, seed=seed, **flags)
+    placeholder = ["sample:random"] if wait else []
+    league = _full_table([*placeholder, *(bots or [])], game=game, seed=seed, **flags)
     friendly = Friendly(league)
+    if wait:
+        show_log()
+        friendly.entries[0], friendly.worker.guest = Entry("yours", Program(code="")), 0
     if warning := friendly.worker.sandbox.warning:
         say(warning, "yellow")
     names = [entry.name for entry in friendly.entries]
-    reports = list(friendly.play([range(len(names))]))
-    for report in reports:
+    reports, commentary = [], Commentary(names)
+    friendly.worker.stepwise = not as_json
+    for report in friendly.play([range(len(names))]):
+        reports.append(report)
         for refusal in report.refusals:
             raise CroupierError(tell_incident(names[refusal.version], refusal, league.settings))
+        if not as_json and (table := friendly.worker.table):
+            commentary.follow(table)
 
     (record,) = [friendly.record(result) for report in reports for result in report.results]
     if as_json:
         print(json.dumps(record))
     else:
-        print(printable("\n".join(tell_match(record))))
-        rows = zip(record["ranks"], range(len(names)), names, record["scores"], strict=True)
-        print_table(("rank", "seat", "bot", "score"), sorted(rows), left=(2,))
+        commentary.tell(record)
+        print()
+        print_ranks(record)
     for version, name in enumerate(names):
         if output := b"".join(report.output.get(version, b"") for report in reports):
             say(f"\n{name} wrote:\n{output.decode(errors='replace').rstrip()}")
     for report in reports:
         for incident in report.incidents:
-            told = tell_incident(names[incident.version], incident, league.settings)
-            say(f"\n{told}", "yellow")
+            say(f"\n{tell_incident(names[incident.version], incident, league.settings)}", "yellow")
 
 
 def _full_table(bots: list[str], **flags: Any) -> "League":

@@ -34,7 +34,8 @@ def verify(
             if record.has_moves:
                 verify(record, rules)
         except WrongRecordError as error:
-            raise CroupierError(f"{where}, match {record.id}: {error}") from None
+            advice = " For rules in a file, use --game." if "there is no game" in str(error) else ""
+            raise CroupierError(f"{where}, match {record.id}: {error}{advice}") from None
         right += record.has_moves
         bare += not record.has_moves
     if not right:

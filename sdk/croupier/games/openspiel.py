@@ -32,6 +32,8 @@ _Kind = pyspiel.GameType
 
 
 class OpenSpielState(State):
+    _chosen: dict[int, int]
+
     def __init__(self, game: "OpenSpielGame", chance: Chance) -> None:
         self._game = game
         self._chance = chance
@@ -99,7 +101,7 @@ class OpenSpielState(State):
             if not self._legal:
                 raise RulesError("it is not over, yet nobody has a legal action")
         self.acting = tuple(self._legal)
-        self._chosen: dict[int, int] = {}
+        self._chosen = {}
         self._names: dict[int, dict[int, str]] = {}
 
 

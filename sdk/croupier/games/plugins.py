@@ -9,7 +9,7 @@ import zlib
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from croupier.game import Game, Option, RulesError
 from croupier.view import View
@@ -44,7 +44,7 @@ def load(source: Source) -> type[Game]:
         raise RulesError(problem) from error
     if flaw := _flaw(game):
         raise RulesError(f"the game in {source.path} {flaw}")
-    return game
+    return cast(type[Game], game)
 
 
 def tell_error(error: BaseException) -> str:

@@ -1,0 +1,73 @@
+"""`croupier replay`: a recorded match, shown again or fed to a bot."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from referee.cli import options
+from referee.model.errors import BadInputError
+from referee.model.text import printable
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(replay)
+
+
+def replay(
+    match: Annotated[
+        str, typer.Argument(metavar="MATCH", help="A match's number, or a file of records.")
+    ],
+    seat: Annotated[
+        int | None, typer.Option(metavar="N", help="Show only what this seat saw, turn by turn.")
+    ] = None,
+    into: Annotated[
+        str | None, typer.Option(metavar="BOT", help="Feed the seat's turns and seed to this bot.")
+    ] = None,
+    wait: Annotated[
+        bool, typer.Option("--wait", help="Feed them to a bot that you start, with its clock off.")
+    ] = False,
+    param: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="One of the bot's params.")
+    ] = None,
+    data: options.StoredData = None,
+    id: Annotated[
+        str | None, typer.Option(metavar="N", help="Which match, if the file has several.")
+    ] = None,
+    game: Annotated[
+        Path | None, typer.Option(metavar="FILE.py", help="The rules, if they are in a file.")
+    ] = None,
+    sandbox: options.SandboxMode = None,
+) -> None:
+    """Show a recorded match, or feed a seat's turns to a bot.
+
+    With --into or --wait, the exit status is 1 if the bot differs from the record or fails.
+    """
+    from referee.cli.narration import print_ranks, tell_match
+    from referee.cli.recorded import find_recorded
+
+    if into and wait:
+        raise BadInputError("Give --into or --wait, not both: with --wait, you start the bot.")
+    recorded = find_recorded(match, data, id)
+    record, rules = recorded.record, str(game.absolute()) if game else None
+    if seat is not None and seat not in range(len(record.seats)):
+        raise BadInputError(f"--seat: expected 0 to {len(record.seats) - 1}, got {seat}.")
+    if into or wait:
+        from referee.cli.retracing import retrace
+
+        for text in param or ():
+            if "=" not in text:
+                raise BadInputError(f"--param takes NAME=VALUE, such as depth=3, but got {text!r}.")
+        params = options.game_options(param) or {}
+        raise typer.Exit(0 if retrace(recorded, into, seat, params, rules, sandbox) else 1)
+
+    positions = {}
+    if seat is not None:
+        from referee.table.decisions import decisions_of
+
+        decisions = decisions_of(record, recorded.rules(rules)[1], seat)
+        positions = {decision.move: decision.position for decision in decisions}
+    told = record.model_dump(exclude_none=True)
+    print(printable(f"Match {record.id} of {record.game}\n"))
+    print(printable("\n".join(tell_match(told, seat, positions))))
+    print_ranks(told)

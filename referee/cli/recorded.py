@@ -1,0 +1,73 @@
+"""Finds one recorded match, in a league's data or in a file."""
+
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from croupier.game import Game, RulesError
+from croupier.games.registry import find_game, is_path
+from referee.cli.options import stored_data
+from referee.cli.record_files import read_records
+from referee.league.records import Records
+from referee.model.errors import BadInputError
+from referee.model.program import Program
+from referee.model.settings import Settings
+from referee.store.store import Store
+from referee.table.verify import Record, WrongRecordError, game_of
+
+
+class Recorded(NamedTuple):
+    record: Record
+    settings: Settings | None = None
+    """The league's, if the match came from its data."""
+    programs: tuple[Program, ...] = ()
+    """Likewise, each seat's."""
+
+    def rules(self, named: str | None) -> tuple[str, Game]:
+        """The game, and a name that finds it. The user may name a file, but a record may not."""
+        named = named or (self.settings.game if self.settings else None)
+        try:
+            return named or self.record.game, game_of(
+                self.record, find_game(named) if named else None
+            )
+        except (RulesError, WrongRecordError) as error:
+            unknown = "there is no" in str(error) and not is_path(self.record.game)
+            advice = " If its rules are in a file, name that with --game." if unknown else ""
+            raise BadInputError(
+                f"Match {self.record.id}: {str(error).rstrip('.')}.{advice}"
+            ) from None
+
+
+def find_recorded(match: str, data: Path | None, id: str | None) -> Recorded:
+    number = match.removeprefix("#")
+    if number.isascii() and number.isdigit() and len(number) < 19:
+        recorded = _from_store(int(number), stored_data(data))
+    else:
+        recorded = Recorded(_from_file(Path(match), id))
+    if not recorded.record.has_moves:
+        raise BadInputError(
+            f"The moves of match {recorded.record.id} were not kept: see keep_moves in the league "
+            "file. Those of a match with a fault always are."
+        )
+    return recorded
+
+
+def _from_store(id: int, folder: Path) -> Recorded:
+    with Store.open(folder) as store:
+        if (found := store.results.get(id)) is None:
+            raise BadInputError(f"The league in {folder} has not played a match {id}.")
+        versions = store.roster.versions()
+        programs = tuple(versions[version].program for version in found[1].lineup)
+        return Recorded(Record.read(Records(store).of(*found)), store.settings, programs)
+
+
+def _from_file(path: Path, id: str | None) -> Record:
+    matching = (record for _, record in read_records(path) if id in (None, str(record.id)))
+    records = list(islice(matching, 2 if id is None else 1))
+    if not records:
+        raise BadInputError(f"{path} holds no {'record' if id is None else f'match {id}'}.")
+    if len(records) > 1:
+        raise BadInputError(
+            f"{path} holds several matches. Choose one, as in --id {records[0].id}."
+        )
+    return records[0]

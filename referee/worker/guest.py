@@ -1,0 +1,54 @@
+"""A bot that its author starts, say under a debugger. It has no clock and no sandbox."""
+
+import json
+import logging
+import os
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+
+from croupier.games.registry import find_source
+from croupier.waiting import DEBUG, notice
+from referee.bots.plugin import variables_for
+from referee.model.result import FaultKind
+from referee.sandbox.launch import Ending, Usage
+
+log = logging.getLogger(__name__)
+
+
+class Guest:
+    """Stands in for a process. Making one invites the bot to call."""
+
+    def __init__(self, game: str, env: Mapping[str, str]) -> None:
+        source = find_source(game)
+        variables = {**env, DEBUG: "1", **(variables_for(source) if source else {})}
+        self._notice = json.dumps(variables)
+        with suppress(OSError):  # The variables can still be set by hand.
+            notice().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with open(notice(), "w", opener=lambda path, how: os.open(path, how, 0o600)) as file:
+                file.write(self._notice)
+        by_hand = shlex.join(f"{name}={value}" for name, value in env.items())
+        log.info(
+            "Waiting for your bot, with its clock off. Start it on this machine, in any way:\n"
+            "  Python  python -m pdb bot.py, or your editor's Debug button\n"
+            "  stdio   python -m croupier.bridge COMMAND...\n"
+            f"  gRPC    {by_hand} COMMAND..."
+        )
+
+    def usage(self) -> Usage:
+        return Usage(0.0, 0.0, 0)
+
+    def wait(self, seconds: float) -> Ending | None:
+        """Nobody waits for an end until the stream has closed, which is all that we can see."""
+        return Ending(FaultKind.CRASH, "it went away") if seconds else None
+
+    def take_output(self) -> bytes:
+        return b""
+
+    def tail(self) -> bytes:
+        return b""
+
+    def kill(self) -> None:
+        with suppress(OSError):
+            if notice().read_text() == self._notice:
+                notice().unlink()

@@ -1,0 +1,25 @@
+"""How a bot that its author starts, say under a debugger, finds the referee that waits for it."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+DEBUG = "CROUPIER_DEBUG"
+"""Set in such a bot. Its exceptions are then left uncaught, for the debugger to stop at."""
+
+
+def notice() -> Path:
+    """A waiting referee leaves here the variables that it would have started the bot with."""
+    named = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return (named if named.is_absolute() else Path.home() / ".cache") / "croupier" / "waiting.json"
+
+
+def find_referee() -> bool:
+    """Whether there is one to call. The environment then says where."""
+    if "CROUPIER_ADDRESS" not in os.environ:
+        with suppress(OSError, ValueError, KeyError, RuntimeError):
+            variables = json.loads(notice().read_text())
+            if Path(variables["CROUPIER_ADDRESS"].removeprefix("unix:")).exists():
+                os.environ.update(variables)
+    return "CROUPIER_ADDRESS" in os.environ
