@@ -23,6 +23,7 @@ _REQUIREMENT = re.compile(
 )
 # pip takes a word that ends so for a file.
 _FILE = re.compile(r"\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma) *(\[.*)?$", re.IGNORECASE)
+_NOT_ITS_FAULT = re.compile(r"after connection broken by|No space left on device")
 
 
 def parse_requirements(text: str) -> list[str]:
@@ -81,6 +82,8 @@ def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSetti
         raise BuildError(f"installing requirements.txt took over {build.time:g} s") from None
     if pip.returncode:
         said = pip.stderr.decode(errors="replace")[-8000:].strip()
+        if _NOT_ITS_FAULT.search(said):
+            raise MissingRuntimeError("pip cannot reach its index, or has no room", said)
         needs = " and ".join(_sdk_needs())
         advice = f"Only wheels can be installed, and they must agree with {needs}."
         raise BuildError("requirements.txt could not be installed", f"{said}\n{advice}")

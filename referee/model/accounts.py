@@ -1,11 +1,28 @@
 """Those who take part in a hosted league, and what they send."""
 
+import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Annotated
 
+from pydantic import AfterValidator
+
+from referee.model.names import check_name
 from referee.model.program import Program
 
 ORGANISER = "organiser"
+
+
+def check_entrant_name(text: str) -> str:
+    """Like a bot's, but it may be an address. Raises ValueError."""
+    name = unicodedata.normalize("NFC", " ".join(text.split()))
+    check_name(name.replace("@", "-"))
+    if name.casefold() == ORGANISER:
+        raise ValueError(f"{ORGANISER!r} is not an entrant's name")
+    return name
+
+
+EntrantName = Annotated[str, AfterValidator(check_entrant_name)]
 
 
 @dataclass(frozen=True)

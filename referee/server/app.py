@@ -2,9 +2,10 @@
 
 from fastapi import FastAPI
 
-from referee.server.api import public
+from referee.server.api import entrant, organiser, public, reference, watching
 from referee.server.api.shapes import PREFIX, Problem
 from referee.server.guard import guard
+from referee.server.pages import add_pages
 from referee.server.site import Site
 
 
@@ -21,4 +22,10 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     guard(app, site.desk.upload_limit if site.desk else 0)
     app.include_router(public.router, prefix=PREFIX)
+    if site.hosted:
+        app.include_router(entrant.router, prefix=PREFIX)
+        app.include_router(organiser.router, prefix=PREFIX)
+    app.include_router(watching.router)
+    app.include_router(reference.router)
+    add_pages(app, site)
     return app

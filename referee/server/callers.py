@@ -36,4 +36,4 @@ Caller = Annotated[Account, Depends(_caller)]
 
 async def organiser_only(caller: Caller) -> None:
     if not caller.is_organiser:
-        raise ForbiddenError("Only the organiser may do this.")
+        raise ForbiddenError(f"Only the organiser may do this, and the token is {caller.name}'s.")

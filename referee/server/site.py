@@ -1,5 +1,6 @@
 """The league that a server shows, and what its requests share."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,7 @@ class Site:
     metrics: Metrics | None = None
     hidden: tuple[Path, ...] = ()
     """What no bot that the server starts may see, besides the data folder."""
+    began_at: float = field(default_factory=time.time, init=False)
     board: Board = field(init=False)
     search: Search = field(default_factory=Search, init=False)
 

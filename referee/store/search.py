@@ -49,11 +49,10 @@ class Search:
         """`before` is the arrival of the last hit of the page before."""
         return list(islice(self._hits(store, wanted, before), most))
 
-    def prepare(self, store: Store) -> Iterator[None]:
-        """Reads what a search might have to, a block at each step."""
+    def prepare(self, store: Store) -> None:
+        """Reads ahead what a search might have to."""
         for number in reversed(range(store.results.last_arrival() // _BLOCK)):
             self._block(store.database, number)
-            yield
 
     def _hits(self, store: Store, wanted: Wanted, before: int | None) -> Iterator[Hit]:
         stored = store.results.last_arrival()

@@ -20,7 +20,8 @@ def check(
     bot: Annotated[str, typer.Argument(metavar="BOT", show_default=False)],
     game: Annotated[str | None, typer.Option(help="The game to try it in.")] = None,
     league: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Take this league's game, clock and limits.")
+        str | None,
+        typer.Option(metavar="FILE|URL", help="Take this league's game, clock and limits."),
     ] = None,
     seats: options.Seats = None,
     option: options.GameOptions = None,
@@ -54,10 +55,16 @@ def _terms(league: str | None, **flags: Any) -> "League":
     """The league whose game, clock and limits the bot is held to."""
     from referee.league.file import league_of, read_league
 
+    if league is not None and ":" in league and not Path(league).exists():
+        from referee.cli.remote import league_at
+
+        return league_at(league, **flags)
     if league is not None:
         return read_league(Path(league), **flags)
     if flags["game"] is None:
-        raise BadInputError("Name the game, as in --game schweller, or give --league FILE.")
+        raise BadInputError(
+            "Name the game, as in --game schweller, or give a --league file or URL."
+        )
     return league_of([], **flags)
 
 

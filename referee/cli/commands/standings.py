@@ -16,6 +16,9 @@ def register(app: typer.Typer) -> None:
 
 def standings(
     data: options.StoredData = None,
+    league: Annotated[
+        str | None, typer.Option(metavar="URL", help="Ask a hosted league, in place of --data.")
+    ] = None,
     stage: Annotated[str | None, typer.Option(help="Which stage. Default: the latest.")] = None,
     retired: Annotated[bool, typer.Option("--all", help="Show retired versions too.")] = False,
     head_to_head: Annotated[
@@ -38,9 +41,16 @@ def standings(
         raise BadInputError(
             "--csv prints one table, and cannot go with --json or with both others."
         )
-    with Store.open(options.stored_data(data)) as store:
-        state = StageState(store, find_stage(store, stage))
-        report = standings(store, state, retired)
+    if league is None:
+        with Store.open(options.stored_data(data)) as store:
+            state = StageState(store, find_stage(store, stage))
+            report = standings(store, state, retired)
+    elif data or head_to_head or by_position:
+        raise BadInputError("--league cannot go with --data, --head-to-head or --by-position.")
+    else:
+        from referee.cli.remote import Remote
+
+        report = Remote(league).get("standings", stage=stage, retired=retired)
     if head_to_head or by_position:
         parts = breakdown(state, [row["bot"] for row in report["standings"]])
         wanted = {"head_to_head": head_to_head, "by_position": by_position}

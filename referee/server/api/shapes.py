@@ -181,3 +181,25 @@ class Challenge(BaseModel):
     played: int
     done: bool
     scores: list[Score]
+
+
+class Result(BaseModel):
+    entrant: str
+    details: dict[str, str]
+    place: int | None = None
+    bot: str | None = None
+    rating: float | None = None
+    low: float | None = None
+    high: float | None = None
+    matches: int = 0
+    mean_score: float | None = None
+    faults: int = 0
+    version: str | None = None
+    received_at: str | None = None
+    note: str = Field(description="Why there is no bot, or why it did not play to the end.")
+
+
+class Results(BaseModel):
+    stage: str
+    done: bool = Field(description="Whether the stage has ended.")
+    results: list[Result]

@@ -1,0 +1,163 @@
+"""`croupier bot`: what an entrant does with bots that have been sent."""
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from referee.cli import options
+from referee.cli.remote_options import LeagueUrl, Token
+from referee.model.errors import BadInputError
+from referee.model.text import printable
+
+if TYPE_CHECKING:
+    from referee.cli.remote import Remote
+
+Bot = Annotated[str, typer.Argument(metavar="BOT", show_default=False)]
+Version = Annotated[str, typer.Argument(metavar="BOT[@N]", show_default=False)]
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+    group.command("list")(list_bots)
+    for command in (logs, rollback, withdraw, challenge, nominate):
+        group.command()(command)
+    app.add_typer(group, name="bot", help="Look after your bots in a hosted league.")
+
+
+def list_bots(league: LeagueUrl = None, token: Token = None, as_json: options.Json = False) -> None:
+    """Show your versions and your latest submissions."""
+    from referee.cli.terminal import print_table
+
+    remote = _remote(league, token)
+    me, sent = remote.get("me"), remote.get("submissions", limit=5)["items"]
+    standings = remote.get("standings")["standings"]
+    if as_json:
+        print(json.dumps(me | {"submissions": sent, "standings": standings}))
+        return
+    places = {
+        row["bot"]: f"{row['place']} of {len(standings)}" for row in standings if row["rated"]
+    }
+    figures = {row["bot"]: row for row in remote.get("standings", retired=True)["standings"]}
+    rows = [
+        (
+            f"{bot['name']}@{version['number']}",
+            version["status"],
+            places.get(version["name"], "-"),
+            *_figures(figures.get(version["name"])),
+            version["reason"] or ("for the final" if version["name"] == me["finalist"] else ""),
+        )
+        for bot in me["bots"]
+        for version in bot["versions"]
+    ]
+    closes = f" Entries close at {me['closes']}." if me["closes"] else ""
+    left = f"Submissions left in this hour: {me['submissions_left']}.{closes}"
+    print(printable(f"You are {me['name']}. {me['closed'] or left}"))
+    if rows:
+        print()
+        headings = ("version", "status", "place", "rating", "matches", "faults", "")
+        print_table(headings, rows, left=(0, 1, 6))
+    if sent:
+        print()
+        keys = ("id", "bot", "received_at", "state", "summary")
+        rows = [tuple(submission[key] for key in keys) for submission in sent]
+        print_table(("submission", "bot", "received", "state", ""), rows, left=(1, 2, 3, 4))
+        if sent[0]["state"] == "rejected":
+            print(printable(f"\n{sent[0]['report']}"))
+
+
+def logs(version: Version, league: LeagueUrl = None, token: Token = None) -> None:
+    """Show what a version wrote, and its latest faults."""
+    remote = _remote(league, token)
+    bot, number = _named(remote, version)
+    path = ("bots", bot["name"], "versions", number or bot["current"] or len(bot["versions"]))
+    page, shown = {"more": True, "next": 0}, False
+    while page["more"]:
+        page = remote.get(*path, "output", cursor=page["next"])
+        print(printable(str(page["text"])), end="")
+        shown |= bool(page["text"])
+    faults = remote.get(*path, "faults", limit=5)["items"]
+    for fault in reversed(faults):
+        where = "" if fault["match"] is None else f" in match {fault['match']}"
+        parts = (f"\n{fault['kind']}{where}: {fault['detail']}", fault["position"], fault["output"])
+        print(printable("\n".join(filter(None, parts))))
+    if page["sealed"] or any(fault["sealed"] for fault in faults):
+        print("\nSome is held back until its cards have been played from every seat.")
+    elif not (shown or faults):
+        print("It has written nothing, and has had no faults.")
+
+
+def rollback(version: Version, league: LeagueUrl = None, token: Token = None) -> None:
+    """Let version N play, or else the one before this one.
+
+    It also brings back a bot that was withdrawn.
+    """
+    remote = _remote(league, token)
+    bot, number = _named(remote, version)
+    if number is None and bot["current"] == 1:
+        raise BadInputError(f"{bot['name']} is at its first version. Name another as BOT@N.")
+    if number is None:
+        number = bot["current"] - 1 if bot["current"] else len(bot["versions"])
+    now = remote.send("PUT", "bots", bot["name"], "current", version=number)["versions"][number - 1]
+    print(printable(f"{bot['name']}@{number} is {now['status']}. {now['reason']}".strip()))
+
+
+def withdraw(bot: Bot, league: LeagueUrl = None, token: Token = None) -> None:
+    """Take a bot out of the league. Its name stays yours."""
+    _remote(league, token).send("DELETE", "bots", bot, "current")
+    print(printable(f"{bot} is withdrawn."))
+
+
+def challenge(
+    bot: Bot,
+    against: Annotated[list[str], typer.Argument(metavar="RIVAL...", show_default=False)],
+    matches: Annotated[int, typer.Option(min=1, help="How many.")] = 20,
+    league: LeagueUrl = None,
+    token: Token = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play unrated matches against chosen bots."""
+    from referee.cli.terminal import print_table, say
+
+    remote = _remote(league, token)
+    first = remote.send("POST", "challenges", bot=bot, against=against, matches=matches)["id"]
+    paused = " Play is paused, so they must wait." if remote.get("league")["paused"] else ""
+    say(f"Matches {first} to {first + matches - 1} are scheduled.{paused}")
+    *_, last = remote.follow("challenges", first)
+    if as_json:
+        print(json.dumps(last))
+        return
+    rows = [
+        (score["bot"], f"{score['mean_rank']:.2f}", f"{score['mean_score']:.1f}", score["faults"])
+        for score in last["scores"]
+    ]
+    print_table(("bot", "mean rank", "score", "faults"), rows)
+    if last["played"] < matches:
+        print(f"\nOnly {last['played']} were played, because one of the bots left the field.")
+
+
+def nominate(bot: Bot, league: LeagueUrl = None, token: Token = None) -> None:
+    """Name the one of your bots that the final is to take."""
+    _remote(league, token).send("POST", "bots", bot, "nomination")
+    print(printable(f"{bot} is named for the final."))
+
+
+def _remote(league: str | None, token: str | None) -> "Remote":
+    from referee.cli.remote import as_entrant
+
+    return as_entrant(league, token)
+
+
+def _named(remote: "Remote", text: str) -> tuple[Any, int | None]:
+    """The bot, and the number in `mine@2`."""
+    name, at, number = text.partition("@")
+    if at and not number.isdecimal():
+        raise BadInputError(f"Expected a version such as {name}@2, got {text!r}.")
+    return remote.get("bots", name), int(number) if at else None
+
+
+def _figures(row: Any) -> tuple[str, ...]:
+    if row is None:
+        return ("-",) * 3
+    rating = f"{row['rating']:.0f}" if row["rated"] else "-"
+    return rating, f"{row['matches']:,}", f"{row['faults']:,}"

@@ -1,0 +1,95 @@
+"""`croupier serve`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.cli import options
+
+if TYPE_CHECKING:
+    from referee.store.store import Store
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)
+
+
+def serve(
+    file: Annotated[Path, typer.Argument(metavar="LEAGUE.yaml", show_default=False)],
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8750,
+    trusted: Annotated[
+        bool,
+        typer.Option("--trusted", help="All bots are trusted: allow a seed, or no sandbox."),
+    ] = False,
+    data: options.NewData = None,
+    workers: options.Workers = None,
+    ray: options.Ray = None,
+) -> None:
+    """Host a league to which entrants send their bots.
+
+    It plays until it is stopped, and the same command carries on.
+    """
+    from referee.cli.running import interruptions
+    from referee.cli.terminal import say, show_log
+    from referee.cluster.connection import open_crew
+    from referee.league.coordinator import Coordinator
+    from referee.league.opening import brief_for, open_league, seats_played
+    from referee.metrics.metrics import Metrics
+    from referee.server.app import create_app
+    from referee.server.hosting import hosted, read_hosted_league
+    from referee.server.keys import announced
+    from referee.server.listening import listen, serving
+
+    show_log()
+    league = read_hosted_league(file, trusted)
+    folder = data or options.DATA_ROOT / league.settings.name
+    # The default follows the number of bots in the file, which may change between runs.
+    played = seats_played(folder, league.settings.game)
+    if played and "seats" not in league.settings.model_fields_set:
+        league = read_hosted_league(file, trusted, played)
+    metrics = Metrics()
+    with (
+        suppress(KeyboardInterrupt),
+        interruptions(at_once=True) as interrupted,
+        listen(host, port) as listener,
+        open_league(league, folder) as store,
+    ):
+        # A demo may be discarded, and entrants' work may not.
+        store.set_fact("demo", False)
+        brief = brief_for(store, league)
+        with (
+            hosted(store, metrics, brief.hidden) as site,
+            serving(create_app(site), listener) as address,
+            announced(folder, address),
+        ):
+            _welcome(store, address, listener.getsockname()[0], named=data is not None)
+            with open_crew(brief, store.shelf, workers, ray) as crew:
+                interrupted.at_once = False
+                Coordinator(store, crew, metrics).run(interrupted, linger=True)
+    say("Stopped. Everything is kept: run the same command to go on.")
+
+
+def _welcome(store: "Store", address: str, host: str, named: bool) -> None:
+    import shlex
+    from ipaddress import ip_address
+
+    from referee.cli.terminal import say
+
+    settings = store.settings
+    where = f" --data {shlex.quote(str(store.folder))}" if named else ""
+    say(f"Serving {settings.name} at {address}", "bold")
+    say(f"It is {store.fact('game')} for {settings.seats} seats. Results go to {store.folder}.")
+    if settings.hosting.closes:
+        say(f"Entries close at {settings.hosting.closes}.")
+    say(f"Issue a token with: croupier admin token NAME{where}")
+    if store.fact("paused"):
+        say(f"Play is paused. To go on: croupier admin resume{where}", "yellow")
+    if not ip_address(host).is_loopback:
+        say(
+            f"It listens on {host} without TLS, so tokens cross the network unencrypted unless "
+            "a proxy in front of it adds TLS.",
+            "yellow",
+        )

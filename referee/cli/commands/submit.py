@@ -1,0 +1,112 @@
+"""`croupier submit`."""
+
+import json
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from referee.cli import options
+from referee.cli.remote_options import LeagueUrl, Token
+from referee.model.errors import BadInputError, CroupierError
+
+if TYPE_CHECKING:
+    from referee.cli.remote import Remote
+
+_MOST_SETBACKS = 3
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(submit)
+
+
+def submit(
+    bot: Annotated[str, typer.Argument(metavar="BOT", show_default=False)],
+    name: Annotated[
+        str | None, typer.Option(help="Default: that in its bot.yaml, or its file's.")
+    ] = None,
+    league: LeagueUrl = None,
+    token: Token = None,
+    wait: Annotated[bool, typer.Option(help="Whether to wait for the verdict.")] = True,
+    as_json: options.Json = False,
+) -> None:
+    """Send a bot to a league, and wait for its verdict.
+
+    BOT is a file, a folder or an archive. The exit status is 1 if it does not pass.
+    """
+    from referee.cli.remote import as_entrant
+    from referee.cli.terminal import say
+    from referee.model.text import printable
+
+    source = _source(bot)
+    remote = as_entrant(league, token)
+    sent = _send(remote, source, name)
+    say(f"Received at {sent['received_at']}, as submission {sent['id']} of {sent['bot']}.")
+    if wait:
+        sent = _await_verdict(remote, sent)
+    if as_json:
+        print(json.dumps(sent))
+    elif sent["done"]:
+        print(printable(sent["report"]))
+        if not sent["report"].startswith(sent["summary"]):
+            print(printable(f"\n{sent['summary']}"))
+    if sent["state"] == "accepted":
+        say(f"Watch it at {remote.address}/ or with: croupier standings --league {remote.address}")
+    elif sent["done"] and sent["state"] != "superseded":
+        raise CroupierError("It was not entered. Whatever you had in the league plays on.")
+    elif not sent["done"]:
+        say("It has no verdict yet. To see how it stands: croupier bot list")
+        raise typer.Exit(int(wait))
+
+
+def _source(bot: str) -> Path:
+    from referee.bots.samples import sample_folders
+    from referee.league.candidates import locate
+
+    sample = (
+        sample_folders().get(bot.removeprefix("sample:")) if bot.startswith("sample:") else None
+    )
+    source = sample or locate(bot, Path.cwd())
+    if not os.path.lexists(source):
+        raise BadInputError(f"There is no file or folder {bot!r}.")
+    return source
+
+
+def _send(remote: "Remote", source: Path, name: str | None) -> Any:
+    """Whatever can be refused before the upload is."""
+    from tempfile import TemporaryDirectory
+
+    from referee.bots.intake import take_in
+    from referee.cli.terminal import say
+    from referee.model.quantities import show_bytes
+    from referee.model.settings import ArchiveLimits
+
+    league, me = remote.get("league"), remote.get("me")
+    if me["closed"]:
+        raise CroupierError(me["closed"])
+    limits = ArchiveLimits(size=league["archive"]["size"], files=league["archive"]["files"])
+    stem = source.name if source.is_dir() else Path(source.name.removesuffix(".gz")).stem
+    with TemporaryDirectory(prefix="croupier-submit-") as shelf:
+        archive = Path(shelf, f"{take_in(source, Path(shelf), limits).hash}.tar")
+        say(f"Sending {show_bytes(archive.stat().st_size)} to {league['name']} as {me['name']}.")
+        return remote.upload(archive, name=name, filename=f"{stem}.tar")
+
+
+def _await_verdict(remote: "Remote", sent: Any) -> Any:
+    from referee.cli.terminal import say
+
+    said = ""
+    try:
+        for now in remote.follow("submissions", sent["id"]):
+            sent = now
+            queued = f"Queued behind {now['ahead']} more." if now["ahead"] else ""
+            steps = {"building": "Building...", "checking": "Built. Checking..."}
+            words = steps.get(now["state"], now["summary"] or queued or said)
+            if words != said and not now["done"]:
+                say(said := words)
+            if now["setbacks"] >= _MOST_SETBACKS and now["state"] == "queued":
+                break
+    except KeyboardInterrupt:
+        say("The submission stands.")
+    return sent

@@ -1,0 +1,213 @@
+"""What the holder of a token may do with their own bots, and the organiser with anybody's."""
+
+import asyncio
+import time
+from collections.abc import Iterable, Mapping
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, HTTPException, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
+from starlette.requests import ClientDisconnect
+
+from referee.model.accounts import Account, State, Submission
+from referee.model.errors import BadInputError
+from referee.model.roster import Version
+from referee.server import challenges, choices, disclosure, final, lookup, terms
+from referee.server.api import shapes
+from referee.server.api.public import describe
+from referee.server.api.shapes import Cursor, Id, Limit, Page
+from referee.server.callers import Caller
+from referee.server.desk import Upload
+from referee.server.errors import ForbiddenError, NotFoundError
+from referee.server.site import SiteHere, StoreHere
+from referee.store.accounts import Accounts
+from referee.store.store import Store
+from referee.store.submissions import Submissions
+
+router = APIRouter(tags=["Entrants"])
+
+_SILENCE_SECONDS = 60
+_OUTPUT_PAGE = 64 * 2**10
+_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+@router.get("/me")
+def me(store: StoreHere, caller: Caller) -> shapes.Me:
+    """Whose token this is, their bots, and what they may still send."""
+    now = time.time()
+    return shapes.Me(
+        **vars(describe_entrant(store, caller, final.finalists(store))),
+        organiser=caller.is_organiser,
+        closed=terms.why_closed(store, caller, now),
+        submissions_left=terms.submissions_left(store, caller, now),
+        bots=describe(store, (b for b in store.roster.bots().values() if b.owner == caller.id)),
+    )
+
+
+@router.post("/submissions", status_code=202, openapi_extra={"requestBody": {"content": _FILE}})
+async def submit(
+    request: Request,
+    site: SiteHere,
+    store: StoreHere,
+    caller: Caller,
+    name: Annotated[str | None, Query(description="By default its manifest's or file's.")] = None,
+    filename: Annotated[str, Query(description="A lone source file needs one.")] = "upload",
+) -> shapes.Submission:
+    """Send a zip, a tar, a tar.gz or a source file as the body. Once answered, it is stored."""
+    assert site.desk
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise BadInputError("Send the file itself as the body, as with curl --data-binary @FILE.")
+    size = int(request.headers.get("content-length", 0))
+    upload = await run_in_threadpool(site.desk.begin, caller, filename, name, size)
+    try:
+        await _receive(request, upload)
+        stored = await run_in_threadpool(upload.finish)
+    finally:
+        await run_in_threadpool(upload.close)
+    return (await run_in_threadpool(_described, store, [stored]))[0]
+
+
+@router.get("/submissions")
+def submissions(
+    store: StoreHere, caller: Caller, limit: Limit = 50, cursor: Cursor = None
+) -> Page[shapes.Submission]:
+    """Yours, the latest first. The organiser gets everybody's."""
+    owner = None if caller.is_organiser else caller.id
+    found = Submissions(store.database).latest(owner, limit + 1, cursor)
+    after = found[limit - 1].id if found[limit:] else None
+    return Page(items=_described(store, found[:limit]), next=after)
+
+
+@router.get("/submissions/{id}")
+def submission(store: StoreHere, caller: Caller, id: Id) -> shapes.Submission:
+    """How far it has come, and its verdict."""
+    found = Submissions(store.database).get(id)
+    if found is None:
+        raise NotFoundError(f"There is no submission {id}.")
+    if not caller.may_manage(found.owner):
+        raise ForbiddenError(f"Submission {id} is not yours.")
+    return _described(store, [found])[0]
+
+
+@router.put("/bots/{bot}/current")
+def roll_back(
+    site: SiteHere,
+    store: StoreHere,
+    caller: Caller,
+    bot: str,
+    version: Annotated[int, Body(embed=True, description="Its number.")],
+) -> shapes.Bot:
+    """Let another of the bot's versions play. It keeps the results that it has."""
+    choices.play_version(store, caller, bot, version)
+    site.board.forget()
+    return describe(store, [lookup.find_bot(store, bot)])[0]
+
+
+@router.delete("/bots/{bot}/current", status_code=204)
+def withdraw(site: SiteHere, store: StoreHere, caller: Caller, bot: str) -> None:
+    """Withdraw the bot, and its submissions that have no verdict. The name stays yours."""
+    choices.withdraw(store, caller, bot)
+    site.board.forget()
+
+
+@router.post("/bots/{bot}/nomination", status_code=204)
+def nominate(store: StoreHere, caller: Caller, bot: str) -> None:
+    """Name this bot as your one in the final."""
+    choices.nominate(store, caller, bot)
+
+
+def _own_version(store: StoreHere, caller: Caller, bot: str, number: int) -> Version:
+    return lookup.find_version(store, lookup.own_bot(store, caller, bot), number)
+
+
+OwnVersion = Annotated[Version, Depends(_own_version)]
+
+
+@router.get("/bots/{bot}/versions/{number}/code", response_class=FileResponse)
+def code(store: StoreHere, version: OwnVersion) -> FileResponse:
+    """The version's files, as a tar."""
+    archive = store.shelf / f"{version.program.code}.tar"
+    return FileResponse(archive, media_type="application/x-tar", filename=f"{version.name}.tar")
+
+
+@router.get("/bots/{bot}/versions/{number}/faults")
+def faults(
+    store: StoreHere, version: OwnVersion, limit: Limit = 50, cursor: Cursor = None
+) -> Page[shapes.Fault]:
+    """Its latest faults, each with the position and what it wrote."""
+    found = disclosure.served_incidents(store, version.id, limit + 1, cursor)
+    items = [shapes.Fault(**one.incident._asdict(), sealed=one.sealed) for one in found[:limit]]
+    return Page(items=items, next=found[limit - 1].id if found[limit:] else None)
+
+
+@router.get("/bots/{bot}/versions/{number}/output")
+def output(store: StoreHere, version: OwnVersion, cursor: Cursor = None) -> shapes.Output:
+    """The last of what it has written, oldest first, 64 KB at a time."""
+    text, last, more, sealed = disclosure.served_output(
+        store, version.id, cursor or 0, _OUTPUT_PAGE
+    )
+    return shapes.Output(text=text, next=last, more=more, sealed=sealed)
+
+
+@router.post("/challenges", status_code=202)
+def ask_for_matches(
+    store: StoreHere,
+    caller: Caller,
+    bot: Annotated[str, Body(description="Yours.")],
+    against: Annotated[list[str], Body(min_length=1, max_length=32)],
+    matches: Annotated[int, Body(ge=1, le=100_000)] = 20,
+) -> shapes.Challenge:
+    """Ask for unrated matches against chosen bots."""
+    return challenges.progress(store, challenges.ask(store, caller, bot, against, matches))
+
+
+@router.get("/challenges/{id}")
+def challenge(store: StoreHere, _: Caller, id: Id) -> shapes.Challenge:
+    """How those matches stand."""
+    return challenges.progress(store, id)
+
+
+def describe_entrant(
+    store: Store, account: Account, finalists: Mapping[int, Version]
+) -> shapes.Entrant:
+    closes = terms.closing_time(store.settings, account)
+    return shapes.Entrant(
+        name=account.name,
+        details=account.details,
+        has_token=account.has_token,
+        closes=None if closes is None else terms.in_league_time(store.settings, closes),
+        finalist=finalists[account.id].name if account.id in finalists else None,
+    )
+
+
+async def _receive(request: Request, upload: Upload) -> None:
+    chunks, held = request.stream(), bytearray()
+    try:
+        while chunk := await asyncio.wait_for(anext(chunks), _SILENCE_SECONDS):
+            held += chunk
+            if len(held) >= 2**20:
+                await run_in_threadpool(upload.write, bytes(held))
+                held.clear()
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, "The upload broke off. Send it again.") from None
+    upload.end()
+    await run_in_threadpool(upload.write, bytes(held))
+
+
+def _described(store: Store, found: Iterable[Submission]) -> list[shapes.Submission]:
+    accounts, versions = Accounts(store.database).all(), store.roster.versions()
+    queue = [one.id for one in Submissions(store.database).open() if one.state is State.QUEUED]
+    return [
+        shapes.Submission(
+            **{key: getattr(one, key) for key in ("id", "bot", "summary", "report", "setbacks")},
+            owner=accounts[one.owner].name,
+            hash=one.program.hash,
+            received_at=terms.in_league_time(store.settings, one.received_at),
+            state=one.state,
+            done=not one.state.is_open,
+            ahead=queue.index(one.id) if one.id in queue else None,
+            version=versions[one.version].name if one.version else None,
+        )
+        for one in found
+    ]

@@ -1,0 +1,153 @@
+"""What only the organiser may do."""
+
+import logging
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, Query
+from pydantic import BaseModel, Field
+
+from referee.model.accounts import Account, EntrantName, check_entrant_name
+from referee.model.errors import BadInputError, suggest
+from referee.model.moments import Moment
+from referee.model.text import quote
+from referee.server import choices, final, terms
+from referee.server.api import shapes
+from referee.server.api.entrant import describe_entrant
+from referee.server.callers import organiser_only
+from referee.server.errors import NotFoundError, RefusedError
+from referee.server.site import SiteHere, StoreHere
+from referee.store.accounts import Accounts
+
+log = logging.getLogger(__name__)
+
+router = APIRouter(tags=["The organiser"], dependencies=[Depends(organiser_only)])
+
+
+class Invitation(BaseModel):
+    name: EntrantName = Field(description="It is public.")
+    details: dict[str, str] = Field(default_factory=dict, description="Repeated in the results.")
+
+
+@router.get("/entrants")
+def entrants(store: StoreHere) -> list[shapes.Entrant]:
+    """Every entrant, in the order in which they were added."""
+    finalists = final.finalists(store)
+    return [describe_entrant(store, entrant, finalists) for entrant in final.entrants(store)]
+
+
+@router.post("/entrants")
+def add_entrants(
+    store: StoreHere,
+    entrants: Annotated[list[Invitation], Body(max_length=10_000)],
+    renew: Annotated[bool, Body(description="Replace the tokens of known entrants.")] = False,
+) -> list[shapes.Issued]:
+    """Add entrants, all or none, and issue their tokens."""
+    accounts, issued = Accounts(store.database), {}
+    with store.database.writing():
+        for invited in entrants:
+            known = accounts.named(invited.name)
+            account = accounts.put(invited.name, invited.details)
+            if account.id in issued:
+                raise BadInputError(f"{quote(invited.name)} is listed twice. Keep one.")
+            token = accounts.issue(account.id) if renew or not known else None
+            issued[account.id] = shapes.Issued(**vars(account), token=token)
+    return list(issued.values())
+
+
+def _entrant(store: StoreHere, entrant: str) -> Account:
+    try:
+        found = Accounts(store.database).named(check_entrant_name(entrant))
+    except ValueError as error:
+        raise BadInputError(f"entrant: {error}.") from None
+    if found is None:
+        names = [known.name for known in final.entrants(store)]
+        advice = suggest(entrant, names)[:300] if names else ""
+        raise NotFoundError(f"There is no entrant {quote(entrant)}. {advice}".strip())
+    return found
+
+
+Named = Annotated[Account, Depends(_entrant)]
+
+
+@router.delete("/entrants/{entrant}/token", status_code=204)
+def revoke(store: StoreHere, named: Named) -> None:
+    """Revoke an entrant's token. Their bots play on."""
+    Accounts(store.database).revoke(named.id)
+
+
+@router.put("/entrants/{entrant}/extension")
+def extend(
+    store: StoreHere,
+    named: Named,
+    until: Annotated[
+        Moment | None, Body(embed=True, description="With its zone; null takes it back.")
+    ] = None,
+) -> shapes.Entrant:
+    """Let one entrant send bots after entries have closed."""
+    at = datetime.fromisoformat(until).timestamp() if until else None
+    closes = terms.closing_time(store.settings)
+    if at is not None:
+        if closes is None:
+            raise RefusedError(
+                "Entries have no closing time. Set hosting.closes in the league file."
+            )
+        if at <= closes:
+            raise BadInputError(
+                f"An extension must end after {terms.in_league_time(store.settings, closes)}, "
+                f"when entries close, but got {until}."
+            )
+        if why := terms.why_closed(store, None, 0):
+            raise RefusedError(why)
+    accounts = Accounts(store.database)
+    accounts.extend(named.id, at)
+    return describe_entrant(store, accounts.get(named.id), final.finalists(store))
+
+
+@router.put("/league/pause", status_code=204)
+def pause(store: StoreHere) -> None:
+    """Begin no more matches. Those under way finish, and submissions are still checked."""
+    store.set_fact("paused", True)
+
+
+@router.delete("/league/pause", status_code=204)
+def resume(store: StoreHere) -> None:
+    """Play on."""
+    store.set_fact("paused", False)
+
+
+@router.put("/bots/{bot}/bench", status_code=204)
+def bench(
+    site: SiteHere,
+    store: StoreHere,
+    bot: str,
+    reason: Annotated[str, Body(embed=True, max_length=200, description="It is public.")] = "",
+) -> None:
+    """Bench a bot, whichever version its owner sends."""
+    choices.bench(store, bot, reason)
+    site.board.forget()
+
+
+@router.delete("/bots/{bot}/bench", status_code=204)
+def unbench(site: SiteHere, store: StoreHere, bot: str) -> None:
+    """Let a benched bot play again."""
+    choices.unbench(store, bot)
+    site.board.forget()
+
+
+@router.post("/final", status_code=201)
+def hold_final(site: SiteHere, store: StoreHere, how: final.Final) -> shapes.Stage:
+    """Close entries for good, end the main stage, and play one bot from each entrant."""
+    stage = final.hold(store, how, site.desk.unpacking() if site.desk else 0)
+    site.board.forget()
+    log.info(f"The final has begun: {stage.format}.", extra={"event": "final_begun"})
+    return shapes.Stage(**vars(stage))
+
+
+@router.get("/results")
+def results(
+    store: StoreHere,
+    stage: Annotated[str | None, Query(description="By default the latest.")] = None,
+) -> shapes.Results:
+    """A row for every entrant, best first, those who sent nothing included."""
+    return final.results(store, stage)

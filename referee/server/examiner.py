@@ -1,0 +1,145 @@
+"""Works through the submissions: a few at once, one for each entrant, and entrants in turn."""
+
+import logging
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from typing import Self
+
+from referee.league.verdict import Verdict
+from referee.model.accounts import State, Submission
+from referee.model.errors import CroupierError
+from referee.model.program import Entry
+from referee.server import choices
+from referee.server.examination import Examination, Job, Setback
+from referee.store.store import Store
+from referee.store.submissions import Submissions
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY, _LAST_RETRY = 2.0, 600.0
+_BENEFITS_OF_DOUBT = 2
+"""How often a check that ran out of time is put down to a busy machine."""
+
+
+class Examiner:
+    """The queue is the store, so a restart takes up whatever had no verdict."""
+
+    def __init__(
+        self, folder: Path, hidden: tuple[Path, ...], on_verdict: Callable[[], None]
+    ) -> None:
+        self._folder, self._hidden, self._on_verdict = folder.absolute(), hidden, on_verdict
+        # Ray changes this process's variables, HOME among them.
+        self._environment = dict(os.environ)
+        self._changed = threading.Condition()
+        self._stopping = False
+        self._busy: set[int] = set()
+        """Owners who have a submission under examination."""
+        self._served_at: defaultdict[int, float] = defaultdict(float)
+        self._retry_at: dict[int, float] = {}
+        self._threads: list[threading.Thread] = []
+
+    def __enter__(self) -> Self:
+        with Store.open(self._folder) as store, store.database.writing():
+            submissions = Submissions(store.database)
+            for cut_short in submissions.open():
+                submissions.move(cut_short.id, State.QUEUED)
+        for _ in range(store.settings.hosting.builds):
+            self._threads.append(threading.Thread(target=self._work, name="examiner", daemon=True))
+            self._threads[-1].start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopping = True
+        self.wake()
+        for thread in self._threads:
+            thread.join()
+
+    def wake(self) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _work(self) -> None:
+        while not self._stopping:
+            try:
+                with Store.open(self._folder) as store:
+                    while submission := self._take(store):
+                        self._see_through(store, submission)
+            except Exception as error:
+                # A full disk, say. The submissions are still there when it has been mended.
+                log.error(f"Submissions cannot be checked: {error}", extra={"event": "no_checks"})
+                with self._changed:
+                    self._changed.wait_for(lambda: self._stopping, 10)
+
+    def _take(self, store: Store) -> Submission | None:
+        """Waits for the next. None means stop."""
+        with self._changed:
+            while not self._stopping:
+                due = [
+                    waiting
+                    for waiting in Submissions(store.database).open()
+                    if waiting.owner not in self._busy
+                    and self._retry_at.get(waiting.id, 0) <= monotonic()
+                ]
+                if due:
+                    taken = min(due, key=lambda waiting: self._served_at[waiting.owner])
+                    self._busy.add(taken.owner)
+                    return taken
+                self._changed.wait(1)
+        return None
+
+    def _see_through(self, store: Store, submission: Submission) -> None:
+        try:
+            outcome = self._examine(store, submission)
+            if isinstance(outcome, Verdict):
+                choices.settle(store, submission, outcome)
+                self._on_verdict()
+                log.info(
+                    f"Submission {submission.id}: {outcome.summary}",
+                    extra={"event": "verdict", "bot": submission.bot, "passed": outcome.ok},
+                )
+            elif outcome:
+                self._set_back(store, submission, outcome)
+        except Exception as error:
+            with suppress(CroupierError):
+                self._set_back(store, submission, Setback(repr(error)))
+        finally:
+            with self._changed:
+                self._busy.discard(submission.owner)
+                self._served_at[submission.owner] = monotonic()
+                self._changed.notify_all()
+
+    def _examine(self, store: Store, submission: Submission) -> Verdict | Setback | None:
+        """None if the submission is withdrawn, or the server stops."""
+        submissions = Submissions(store.database)
+        submissions.move(submission.id, State.BUILDING)
+        entry = Entry(submission.bot, submission.program)
+        job = Job(store.settings, entry, store.shelf, (self._folder, *self._hidden))
+        with Examination(job, self._environment) as examination:
+            while not self._stopping and choices.is_awaited(store, submission):
+                match news := examination.news(0.25):
+                    case State():
+                        submissions.move(submission.id, news)
+                    case Verdict(ok=False, fault=None) if submission.setbacks < _BENEFITS_OF_DOUBT:
+                        return Setback(news.summary, "the server was too busy")
+                    case Verdict() | Setback():
+                        return news
+        return None
+
+    def _set_back(self, store: Store, submission: Submission, setback: Setback) -> None:
+        delay = min(_FIRST_RETRY * 2 ** min(submission.setbacks, 20), _LAST_RETRY)
+        self._retry_at[submission.id] = monotonic() + delay
+        log.warning(
+            f"Submission {submission.id} ({submission.bot}) has no verdict, and will be tried "
+            f"again in {delay:g} s: {setback.cause}",
+            extra={"event": "check_failed", "bot": submission.bot, "cause": setback.cause},
+        )
+        Submissions(store.database).set_back(
+            submission.id,
+            f"It could not be checked, because {setback.public}. That is no fault of yours: "
+            "it keeps its time of receipt, and will be tried again.",
+        )

@@ -1,0 +1,150 @@
+"""The final: one bot from each entrant, and afterwards a row for everybody."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field
+
+from referee.formats.contract import Pause
+from referee.formats.registry import make_format
+from referee.league.stage import StageState
+from referee.model.accounts import Account, State
+from referee.model.quantities import Count
+from referee.model.roster import FINAL_STAGE, MAIN_STAGE, Stage, Status, Version
+from referee.model.section import Section
+from referee.model.settings import Settings
+from referee.server import terms
+from referee.server.api import shapes
+from referee.server.board import rated_stage, report_on
+from referee.server.errors import RefusedError
+from referee.store.accounts import Accounts
+from referee.store.store import Store
+from referee.store.submissions import Submissions
+
+_MATCHES_EACH = 1000
+
+
+class Final(Section):
+    format: str = "round-robin"
+    format_options: dict[str, Any] = Field(default_factory=dict)
+    matches: Count | None = Field(None, description="In all. By default 1,000 for each bot.")
+    duplicate: bool = False
+    now: bool = Field(False, description="Begin though entries are open or a final is under way.")
+
+
+def entrants(store: Store) -> list[Account]:
+    return [one for one in Accounts(store.database).all().values() if not one.is_organiser]
+
+
+def finalists(store: Store) -> dict[int, Version]:
+    """By owner. Of the bots that can play: the one nominated, or else the one last changed."""
+    versions = store.roster.versions()
+    nominated = {entrant.id: entrant.finalist for entrant in entrants(store)}
+    ranked = sorted(
+        (versions[bot.chosen].status is Status.ACTIVE, bot.name == nominated[bot.owner],
+         bot.decided_at, bot.owner, bot.chosen)
+        for bot in store.roster.bots().values()
+        if bot.chosen and bot.owner in nominated
+    )  # fmt: skip
+    return {owner: versions[chosen] for *_, owner, chosen in ranked}
+
+
+def hold(store: Store, final: Final, unpacking: int = 0) -> Stage:
+    """Ends the other rated stages, and seeds the final by the main one."""
+    format = Settings(game="", seats=1, format=final.format).format
+    options = make_format(format, final.format_options).options
+    main = StageState(store, rated_stage(store, MAIN_STAGE))
+    seeds = {row.version: seed for seed, row in enumerate(main.ratings().rows)}
+    with store.database.writing():
+        field = sorted(finalists(store).values(), key=lambda v: seeds.get(v.id, len(seeds)))
+        if not final.now and (why := _too_early(store, unpacking)):
+            raise RefusedError(f"{why} To begin regardless, give --now.")
+        if (playing := sum(version.status is Status.ACTIVE for version in field)) < 2:
+            raise RefusedError(
+                f"A final needs two entrants whose bots can play, and has {playing}."
+            )
+        earlier = [stage for stage in store.stages.all() if stage.rated]
+        for stage in earlier:
+            store.stages.set_open(stage.id, False)
+        stage = store.stages.put(
+            FINAL_STAGE if len(earlier) == 1 else f"{FINAL_STAGE}-{len(earlier)}",
+            format,
+            options.model_dump(mode="json", exclude_unset=True),
+            final.matches or -(-_MATCHES_EACH * playing // min(playing, store.settings.seats)),
+            final.duplicate,
+        )
+        store.stages.enter(stage.id, [version.id for version in field])
+        # A complaint about the options must come now, and not stop the league.
+        _is_over(StageState(store, stage))
+    return stage
+
+
+def results(store: Store, name: str | None) -> shapes.Results:
+    """In the main stage, each entrant's row is that of the bot that a final would take."""
+    with store.database.reading():
+        state = StageState(store, rated_stage(store, name))
+        entered = {version.owner or 0: version for version in state.versions.values()}
+        entered = finalists(store) if state.stage.name == MAIN_STAGE else entered
+        standings = {row["bot"]: row for row in report_on(store, state)["standings"]}
+        receipts = Submissions(store.database).receipts()
+        rows = [
+            _row(store, entrant, entered.get(entrant.id), standings, receipts)
+            for entrant in entrants(store)
+        ]
+        done = _is_over(state)
+    rows.sort(key=lambda row: (row.place is None, row.place, row.bot is None))
+    return shapes.Results(stage=state.stage.name, done=done, results=rows)
+
+
+def _row(
+    store: Store,
+    entrant: Account,
+    version: Version | None,
+    standings: Mapping[str, Mapping[str, Any]],
+    receipts: Mapping[int, float],
+) -> shapes.Result:
+    who: dict[str, Any] = {"entrant": entrant.name, "details": entrant.details}
+    if version is None:
+        return shapes.Result(**who, note=_why_absent(store, entrant))
+    standing = defaultdict(int, standings.get(version.name, {}))
+    shown = ["matches", "mean_score", "faults"] if standing["matches"] else []
+    shown += ["place", "rating", "low", "high"] if standing["rated"] else []
+    received = receipts.get(version.id, version.created_at)
+    return shapes.Result(
+        **who | {key: standing[key] for key in shown},
+        bot=version.name,
+        version=version.hash,
+        received_at=terms.in_league_time(store.settings, received),
+        note=f"{version.status}: {version.reason}" if version.reason else "",
+    )
+
+
+def _why_absent(store: Store, entrant: Account) -> str:
+    states = {sent.state for sent in Submissions(store.database).latest(entrant.id, -1)}
+    if not states:
+        return "sent nothing"
+    if states == {State.REJECTED}:
+        return "no submission passed"
+    if states & {State.ACCEPTED, State.WITHDRAWN}:
+        return "withdrew"
+    return "not checked in time" if store.stages.named(FINAL_STAGE) else "not checked yet"
+
+
+def _too_early(store: Store, unpacking: int) -> str | None:
+    if store.stages.named(FINAL_STAGE):
+        return "A final has been held or is under way, and another would take its place."
+    closings = [terms.closing_time(store.settings, entrant) or 0 for entrant in entrants(store)]
+    if (last := max(closings, default=0)) >= time.time():
+        return f"Entries are open until {terms.in_league_time(store.settings, last)}."
+    if waiting := len(Submissions(store.database).open()) + unpacking:
+        return f"Submissions that came in time have no verdict yet: {waiting:,}."
+    return None
+
+
+def _is_over(state: StageState) -> bool:
+    situation = state.situation()
+    if not state.stage.open or state.format is None:
+        return True
+    return not situation.pending and state.format.next(situation) is Pause.DONE

@@ -1,0 +1,90 @@
+"""Opens a league to entrants: its terms, the organiser's token, and the checks of what is sent."""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from referee.league.file import League, read_league
+from referee.metrics.metrics import Metrics
+from referee.model.accounts import ORGANISER
+from referee.model.document import Document
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.text import fold
+from referee.model.yaml_tree import MAX_BYTES
+from referee.sandbox.sandbox import Sandbox
+from referee.server.desk import Desk
+from referee.server.examiner import Examiner
+from referee.server.keys import TOKEN_FILE
+from referee.server.site import Site
+from referee.store.accounts import Accounts
+from referee.store.store import Store
+
+_IF_TRUSTED = "If you trust every entrant with your machine and the cards, serve with --trusted."
+
+
+def read_hosted_league(path: Path, trusted: bool, seats: int | None = None) -> League:
+    """A ladder, unless the file says otherwise, and for strangers only in the sandbox."""
+    league = read_league(path, seats=seats, format=None if _names_format(path) else "ladder")
+    settings = league.settings
+    if trusted:
+        return league
+    if settings.seed is not None:
+        raise BadInputError(
+            f"{path} has a seed, and an entrant who guesses it knows every card. Remove it. "
+            + _IF_TRUSTED
+        )
+    if settings.sandbox == "off":
+        raise BadInputError(
+            f"{path} turns the sandbox off, so entrants' code would run as you. Remove that line. "
+            + _IF_TRUSTED
+        )
+    try:
+        Sandbox.choose("required")
+    except CroupierError as error:
+        raise CroupierError(f"{error} {_IF_TRUSTED}") from None
+    # So that a worker on another machine does not go without it either.
+    return replace(league, settings=settings.model_copy(update={"sandbox": "required"}))
+
+
+@contextmanager
+def hosted(store: Store, metrics: Metrics, hidden: tuple[Path, ...]) -> Iterator[Site]:
+    """`store` comes from `open_league`, so that no other process is hosting the league."""
+    _see_to_the_organisers_token(store)
+    site = Site(store.folder.absolute(), metrics=metrics, hidden=hidden)
+    threading.Thread(target=_prepare_search, args=(site,), name="search", daemon=True).start()
+    with Examiner(site.folder, hidden, site.board.forget) as examiner:
+        site.desk = Desk(site.folder, examiner.wake)
+        yield site
+
+
+def _names_format(path: Path) -> bool:
+    # Reading the league says what is wrong with a file that cannot be read.
+    with suppress(OSError), path.open("rb") as file:
+        content = Document.parse(file.read(MAX_BYTES + 1), str(path)).content
+        return any(fold(key) == "format" and value for key, value in content.items())
+    return False
+
+
+def _see_to_the_organisers_token(store: Store) -> None:
+    """Deleting the file and starting again replaces the token."""
+    accounts, file = Accounts(store.database), store.folder / TOKEN_FILE
+    organiser = accounts.put(ORGANISER)
+    try:
+        if (
+            file.exists()
+            and accounts.holding(file.read_text(errors="replace").strip()) == organiser
+        ):
+            return
+        file.unlink(missing_ok=True)
+        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as new:
+            print(accounts.issue(organiser.id), file=new)
+    except OSError as error:
+        raise CroupierError(f"Cannot keep the token in {file}: {error.strerror}.") from error
+
+
+def _prepare_search(site: Site) -> None:
+    with suppress(CroupierError), site.open() as store:
+        site.search.prepare(store)
