@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 
-from referee.cluster.contract import Crew, Reported
+from referee.cluster.contract import Crew, Joined, Reported
 from referee.league.backlog import Backlog
 from referee.league.bench import BenchWatch
 from referee.league.dispatch import Dispatcher
@@ -136,6 +136,8 @@ class Coordinator:
         self._keep([event.report for event in reported], incidents, self._waited_at - away)
         returned = [held for event in reported for held in self._dispatcher.settle(*event)]
         returned += self._staffing.note(events)
+        if any(isinstance(event, Joined) and event.warning for event in events):
+            self._store.set_fact("ran_without_sandbox", True)
         self._judge(incidents)
         self.planner.put_back(returned)
 
