@@ -1,0 +1,175 @@
+"""How quickly each page is served for a large league, whose results are made up.
+
+python -m benchmarks.pages [--bots 200] [--matches 1000000] [--format swiss] [--keep DIR]
+"""
+
+import argparse
+import random
+import statistics
+import tempfile
+import time
+from itertools import count
+from pathlib import Path
+
+import httpx
+import numpy as np
+
+from croupier.games.schweller import Schweller
+from referee.league.stage import StageState
+from referee.model.match import Match, Plan
+from referee.model.program import Entry, Program
+from referee.model.pulse import Pulse
+from referee.model.report import Timing
+from referee.model.result import Outcomes, Result
+from referee.model.roster import MAIN_STAGE, Status
+from referee.model.settings import Settings
+from referee.server.app import create_app
+from referee.server.listening import listen, serving
+from referee.server.site import Site
+from referee.store.store import Store
+from referee.table.table import Seat, Table, play_choices
+
+_WORDS = [
+    "amber",
+    "brisk",
+    "calm",
+    "deft",
+    "eager",
+    "frugal",
+    "greedy",
+    "hasty",
+    "icy",
+    "jolly",
+    "keen",
+    "lucky",
+]
+_BEASTS = [
+    "otter",
+    "heron",
+    "lynx",
+    "badger",
+    "magpie",
+    "stoat",
+    "newt",
+    "marten",
+    "wren",
+    "pike",
+    "moth",
+    "hare",
+]
+_A_SECOND = 400
+
+
+def make_league(folder: Path, bots: int, matches: int, seats: int, format: str) -> None:
+    """The format seats the bots. Only the first match is played, and so has moves."""
+    game = Schweller(seats)
+    settings = Settings(
+        name="Made-up league", game=game.name, seats=seats, options=game.options, format=format
+    )
+    rng = np.random.default_rng(1)
+    with Store.create(folder, settings, b"secret", game=game.name, rules_version=1) as store:
+        store.database.trust_the_system()
+        stage = store.stages.put(MAIN_STAGE, format, {}, matches, duplicate=False)
+        for number in range(bots):
+            name = f"{_WORDS[number % 12]}-{_BEASTS[number // 12 % 12]}-{number}"
+            version = store.roster.add(Entry(name, Program(code=name)))
+            store.roster.set_status(version, Status.ACTIVE)
+            store.stages.enter(stage.id, [version])
+            timing = Timing()
+            for seconds in rng.lognormal(-8, 1, 50):
+                timing.note(1000, 1000 * seconds)
+            store.logs.add_timings({version: timing})
+        state, strengths = StageState(store, stage), rng.normal(0, 0.6, bots + 1)
+        assert state.format is not None
+        rated_at = 0
+        while isinstance(plan := state.format.next(state.situation(2000)), Plan):
+            first = store.schedule.add(stage.id, plan)
+            merits = strengths[plan.lineups] + rng.gumbel(size=plan.lineups.shape)
+            scores = np.round(15 * merits - 80)
+            ranks = 1 + (scores[:, None, :] > scores[:, :, None]).sum(axis=2)
+            rows = zip(count(first), plan.lineups.tolist(), scores.tolist(), ranks.tolist())
+            results = [Result(id, id, tuple(a), tuple(b), tuple(c), 180) for id, a, b, c in rows]
+            if first == 1:
+                results[0] = _played(game, Match(1, 1, results[0].lineup))
+            for at in range(0, len(results), 2000):
+                store.results.add(results[at : at + 2000])
+                state.tally.add(Outcomes.of(results[at : at + 2000], seats))
+                if (played := state.tally.matches) >= 1.1 * rated_at:
+                    rated = [row for row in state.ratings().rows if row.rated]
+                    ratings = {row.version: (row.rating, row.low, row.high) for row in rated}
+                    store.history.add_ratings(stage.id, played, time.time(), ratings)
+                    rated_at = played
+            state.see_schedule()
+        store.results.save_tally(stage.id, state.tally)
+        _add_pulses(store, state.tally.matches, rng)
+
+
+def _played(game: Schweller, match: Match) -> Result:
+    rng = random.Random(1)
+    queue: list[Seat] = []
+    table = Table(game, b"secret", match, [queue] * game.seats, [])
+    while queue:
+        seat = queue.pop()
+        seat.choice = rng.choice(seat.legal[:-1] or seat.legal)
+        play_choices([seat])
+    return table.result()
+
+
+def _add_pulses(store: Store, matches: int, rng: np.random.Generator) -> None:
+    totals = np.cumsum(rng.gamma(8, size=matches // _A_SECOND + 2))
+    began = time.time() - len(totals)
+    with store.database.writing():
+        for second, share in enumerate((totals / totals[-1]).tolist(), 1):
+            done, at = round(share * matches), began + second
+            figures = (done, 180 * done, 0, matches, min(matches - done, 9000), 4096, 8, 8, 128)
+            store.history.add_pulse(
+                Pulse(at, began, "finished" if share == 1 else "running", *figures)
+            )
+
+
+def measure(folder: Path, times: int = 7) -> None:
+    site = Site(folder)
+    with site.open() as store:
+        versions = store.roster.versions()
+        print(f"{len(versions)} bots, {store.results.last_arrival():,} matches")
+        name = versions[1].name
+    paths = ["/", "/head-to-head", "/rounds", "/throughput", "/matches", f"/matches?bot={name}"]
+    paths += [f"/bots/{name}", "/matches/1", "/play", "/rules"]
+    print(f"{'page':<30}{'first ms':>10}{'stale ms':>10}{'median ms':>11}{'kB':>7}")
+    with (
+        serving(create_app(site), listen("127.0.0.1", 0)) as address,
+        httpx.Client(base_url=address, timeout=120, trust_env=False) as client,
+    ):
+
+        def fetch(path: str) -> float:
+            began = time.perf_counter()
+            client.get(path).raise_for_status()
+            return 1000 * (time.perf_counter() - began)
+
+        for path in paths:
+            first = fetch(path)
+            site.board.forget()
+            stale = fetch(path)
+            median = statistics.median(fetch(path) for _ in range(times))
+            size = len(client.get(path).content) / 1000
+            print(f"{path:<30}{first:>10.0f}{stale:>10.0f}{median:>11.0f}{size:>7.0f}")
+    print("stale: the standings had to be worked out again, as they are now and then in a run")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--bots", type=int, default=200)
+    parser.add_argument("--matches", type=int, default=1_000_000)
+    parser.add_argument("--seats", type=int, default=5)
+    parser.add_argument("--format", default="round-robin")
+    parser.add_argument("--keep", type=Path, help="a folder for the league, to use it again")
+    asked = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = asked.keep or Path(scratch)
+        if not Store.exists(folder):
+            make_league(folder, asked.bots, asked.matches, asked.seats, asked.format)
+        measure(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""`croupier web`."""
+
+from typing import Annotated
+
+import typer
+
+from referee.cli import options
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(web)
+
+
+def web(
+    data: options.StoredData = None,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port, or 0 for any that is free.")
+    ] = 8000,
+) -> None:
+    """Show a league in the browser, also while it runs.
+
+    It listens on this machine alone, has no accounts, and never writes to the league.
+    """
+    import time
+
+    from starlette.middleware.trustedhost import TrustedHostMiddleware
+
+    from referee.cli.running import interruptions
+    from referee.cli.terminal import say, show_log
+    from referee.server.app import create_app
+    from referee.server.listening import listen, serving
+    from referee.server.site import Site
+
+    show_log()
+    site = Site(options.stored_data(data))
+    with site.open() as store, interruptions() as interrupted:
+        app = create_app(site)
+        # Otherwise any web site could point a name of its own at this machine, and read it.
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
+        with serving(app, listen("127.0.0.1", port)) as address:
+            say(f"{store.settings.name} is at {address}. Press Ctrl-C to stop.")
+            indexing = site.search.prepare(store)
+            while not interrupted():
+                if next(indexing, "done"):
+                    time.sleep(0.2)

@@ -1,0 +1,102 @@
+"""One version of a bot: how it has done and, for its owner, how it has failed."""
+
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from referee.model.quantities import show_duration
+from referee.model.report import LATENCY_BOUNDS, Timing
+from referee.model.roster import Version
+from referee.ratings.standings import Meetings
+from referee.ratings.tally import Tally
+from referee.server import disclosure
+from referee.server.pages.frame import VisitorHere, query
+from referee.server.pages.matches import MatchLine, latest, version_named
+from referee.server.pages.standings import ratings_chart
+from referee.store.search import Wanted
+from referee.store.store import Store
+
+router = APIRouter()
+
+_LISTED = 8
+_LOOKED_AT = 500
+"""The worst matches are sought among the latest so many."""
+_MOST_INCIDENTS = 20
+_MOST_OUTPUT = 20_000
+
+
+@router.get("/bots/{name}")
+def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
+    store, account = visitor.store, visitor.account
+    version = version_named(store, name)
+    stages = [
+        known.name
+        for known in store.stages.all()
+        if known.rated and version.id in store.stages.entered(known.id)
+    ]
+    stage = stage or next(reversed(stages), None)
+    posted = visitor.site.board.standings(stage, retired=True)
+    rows = {row["bot"]: row for row in posted.report["standings"]}
+    field = visitor.site.board.standings(stage).report["standings"]
+    row = rows.get(version.name)
+    versions = store.roster.versions()
+    met = _meetings(posted.tally, version.id)
+    lines, _ = latest(visitor, Wanted([version.id]), _LOOKED_AT)
+    timing = store.logs.timings().get(version.id, Timing())
+    return visitor.page(
+        "bot.html",
+        version=version,
+        row=row,
+        place=next((r["place"] for r in field if r["bot"] == version.name and r["rated"]), None),
+        stage=posted.stage.name,
+        stages=[(known, query(stage=known)) for known in stages],
+        history=ratings_chart(store, posted, {version.id: row} if row else {}, band=True),
+        timing=timing,
+        bars=_bars(timing),
+        opponents=[(versions[id].name, met[id]) for id in sorted(met, key=lambda v: met[v].share)],
+        recent=lines[:_LISTED],
+        worst=sorted(lines, key=lambda line: _merit(line, version))[:_LISTED],
+        looked_at=len(lines),
+        versions=[
+            (v, rows.get(v.name)) for v in reversed(versions.values()) if v.bot == version.bot
+        ],
+        hosted=visitor.site.hosted,
+        private=_logs(store, version) if account and account.may_manage(version.owner) else None,
+    )
+
+
+def _meetings(tally: Tally, version: int) -> dict[int, Meetings]:
+    pairs, met = tally.pairs(), {}
+    for side, order in ((0, 1), (1, -1)):
+        own = pairs.versions[:, side] == version
+        others, results = pairs.versions[own, 1 - side], pairs.results[own, ::order]
+        met |= {id: Meetings(*r) for id, r in zip(others.tolist(), results.tolist(), strict=True)}
+    return met
+
+
+def _merit(line: MatchLine, version: Version) -> tuple[bool, int, float]:
+    own = [seat for seat in line.seats if seat.version == version.id][-1]
+    return not own.fault, -own.rank, own.score
+
+
+def _bars(timing: Timing) -> list[tuple[str, float, float]]:
+    """A label, a share and a height for each span of time, from just before those that occur."""
+    used = [at for at, count in enumerate(timing.counts) if count]
+    if not used:
+        return []
+    labels = [*(show_duration(bound).replace(".0", "") for bound in LATENCY_BOUNDS), "longer"]
+    bars = [
+        (label, count / timing.decisions, 100 * count / max(timing.counts))
+        for label, count in zip(labels, timing.counts, strict=True)
+    ]
+    first = max(min(used[0] - 1, len(bars) - 6), 0)
+    return bars[first : max(used[-1] + 1, first + 6)]
+
+
+def _logs(store: Store, version: Version) -> dict[str, Any]:
+    output = disclosure.served_output(store, version.id, most=2**31)
+    return {
+        "incidents": disclosure.served_incidents(store, version.id, _MOST_INCIDENTS),
+        "output": output.text[-_MOST_OUTPUT:],
+        "sealed": output.sealed,
+    }

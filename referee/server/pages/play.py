@@ -1,0 +1,117 @@
+"""A seat for a person."""
+
+from itertools import cycle, islice
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+from fastapi.responses import JSONResponse
+
+from referee.model.errors import BadInputError
+from referee.model.program import Entry
+from referee.model.roster import Status, Version
+from referee.model.text import quote
+from referee.server.errors import NotFoundError
+from referee.server.guard import explain
+from referee.server.pages.frame import HEADERS, Visitor, VisitorHere
+from referee.server.pages.lobby import Lobby, Visit
+from referee.server.pages.scenes import is_card_game
+
+router = APIRouter(prefix="/play")
+
+
+@router.get("")
+def choose_opponents(visitor: VisitorHere, bot: str | None = None) -> Response:
+    return _form(visitor, [bot] if bot else [])
+
+
+@router.post("")
+def sit_down(visitor: VisitorHere, bot: Annotated[list[str], Form()]) -> Response:
+    lobby, store, field = _lobby(visitor.request), visitor.store, _field(visitor)
+    try:
+        if len(bot) != store.settings.seats - 1:
+            raise BadInputError(f"Expected {store.settings.seats - 1} opponents, got {len(bot)}.")
+        if absent := [name for name in bot if name not in field]:
+            raise BadInputError(f"{quote(absent[0])} is not playing now. Choose another.")
+        if earlier := lobby.find(visitor.cookie("table")):
+            earlier.leave()
+        entries = [Entry(name, field[name].program) for name in bot]
+        visit = lobby.seat(store, entries, visitor.site.hidden)
+    except BadInputError as error:
+        return _form(visitor, bot, *explain(error))
+    return visitor.send_to(f"/play/{visit.key}", table=visit.key)
+
+
+@router.get("/{key}")
+def table(visitor: VisitorHere, key: str) -> Response:
+    visit, game = _visit(visitor.request, key), visitor.game()
+    return visitor.page("play.html", here="/play", visit=visit, game=game, cards=is_card_game(game))
+
+
+@router.get("/{key}/sight")
+async def sight(
+    request: Request, key: str, seen: Annotated[int | None, Query(ge=0)] = None
+) -> Response:
+    """With the scenes after the first `seen`; or else those since the person was last asked."""
+    visit = _visit(request, key)
+    now = visit.sight
+    count = now.seen - (now.seen_before if seen is None else min(seen, now.seen))
+    shown = {key: getattr(now, key) for key in ("state", "turn", "legal", "seen", "text")} | {
+        "scenes": [vars(scene) for scene in now.scenes[max(len(now.scenes) - count, 0) :]],
+        # A fault's detail may name a card.
+        "faults": [
+            f"{visit.names[fault.seat]} forfeited ({fault.kind}). The referee plays on for it."
+            for fault in now.faults
+        ],
+        "scores": now.scores,
+        "ranks": now.ranks,
+    }
+    return JSONResponse(shown, headers=HEADERS)
+
+
+@router.post("/{key}/moves", status_code=204)
+async def move(
+    request: Request, key: str, turn: Annotated[int, Form()], action: Annotated[str, Form()]
+) -> None:
+    _visit(request, key).choose(turn, action)
+
+
+@router.post("/{key}/leave")
+def leave(visitor: VisitorHere, key: str) -> Response:
+    if visit := _lobby(visitor.request).find(key):
+        visit.leave()
+    return visitor.send_to("/play", table="")
+
+
+def _form(visitor: Visitor, wanted: list[str], status: int = 200, problem: str = "") -> Response:
+    lobby, game, field = _lobby(visitor.request), visitor.game(), _field(visitor)
+    ranked = [row["bot"] for row in visitor.site.board.standings().report["standings"]]
+    bots = [name for name in dict.fromkeys([*ranked, *field]) if name in field]
+    chosen = [name for name in wanted if name in field]
+    chosen += [name for name in bots if name not in chosen]
+    visit = lobby.find(visitor.cookie("table"))
+    return visitor.page(
+        "lobby.html",
+        status,
+        game=game,
+        lobby=lobby,
+        bots=bots,
+        chosen=list(islice(cycle(chosen), game.seats - 1)),
+        visit=visit if visit and visit.is_open else None,
+        problem=problem,
+    )
+
+
+def _field(visitor: Visitor) -> dict[str, Version]:
+    versions = visitor.store.roster.versions().values()
+    return {version.name: version for version in versions if version.status is Status.ACTIVE}
+
+
+def _lobby(request: Request) -> Lobby:
+    lobby: Lobby = request.app.state.lobby
+    return lobby
+
+
+def _visit(request: Request, key: str) -> Visit:
+    if visit := _lobby(request).find(key):
+        return visit
+    raise NotFoundError("This table has closed. You can take a seat at another, under Play.")

@@ -1,0 +1,98 @@
+"""A record as the steps that a replay goes through: one deal of it, or all of another game."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from croupier.cards import Card
+from croupier.game import Game
+from croupier.view import Action
+from referee.model.errors import BadInputError
+from referee.server.pages.scenes import Witness, faces, is_card_game, split_deals
+from referee.table.table import turn_of
+from referee.table.verify import Record, Replay
+
+
+@dataclass(frozen=True)
+class Reel:
+    steps: list[dict[str, Any]]
+    """The start, and then one for each move."""
+    forfeits: list[dict[str, int]]
+    """Each forfeited `seat`, and the `move` at which it failed, counted from this reel's start."""
+    cards: bool = False
+    deal: int = 1
+    deals: int = 1
+    aside: str = ""
+
+    @property
+    def any_shown(self) -> bool:
+        return self.cards and any(any(step["shown"]) for step in self.steps)
+
+
+def seat_names(record: Record) -> list[str]:
+    """A bot that has several seats is told apart by their numbers."""
+    counts = Counter(record.seats)
+    return [f"{name} ({at})" if counts[name] > 1 else name for at, name in enumerate(record.seats)]
+
+
+def deal_of(record: Record, move: int) -> int:
+    """The deal, from 1, in which a match's move was made."""
+    for number, deal in enumerate(record.deals or (), 1):
+        if (move := move - len(deal.moves)) < 0:
+            return number
+    return 1
+
+
+def reel_of(record: Record, game: Game, deal: int) -> Reel:
+    """The record is refereed afresh, so that what is shown is what the rules give."""
+    if is_card_game(game):
+        return _card_reel(record, game, deal)
+    return Reel(_text_steps(record, game), _forfeits(record, 0))
+
+
+def _card_reel(record: Record, game: Game, deal: int) -> Reel:
+    deals, names = record.deals or [], seat_names(record)
+    if not 1 <= deal <= len(deals):
+        raise BadInputError(f"This match has deals 1 to {len(deals)}, but not {deal}.")
+    replay = Replay(record, game)
+    for _ in replay:
+        pass
+    by_seat = []
+    for seat in range(game.seats):
+        events = split_deals(replay.state.events(seat))
+        witness = Witness(game, seat, names, earlier=b"".join(events[: deal - 1]))
+        by_seat.append(witness.see(events[deal - 1]))
+    steps = [
+        vars(scenes[0]) | {"hands": [scene.hands[seat] for seat, scene in enumerate(scenes)]}
+        for scenes in zip(*by_seat, strict=True)
+    ]
+    forfeits = _forfeits(record, sum(len(earlier.moves) for earlier in deals[: deal - 1]))
+    aside = faces(sorted(map(Card, deals[deal - 1].aside)))
+    return Reel(steps, forfeits, cards=True, deal=deal, deals=len(deals), aside=aside)
+
+
+def _text_steps(record: Record, game: Game) -> list[dict[str, Any]]:
+    names, replay = seat_names(record), Replay(record, game)
+    views = [game.view(seat, game.seats, game.options) for seat in range(game.seats)]
+    steps = [{"says": "The match began.", "position": _by_seat(names, range(game.seats), "seat")}]
+    for step in replay:
+        for seat, action in step:
+            view, turn = views[seat], turn_of(game, replay.state, seat)
+            if game.actions:
+                view.unread += turn.shown
+                view.legal = tuple(game.actions[number] for number in turn.legal)
+            else:
+                view.observation, view.legal = turn.shown, tuple(map(Action, *turn[1:]))
+            says = f"{names[seat]}: {replay.state.action_name(seat, action)}"
+            steps.append({"says": says, "position": f"Before this move it saw:\n{view}"})
+    steps[-1]["position"] += f"\n\n{_by_seat(names, replay.state.scores(), 'scored')}"
+    return steps
+
+
+def _by_seat(names: Sequence[str], figures: Sequence[float], what: str) -> str:
+    return "\n".join(f"{name}: {what} {n:g}" for name, n in zip(names, figures, strict=True))
+
+
+def _forfeits(record: Record, earlier_moves: int) -> list[dict[str, int]]:
+    return [{"seat": fault.seat, "move": fault.move - earlier_moves} for fault in record.faults]

@@ -1,0 +1,70 @@
+"""How fast the league is going, from the pulses in its store."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from fastapi import APIRouter, Response
+
+from referee.model.pulse import Pulse
+from referee.server.pages import wording
+from referee.server.pages.charts import Chart, Line, Scale, clock_step, line_chart
+from referee.server.pages.frame import VisitorHere
+
+router = APIRouter()
+
+_MOST_POINTS = 120
+_LEAST_MATCHES_A_POINT = 5
+
+
+@router.get("/throughput")
+def throughput(visitor: VisitorHere) -> Response:
+    pulses = visitor.store.history.pulses()
+    run = [pulse for pulse in pulses if pulse.began_at == pulses[-1].began_at]
+    if not run:
+        return visitor.page("throughput.html", live=visitor.pace, now=None)
+    first, now = run[0], run[-1]
+    seconds = max(now.at - first.at, 1e-3)
+    return visitor.page(
+        "throughput.html",
+        live=visitor.pace,
+        now=now,
+        progress=visitor.status,
+        mean_matches=(now.matches - first.matches) / seconds,
+        mean_decisions=(now.decisions - first.decisions) / seconds,
+        most_workers=max(pulse.workers for pulse in run),
+        charts=_charts(run),
+    )
+
+
+def _charts(run: Sequence[Pulse]) -> list[tuple[str, Chart]]:
+    times = np.array([pulse.at - pulse.began_at for pulse in run])
+    x = Scale(0, max(float(times[-1]), 1))
+    step = clock_step(x.high / 5)
+    ticks = [(at, wording.elapsed(at, step)) for at in x.ticks(step=step)]
+    played = (run[-1].matches - run[0].matches) // _LEAST_MATCHES_A_POINT
+    spans = max(min(_MOST_POINTS, len(run) // 2, max(played, 10)), 1)
+    edges = np.linspace(times[0], max(times[-1], times[0] + 1e-3), spans + 1)
+    sampled = np.unique(times.searchsorted(np.linspace(0, times[-1], 2 * _MOST_POINTS)))
+
+    def a_second(field: str) -> Line:
+        totals = np.interp(edges, times, [getattr(pulse, field) for pulse in run])
+        gains = (np.diff(totals) / np.diff(edges)).tolist()
+        return Line(field, list(zip(edges.tolist(), [gains[0], *gains], strict=True)))
+
+    def level(field: str, name: str = "") -> Line:
+        return Line(name or field, [(times[at], getattr(run[at], field)) for at in sampled])
+
+    def chart(*lines: Line, least_step: float = 1) -> Chart:
+        y = Scale(0, max(up for line in lines for _, up in line.points))
+        first = lines[0].points
+        filled = lines[0]._replace(band=[(first[0][0], 0), *first, (first[-1][0], 0)])
+        return line_chart([filled, *lines[1:]], ticks, x, y, wording.brief, least_step)
+
+    return [
+        ("Matches a second", chart(a_second("matches"), least_step=0)),
+        ("Decisions a second", chart(a_second("decisions"), least_step=0)),
+        ("Queue", chart(level("queued", "matches waiting"), level("tables", "being played"))),
+        ("Workers", chart(level("busy"), level("workers", "in all"))),
+        ("Bot processes", chart(level("processes"))),
+        ("Faults so far", chart(level("faults"))),
+    ]
