@@ -31,14 +31,16 @@ class Code(NamedTuple):
     """The bot's own, with `protocol` settled."""
 
 
-def take_in(source: Path, shelf: Path, limits: ArchiveLimits = DEFAULT_LIMITS) -> Code:
-    """Raises BadInputError, whose message starts with `source`."""
+def take_in(
+    source: Path, shelf: Path, limits: ArchiveLimits = DEFAULT_LIMITS, game_module: str = ""
+) -> Code:
+    """Raises BadInputError, whose message starts with `source`. Any bot may import its game."""
     try:
         with _opened(source, limits, shelf) as files:
             manifest = manifest_in(files)
             protocol = recipe_for(files, manifest).protocol
             if files.names == [source.name] and source.suffix == ".py":
-                _refuse_lost_siblings(source, files.text(source.name))
+                _refuse_lost_siblings(source, files.text(source.name), game_module)
             return Code(_shelve(files, shelf), manifest.model_copy(update={"protocol": protocol}))
     except OSError as error:
         raise CroupierError(f"cannot store {source} in {shelf}: {error.strerror}.") from error
@@ -61,7 +63,7 @@ def _opened(source: Path, limits: ArchiveLimits, shelf: Path | None = None) -> I
         raise BadInputError(printable(f"{source}: {error}")) from None
 
 
-def _refuse_lost_siblings(source: Path, text: str) -> None:
+def _refuse_lost_siblings(source: Path, text: str, game_module: str) -> None:
     """Such a bot works where its author runs it, and would fail once it travels alone."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -76,7 +78,7 @@ def _refuse_lost_siblings(source: Path, text: str) -> None:
             modules = [statement.module or statement.names[0].name]
         for module in modules:
             top, *rest = module.split(".")
-            if top in (source.stem, "croupier") or top in sys.stdlib_module_names:
+            if top in (source.stem, "croupier", game_module) or top in sys.stdlib_module_names:
                 continue
             for sibling in (f"{top}.py", f"{top}/__init__.py", "/".join([top, *rest]) + ".py"):
                 if os.path.isfile(source.parent / sibling):  # noqa: PTH113 (Path's raises on long names)

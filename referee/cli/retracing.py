@@ -114,7 +114,8 @@ def _tell(steps: Iterable[Retraced], name: str, settings: Settings) -> bool:
             _print(f"{where}, it plays {answer}, where the record has {decision.played}.")
             if differing <= _MOST_POSITIONS:
                 _print(indent(decision.position, "    "))
-    _print(f"\nIt was asked {asked} times, and differs from the record in {differing or 'none'}.")
+    turns = f"{asked} turn{'' if asked == 1 else 's'}"
+    _print(f"\nIt differs from the record in {differing or 'none'} of {turns}.")
     return not differing
 
 

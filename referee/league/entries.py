@@ -5,6 +5,7 @@ from pathlib import Path
 
 from croupier.games.registry import find_game
 from referee.bots.intake import Code, take_in
+from referee.bots.plugin import plugin_for
 from referee.league.candidates import Candidate, check_plays
 from referee.model.program import Entry, Program
 from referee.model.settings import Settings
@@ -18,7 +19,9 @@ def enter(candidate: Candidate, shelf: Path, settings: Settings) -> Entry:
 def enter_all(candidates: Sequence[Candidate], shelf: Path, settings: Settings) -> list[Entry]:
     """The same for many. Files that several share, as in a sweep, are read once."""
     sources = dict.fromkeys(candidate.source for candidate in candidates)
-    codes = {source: take_in(source, shelf, settings.archive) for source in sources}
+    plugin = plugin_for(settings.game)
+    module = plugin.source.path.stem if plugin else ""
+    codes = {source: take_in(source, shelf, settings.archive, module) for source in sources}
     return [_entry(candidate, codes[candidate.source], settings) for candidate in candidates]
 
 

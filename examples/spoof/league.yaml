@@ -1,0 +1,6 @@
+name: spoof
+game: spoof  # or, with nothing installed: ./spoof/
+matches: 300
+bots:
+  - ./counter.py
+  - sample:random
