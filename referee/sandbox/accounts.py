@@ -2,7 +2,6 @@
 
 import os
 import re
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple, Protocol
@@ -149,11 +148,26 @@ class PortableAccounts:
         return Size(memory, threads)
 
 
-_own = ProcAccounts()
-_own_lock = threading.Lock()
+OwnWaits = dict[str, tuple[int, int]]
+"""For each of our threads, the nanoseconds that it has waited for a CPU, and how many times."""
 
 
-def own_waits() -> float:
-    """Seconds that this process's threads have waited for a CPU, or 0 where that is not known."""
-    with _own_lock:
-        return _own.times([os.getpid()])[1]
+def own_waits() -> OwnWaits:
+    """Empty where the system does not tell."""
+    waits = {}
+    with suppress(OSError):
+        for thread in os.listdir("/proc/self/task"):  # noqa: PTH208
+            with suppress(*_GONE):
+                _, waited, times = read(f"/proc/self/task/{thread}/schedstat").split()
+                waits[thread] = int(waited), int(times)
+    return waits
+
+
+def mean_wait(before: OwnWaits, after: OwnWaits) -> float:
+    """The seconds that one of our threads waited for a CPU, each time, between two readings."""
+    waited = times = 0
+    for thread, (waited_after, times_after) in after.items():
+        waited_before, times_before = before.get(thread, (0, 0))
+        waited += max(waited_after - waited_before, 0)
+        times += max(times_after - times_before, 0)
+    return waited / 1e9 / max(times, 1)

@@ -17,10 +17,8 @@ class Clock:
     def __init__(self, settings: ClockSettings) -> None:
         self._settings = settings
         self.left = settings.bank
-        self._unanswered = 0.0
-        """Wall time charged since the last answer."""
         self._idle = 0.0
-        """The part of it that an audit found to be neither CPU time nor a wait."""
+        """What it is down by that was not CPU time, and may yet prove to have been a wait."""
         self._open_period()
 
     def _open_period(self) -> None:
@@ -31,20 +29,19 @@ class Clock:
 
     def spend(self, seconds: float) -> None:
         self.owed += seconds
-        self._unanswered += seconds
         self.left -= seconds
 
     def gain(self, answers: int) -> None:
         gain = answers * self._settings.per_move
         self._gained += gain
-        self._unanswered = self._idle = 0.0
         self.left = min(self.left + gain, self._settings.bank)
+        self._idle = min(self._idle, self._settings.bank - self.left)
 
     def audit(self, cpu: float, waited: float) -> None:
         """Takes the CPU time used, and the time spent waiting for a CPU, since the last audit."""
-        # The kernel books a wait only as it ends, and an earlier audit may have charged for it.
+        # The kernel books a wait only as it ends, and our own are known only on average. So waits
+        # that one audit finds too many of make up for those that an earlier one missed.
         idle = max(self.owed - waited - cpu, -min(self._idle, waited))
-        self._idle = min(self._idle + idle, self._unanswered)
         charge = cpu + idle
         self.left = min(
             self.left + max(self.owed - charge, 0),
@@ -52,11 +49,12 @@ class Clock:
             self._opening + self._gained - charge,
             self._settings.bank,
         )
+        self._idle = min(self._idle + idle, self._settings.bank - self.left)
         self._open_period()
 
     def restart(self) -> None:
         """For a new process: dying must not fill the bank."""
         least = max(self._settings.per_move, _LEAST_AFTER_RESTART)
         self.left = max(self.left, min(least, self._settings.bank))
-        self._unanswered = self._idle = 0.0
+        self._idle = 0.0
         self._open_period()

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from referee.model.result import FaultKind
 from referee.model.settings import ClockSettings
-from referee.sandbox.accounts import own_waits
+from referee.sandbox.accounts import mean_wait, own_waits
 from referee.sandbox.launch import Ending, Launch, Usage
 from referee.table.clock import Clock
 from referee.wire import messages
@@ -21,8 +21,11 @@ _STEP = 0.05
 _GRACE = 0.25
 """The kernel books a wait for a CPU only when it ends, so a flag in mid-wait is held this long."""
 _AUDIT_EVERY = 0.25
-_MOST_DELAY = 0.05
-"""The most by which our own waits for a CPU are taken to hold up a message, in each direction."""
+_HANDOVERS = 3
+"""A message passes through so many of our threads, either way, and each may wait for a CPU."""
+_DOUBT, _MOST_DOUBT = 30, 0.15
+"""That delay is known only on average. So a clock may be overdrawn by so many times it, up to so
+many seconds, which on a quiet host is next to nothing. An overdraft is owed like any other time."""
 _DYING_SECONDS = 2.0
 _MOST_STRETCH = 30
 """Waits for a CPU can stretch a clock so many times. A bot might arrange them, to stall us."""
@@ -57,22 +60,26 @@ class DeathError(Exception):
 
 
 class OwnDelay:
-    """The share of recent time in which this process waited for a CPU, holding up its bots."""
+    """How long this process has lately held up a message, by waiting for a CPU.
+
+    The sum of our threads' waits would not do. They overlap, and most hold nothing up, so on a
+    busy host they would excuse a bot that sleeps for ever.
+    """
 
     def __init__(self) -> None:
-        self._at, self._waited, self._share = monotonic(), own_waits(), 0.0
+        self._at, self._waits, self._seconds = monotonic(), own_waits(), 0.0
 
-    def share(self, fresh: bool = False) -> float:
+    def seconds(self, fresh: bool = False) -> float:
         """With `fresh`, the moments since the last reading count too."""
         now = monotonic()
         due = now - self._at > 2 * _AUDIT_EVERY
         if not (due or fresh):
-            return self._share
-        waited = own_waits()
-        share = min((waited - self._waited) / max(now - self._at, 1e-6), 1.0)
+            return self._seconds
+        waits = own_waits()
+        seconds = _HANDOVERS * mean_wait(self._waits, waits)
         if due:
-            self._at, self._waited, self._share = now, waited, share
-        return max(share, self._share)
+            self._at, self._waits, self._seconds = now, waits, seconds
+        return max(seconds, self._seconds)
 
 
 class Connection:
@@ -131,10 +138,7 @@ class Connection:
         """Puts the clock right from the kernel's accounts."""
         before, self.usage = self.usage, self.process.usage()
         self.most_memory = max(self.most_memory, self.usage.memory)
-        # Unbounded, a busy host would excuse a bot that sleeps for ever.
-        delay = self._crossings * _MOST_DELAY
-        if delay:
-            delay = min(delay, clock.owed * self._delay.share(fresh=clock.left < 0))
+        delay = self._crossings and self._crossings * self._delay.seconds(fresh=clock.left < 0)
         clock.audit(self.usage.cpu - before.cpu, self.usage.waited - before.waited + delay)
         self._audited_at, self._crossings = monotonic(), 0
 
@@ -143,7 +147,7 @@ class Connection:
         self.audit(clock)
         if ending := self.process.wait(0):
             raise self._die(*ending)
-        if clock.left < 0:
+        if clock.left < -_MOST_DOUBT:
             raise self._die(FaultKind.TIMEOUT, "ran out of time")
 
     def close(self) -> None:
@@ -168,12 +172,16 @@ class Connection:
             self._crossings += message is not None
             if clock.left < 0 or now - self._audited_at > 2 * _AUDIT_EVERY:
                 self.audit(clock)
-            if message is not None and clock.left >= 0:
+            left = clock.left if clock.left >= 0 else clock.left + self._doubt()
+            if message is not None and left >= 0:
                 return message
             if ending := self.process.wait(0):
                 raise self._die(*ending)
-            if message is not None or clock.left < -_GRACE or patience < 0:
+            if message is not None or left < -_GRACE or patience < 0:
                 raise self._die(FaultKind.TIMEOUT, "ran out of time")
+
+    def _doubt(self) -> float:
+        return min(_DOUBT * self._delay.seconds(fresh=True), _MOST_DOUBT)
 
     def _die(self, kind: FaultKind, detail: str) -> DeathError:
         self.close()

@@ -1,10 +1,12 @@
-import hashlib
-import os
+import sys
 import threading
+import time
 
-from referee.sandbox.accounts import own_waits
+import pytest
+
+from referee.sandbox.accounts import mean_wait, own_waits
 from referee.sandbox.sandbox import Sandbox
-from tests.referee.sandbox.bots import PATIENCE, await_ready, eventually, python
+from tests.referee.sandbox.bots import await_ready, eventually, python
 
 
 def test_threads_that_spin_out_of_turn_are_all_charged(sandbox, folder, start):
@@ -78,16 +80,14 @@ def test_waits_for_a_cpu_are_counted(folder, start):
     assert process.usage().waited > 0.3
 
 
-def test_our_own_waits_outlast_the_threads_that_waited():
-    def crowd():
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-        hashlib.pbkdf2_hmac("sha256", b"", b"", 100_000)
-        readings.append(own_waits())
+def test_our_own_mean_wait_comes_from_the_threads_that_are_alive():
+    before = {"ended": (9 * 10**9, 1), "old": (10**9, 10)}
+    assert mean_wait(before, {"old": (2 * 10**9, 13), "new": (10**9, 1)}) == 0.5
+    assert mean_wait({}, {}) == 0
 
-    before, readings = own_waits(), []
-    threads = [threading.Thread(target=crowd) for _ in range(4)]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join(PATIENCE)
-    assert own_waits() >= max(readings) > before
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux reports waits")
+def test_our_own_waits_are_counted_for_each_thread():
+    me, before = str(threading.get_native_id()), own_waits()
+    time.sleep(0.001)
+    assert own_waits()[me][1] > before[me][1]
