@@ -57,6 +57,8 @@ def read_roster(
                 f"{place}: {len(cells)} cells under {len(titles)} titles. Give each column a "
                 "title, and put quotes around a name that holds the separator."
             )
+        if any("\n" in cells[at] for at in naming if at < len(cells)):
+            raise BadInputError(f"{place}: a quote is left open, or a name has two lines.")
         cells = (cells + [""] * len(titles))[: len(titles)]
         try:
             name = check_entrant_name(" ".join(cells[at] for at in naming))
@@ -116,7 +118,7 @@ def _table(
         except csv.Error as error:
             raise BadInputError(f"{file} is not CSV ({error}). Save it again.") from None
         for at, (_, cells) in enumerate(rows[:_HEADER_WITHIN]):
-            folded = [fold(cell.rstrip(":*")) for cell in cells]
+            folded = [fold(cell.rstrip(":*").replace("\n", " ")) for cell in cells]
             if naming := next((n for n in namings if set(n) <= set(folded)), None):
                 found.append((rows[at], rows[at + 1 :], [folded.index(title) for title in naming]))
     if not found:
@@ -136,7 +138,7 @@ def _rows(text: str, separator: str) -> Iterator[_Row]:
     )
     line = 1
     for cells in reader:
-        tidy = [printable(" ".join(cell.split())) for cell in cells]
+        tidy = [printable(re.sub(r"[^\S\n]+", " ", cell)).strip() for cell in cells]
         if any(tidy):
             yield line, tidy
         line = reader.line_num + 1

@@ -1,0 +1,176 @@
+"""Hosted leagues for tests, always behind a real server on loopback."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import httpx
+
+from referee.league.coordinator import Coordinator
+from referee.league.opening import brief_for, open_league
+from referee.league.verdict import Verdict
+from referee.metrics.metrics import Metrics
+from referee.server import choices
+from referee.server.app import create_app
+from referee.server.hosting import hosted, read_hosted_league
+from referee.server.keys import ADDRESS_FILE, TOKEN_FILE, announced
+from referee.server.listening import listen, serving
+from referee.store.store import Store
+from referee.store.submissions import Submissions
+from tests.harness import CrewWithoutRay, croupier
+
+PASSED = Verdict(ok=True, summary="It works.")
+
+
+def until(condition, seconds=150):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never came to that"
+        time.sleep(0.05)
+    return value
+
+
+def source(mark="", act="return view.legal[0]"):
+    """A Python bot. Each mark makes another version."""
+    return (
+        f"# {mark}\nimport os, time\nfrom croupier import Bot, run\n"
+        f"class Mine(Bot):\n    def act(self, view):\n        {act}\nrun(Mine)\n"
+    ).encode()
+
+
+class Caller:
+    def __init__(self, url, token=None):
+        self.url, self.token = url, token
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.http = httpx.Client(
+            base_url=f"{url}/api/v1", headers=headers, timeout=120, trust_env=False, verify=False
+        )
+
+    def __call__(self, method, path, status=None, **how):
+        """The answer's JSON, or for the refusal that `status` expects, its words."""
+        answer = self.http.request(method, path, **how)
+        assert answer.status_code == status if status else answer.is_success, answer.text
+        if answer.is_error:
+            return answer.json()["error"]
+        return answer.json() if answer.content else None
+
+    def get(self, path, status=None, **params):
+        return self("GET", path, status, params=params)
+
+    def send(self, name, content=None, status=None, filename="bot.py"):
+        params = {"filename": filename} | ({"name": name} if name else {})
+        content = source(name) if content is None else content
+        return self("POST", "/submissions", status, params=params, content=content)
+
+    def verdict(self, sent):
+        return until(lambda: (now := self.get(f"/submissions/{sent['id']}"))["done"] and now)
+
+    def run(self, *args, **how):
+        """A command, as this caller would run it."""
+        given = {"CROUPIER_LEAGUE": self.url, "CROUPIER_LEAGUE_TOKEN": self.token or ""}
+        return croupier(*args, env=os.environ | given, **how)
+
+
+class Host:
+    def __init__(self, folder):
+        self.folder = folder
+        self.url = (folder / ADDRESS_FILE).read_text().strip()
+        self.anybody = Caller(self.url)
+        self.organiser = Caller(self.url, (folder / TOKEN_FILE).read_text().strip())
+        self.site = self.brief = None
+
+    def entrant(self, name):
+        invited = {"entrants": [{"name": name}], "renew": True}
+        return Caller(self.url, self.organiser("POST", "/entrants", json=invited)[0]["token"])
+
+    def admin(self, *args, **how):
+        return croupier("admin", *args, "--data", self.folder, **how)
+
+    def standings(self, **params):
+        return {row["bot"]: row for row in self.anybody.get("/standings", **params)["standings"]}
+
+    def played(self, version):
+        return self.standings(retired=True).get(version, {"matches": 0})["matches"]
+
+    def statuses(self, bot):
+        return [version["status"] for version in self.anybody.get(f"/bots/{bot}")["versions"]]
+
+    def judge(self, sent, verdict=PASSED):
+        """Stands in for the check, where the host makes none."""
+        with Store.open(self.folder) as store:
+            choices.settle(store, Submissions(store.database).get(sent["id"]), verdict)
+        self.site.board.forget()
+        return self.organiser.get(f"/submissions/{sent['id']}")
+
+    @contextmanager
+    def playing(self):
+        """Runs the league, without Ray, while the block does."""
+        stop, failures = threading.Event(), []
+
+        def play():
+            with Store.open(self.folder) as store:
+                crew = _PatientCrew(self.brief, store.shelf)
+                try:
+                    Coordinator(store, crew, self.site.metrics).run(stop.is_set, linger=True)
+                except Exception as error:
+                    failures.append(error)
+                finally:
+                    crew.close()
+
+        thread = threading.Thread(target=play)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+            if failures:
+                raise failures[0]
+
+
+class _PatientCrew(CrewWithoutRay):
+    def wait(self, seconds):
+        events = super().wait(seconds)
+        time.sleep(0.02 if events else seconds)
+        return events
+
+
+@contextmanager
+def hosting(folder, league="game: commit", checks=False):
+    """A league in this process. Without `checks`, submissions wait for `Host.judge`."""
+    folder.mkdir(exist_ok=True)
+    (folder / "league.yaml").write_text(league)
+    read = read_hosted_league(folder / "league.yaml", trusted=True)
+    with ExitStack() as stack:
+        store = stack.enter_context(open_league(read, folder / "data"))
+        brief = brief_for(store, read)
+        examining = stack.enter_context(ExitStack())
+        site = examining.enter_context(hosted(store, Metrics(), brief.hidden))
+        if not checks:
+            examining.close()
+        url = stack.enter_context(serving(create_app(site), listen("127.0.0.1", 0)))
+        stack.enter_context(announced(store.folder, url))
+        host = Host(store.folder)
+        host.site, host.brief = site, brief
+        yield host
+
+
+@contextmanager
+def served(league: Path):
+    """`croupier serve`, on Ray. Gives the process and the host."""
+    folder, log = league.with_name("data"), league.with_name("serve.log")
+    command = [sys.executable, "-m", "referee.cli", "serve", league, "--data", folder]
+    with log.open("w") as written:
+        process = subprocess.Popen([*command, "--port", "0", "--workers", "1"], stderr=written)
+    try:
+        until(lambda: "Issue a token" in log.read_text() or process.poll() is not None)
+        assert process.poll() is None, log.read_text()
+        yield process, Host(folder)
+    finally:
+        process.terminate()
+        process.wait(120)

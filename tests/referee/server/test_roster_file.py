@@ -1,0 +1,61 @@
+import pytest
+
+from referee.model.errors import BadInputError
+from referee.server.roster_file import read_roster
+
+PLAIN = "Name,Number\nAnn Lee,007\nZoë,2\n"
+LISTED = [("Ann Lee", {"Number": "007"}), ("Zoë", {"Number": "2"})]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        PLAIN.encode(),
+        PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
+        PLAIN.replace("\n", "\r").encode("cp1252"),
+        PLAIN.replace(",", "\t").encode("utf-16"),
+        ("sep=;\n" + PLAIN.replace(",", ";")).encode(),
+        ("Name,\nSpring cup,\n,\n" + PLAIN + ",\n\nTotal,2\n").encode(),
+        PLAIN.replace("\n", ",,\n").encode(),
+        '"NAME" ,Number\n Ann\xa0 Lee , "007"\nZoe\u0308,2'.encode(),
+        b"Number,Name,token\n007,Ann Lee,crp_1\n2,Zo\xc3\xab,crp_2\n",
+        (PLAIN.replace("Zoë", "Name,Number\nZoë")).encode(),
+    ],
+)
+def test_a_roster_reads_the_same_however_it_was_saved(saved):
+    assert read_roster(saved, "class.csv").entrants == LISTED
+
+
+def test_a_name_may_be_in_two_columns_or_in_one_that_is_named():
+    saved = b"Last name,First name,E-mail\nLee,Ann,a@b.org\n"
+    assert read_roster(saved, "f").entrants[0].name == "Ann Lee"
+    assert read_roster(saved, "f", column="email").entrants[0].name == "a@b.org"
+
+
+def test_a_guessed_encoding_is_owned_up_to_and_can_be_overruled():
+    guessed = read_roster("name\nБорис\n".encode("cp1251"), "f")
+    assert guessed.entrants[0].name == "Борис"
+    assert "windows-1251" in guessed.notes[0]
+    told = read_roster("name\nŁucja\n".encode("cp1250"), "f", encoding="cp1250")
+    assert (told.entrants[0].name, told.notes) == ("Łucja", [])
+
+
+@pytest.mark.parametrize(
+    ("saved", "words"),
+    [
+        (b"", "expected a row of titles"),
+        (b"Ann\nBob\n", "got 'Ann'"),
+        (b"name\n", "no entrants"),
+        (b"name\nAnn\n\nann\n", "line 4: 'ann' is also on line 2"),
+        (b"name,id\nAnn,1\n,2\n", "line 3: expected a name"),
+        (b"name,id\nLee, Ann,1\n", "line 2: 3 cells under 2 titles"),
+        (b'name,id\n"Ann,1\nBob,2\n', "line 2: a quote"),
+        (b"name\nOrganiser\n", "line 2"),
+        (b"PK\3\4", "workbook"),
+        (b"name\n" + b"a\n" * 300_000, "512 KB"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_roster_that_would_be_misread_is_refused(saved, words):
+    with pytest.raises(BadInputError, match=words):
+        read_roster(saved, "class.csv")
