@@ -76,7 +76,12 @@ def _advice(incident: Incident, settings: Settings) -> str | None:
         return "It ended without calling the referee. A Python bot's last line is run(YourBot)."
     if detail.startswith("did not "):
         return "Load less at the start, and see that it gets as far as run(YourBot)."
-    if detail.startswith("exited"):
+    if "no one turn" in detail:
+        return (
+            "Asked for the same turns again, it answered them. Look at on_end, at other threads, "
+            "and at whatever its matches share."
+        )
+    if detail.startswith("exited") and incident.kind is FaultKind.CRASH:
         return "A bot must keep running between moves and matches. Look for a call to exit."
     if detail.startswith(("killed by SIGSEGV", "killed by SIGBUS")):
         return "It touched memory that is not its own. Look for a bad index or endless recursion."

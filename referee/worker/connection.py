@@ -98,6 +98,8 @@ class Connection:
         self._audited_at = monotonic()
         self._crossings = 0
         """Messages sent and received since the last audit."""
+        self._explained = b""
+        """The end of the last traceback that it sent, and will also have written."""
 
     def greet(self, welcome: bytes, startup: float) -> int | None:
         """Waits until the bot is ready, and gives the most tables that it accepts."""
@@ -129,6 +131,9 @@ class Connection:
             except ProtocolError as error:
                 raise self._die(FaultKind.PROTOCOL, str(error)) from None
             clock.gain(len(answers.actions) + answers.ended)
+            for kind, text in answers.failures.values():
+                if text and kind is not FaultKind.ILLEGAL:
+                    self._explained = text[-200:].encode()
             message, tables, ends = b"", tables[len(answers.actions) :], ends - answers.ended
             yield answers
         if monotonic() - self._audited_at > _AUDIT_EVERY:
@@ -185,4 +190,7 @@ class Connection:
 
     def _die(self, kind: FaultKind, detail: str) -> DeathError:
         self.close()
-        return DeathError(kind, detail, self.process.tail())
+        tail = self.process.tail()
+        if self._explained:  # It belongs to an earlier fault, and would be taken for the cause.
+            tail = tail.rpartition(self._explained)[2]
+        return DeathError(kind, detail, tail)

@@ -197,7 +197,8 @@ class Player:
                     self._bury(self._clock)
                     self._find_culprit([seat], False, again)
                     return
-            self._room.blame(self.version, owed, death, ", though no one turn caused it")
+            if not any(seat.forfeited for seat in owed):
+                self._room.blame(self.version, owed, death, ", though no one turn caused it")
 
     def _restore(self, asked: list[Seat]) -> bool:
         """Replays the earlier turns of seats that a dead process had. Whether the new one lived."""
