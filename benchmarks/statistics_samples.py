@@ -10,13 +10,13 @@ from benchmarks.statistics_report import row
 from referee.formats.compare import Compare
 from referee.league.entries import enter_all
 from referee.league.file import league_of
-from referee.model.match import Match, Plan
+from referee.model.match import Match
 from referee.model.result import Outcomes
 from referee.ratings.sequential import Hypotheses
 from referee.worker.local import play_out
 from referee.worker.worker import Brief, Worker
 
-SETS = 300
+SETS = 2000
 CASES = (
     ("commit", 2, ("keeper", "longest")),
     ("commit", 2, ("keeper", "random")),
@@ -29,13 +29,10 @@ CASES = (
 def play(game: str, seats: int, samples: tuple[str, ...]) -> Outcomes:
     """Plays the sets that a comparison would, between real processes."""
     league = league_of([f"sample:{name}" for name in samples], game=game, seats=seats)
-    per_set = 2 if seats == 2 else 2 * seats
-    planning = League([0] * len(samples), seats, SETS * per_set, duplicate=True)
-    compare = Compare(1, 2, planning.field[2:], Hypotheses())
-    lineups: list[list[int]] = []
-    while isinstance(plan := planning.ask(compare), Plan):
-        lineups += plan.lineups.tolist()
-    matches = [Match(id, id - id % per_set, tuple(lineup)) for id, lineup in enumerate(lineups)]
+    planning = League([0] * len(samples), seats, 2 * SETS)
+    # Hypotheses this close are never told apart, so that every set is planned.
+    lineups = planning.run(Compare(1, 2, planning.field[2:], Hypotheses(0, 1e-6))).lineups.tolist()
+    matches = [Match(id, id - id % 2, tuple(lineup)) for id, lineup in enumerate(lineups)]
 
     worker = Worker(Brief(league.settings, b"statistics", ()))
     entries = enter_all(league.bots, worker.builds.shelf, league.settings)

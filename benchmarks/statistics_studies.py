@@ -66,19 +66,17 @@ def newcomer_coverage(seats: int, duplicate: bool, leagues: int) -> float:
     return float(np.mean(hits))
 
 
-def _rivals(seats: int, gain: float, matches: int | None, seed: int, duplicate: bool) -> League:
+def _rivals(seats: int, gain: float, matches: int | None, seed: int) -> League:
     """The new version, the old one and, at more than two seats, four unlike opponents."""
     elos = [gain, 0] + ([-250, -80, 30, 200] if seats > 2 else [])
-    return League(elos, seats, matches, seed=seed, duplicate=duplicate)
+    return League(elos, seats, matches, seed=seed)
 
 
-def comparisons(
-    seats: int, test: Hypotheses, gain: float, runs: int, duplicate: bool = True
-) -> Comparisons:
+def comparisons(seats: int, test: Hypotheses, gain: float, runs: int) -> Comparisons:
     """`gain` is the truth: one of the two hypotheses, or between them for the longest tests."""
     errors, matches = 0, 0
     for seed in range(runs):
-        league = _rivals(seats, gain, None, seed, duplicate)
+        league = _rivals(seats, gain, None, seed)
         compare = Compare(1, 2, league.field[2:], test)
         evidence = compare.evidence(league.run(compare).situation)
         errors += (evidence.verdict == Verdict.BETTER) != (gain >= test.elo1)
@@ -86,9 +84,9 @@ def comparisons(
     return Comparisons(errors / runs, matches / runs)
 
 
-def fixed_length(seats: int, test: Hypotheses, duplicate: bool = True) -> float:
+def fixed_length(seats: int, test: Hypotheses) -> float:
     """The matches that a test of fixed length needs for the same alpha and beta."""
-    league = _rivals(seats, (test.elo0 + test.elo1) / 2, 100_000, 0, duplicate)
+    league = _rivals(seats, (test.elo0 + test.elo1) / 2, 100_000, 0)
     # Hypotheses this close are never told apart, so that every match is used.
     endless = Compare(1, 2, league.field[2:], Hypotheses(0, 1e-6))
     evidence = endless.evidence(league.run(endless).situation)

@@ -1,6 +1,7 @@
 """A new version and an old one play the same cards from the same seats, until a test knows.
 
-In a set, each row of the new version is followed by the same row with the old one in its seat.
+A set is a row with the new version, and the same row with the old one in its seat. That seat moves
+round from set to set: rotating within a set would take a whole table of processes for each seat.
 Two seats and no opponents is a duel: a set is the two of them, one way round and then the other.
 """
 
@@ -15,7 +16,7 @@ from referee.model.match import Plan, Scheduled
 from referee.model.result import Outcomes
 from referee.ratings.sequential import Evidence, Hypotheses, Sprt, Verdict
 
-_FEWEST_SETS, _MOST_ROWS = 32, 20_000
+_FEWEST_SETS, _MOST_SETS = 32, 10_000
 
 
 class Compare(Format):
@@ -34,22 +35,24 @@ class Compare(Format):
     def next(self, situation: Situation) -> Plan | Pause:
         if self.settled(situation):
             return Pause.DONE
-        seats, duel = situation.seats, self._is_duel(situation)
-        rotations = 1 if duel else situation.per_set
-        per_set = 2 * rotations
-        start = sum(plan.size // plan.per_set for plan in situation.schedule)
-        most = min(max(start // 4, _FEWEST_SETS), _MOST_ROWS // per_set)
-        numbers = start + np.arange(situation.sets_left(most, per_set))
+        sizes = [plan.size // 2 for plan in situation.schedule]
+        start, read = sum(sizes), sum(sizes[: self._plan])
+        # Sets count in order, so playing far ahead would only hold up the one that is awaited.
+        if start - read > _FEWEST_SETS + 2 * read:
+            return Pause.WAIT
+        most = min(max(start // 4, _FEWEST_SETS), _MOST_SETS)
+        numbers = start + np.arange(situation.sets_left(most, 2))
         if not len(numbers):
             return Pause.DONE
 
         others = [version for version in self._against if version in situation.field]
         lots = Lots(situation.secret).about("compare")
-        tables, cohorts, _ = facing([self._new], 1, others, seats, lots, numbers)
-        new_arm = tables[:, (np.arange(seats) + np.arange(rotations)[:, None]) % seats]
-        old_arm = new_arm[..., ::-1] if duel else np.where(new_arm == self._new, self._old, new_arm)
-        lineups = np.stack([new_arm, old_arm], axis=2).reshape(-1, seats)
-        return Plan(lineups.astype(np.int32), per_set, cohorts.astype(np.int32).repeat(per_set))
+        new, cohorts, _ = facing([self._new], 1, others, situation.seats, lots, numbers)
+        old = (
+            new[:, ::-1] if self._is_duel(situation) else np.where(new == self._new, self._old, new)
+        )
+        lineups = np.stack([new, old], axis=1).reshape(-1, situation.seats)
+        return Plan(lineups.astype(np.int32), 2, cohorts.astype(np.int32).repeat(2))
 
     def settled(self, situation: Situation) -> bool:
         self._read(situation)
@@ -84,19 +87,19 @@ class Compare(Format):
         rows = whole[numbers] & (numbers >= self._sets_read)
         self._sets_read = int(whole.sum())
 
-        # By set, rotation, arm and seat.
-        shape = (-1, plan.per_set // 2, 2, outcomes.lineups.shape[1])
+        # By set, arm and seat.
+        shape = (-1, 2, outcomes.lineups.shape[1])
         lineups = outcomes.lineups[rows].reshape(shape)
         ranks = outcomes.ranks[rows].reshape(shape).astype(np.int16)
         if not duel:
-            lineups = lineups[:, :, :1]
-        own = (ranks * (lineups == self._new)).sum(axis=3, keepdims=True)
+            lineups = lineups[:, :1]
+        own = (ranks * (lineups == self._new)).sum(axis=2, keepdims=True)
         above = (1 + np.sign(ranks - own)) / 2
         facing_each = lineups[..., None] == self._against
-        wins = (above[..., None] * facing_each).sum(axis=(1, 3))
-        met = facing_each.sum(axis=(1, 2, 3)).astype(np.float64)
+        wins = (above[..., None] * facing_each).sum(axis=2)
+        met = facing_each.sum(axis=(1, 2)).astype(np.float64)
         if duel:
             # Both rows are the new version's. The old one would score half against itself.
-            self._test.add(wins.sum(axis=1), met / 2, met, plan.per_set)
+            self._test.add(wins.sum(axis=1), met / 2, met, 2)
         else:
-            self._test.add(wins[:, 0], wins[:, 1], met, plan.per_set // 2)
+            self._test.add(wins[:, 0], wins[:, 1], met, 1)
