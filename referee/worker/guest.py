@@ -21,7 +21,12 @@ class Guest:
 
     def __init__(self, game: str, env: Mapping[str, str]) -> None:
         source = find_source(game)
-        variables = {**env, DEBUG: "1", **(variables_for(source) if source else {})}
+        variables = {
+            **env,
+            DEBUG: "1",
+            "GRPC_VERBOSITY": "NONE",
+            **(variables_for(source) if source else {}),
+        }
         self._notice = json.dumps(variables)
         with suppress(OSError):  # The variables can still be set by hand.
             notice().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -47,6 +52,9 @@ class Guest:
 
     def tail(self) -> bytes:
         return b""
+
+    def ask_where(self) -> None:
+        pass
 
     def kill(self) -> None:
         with suppress(OSError):

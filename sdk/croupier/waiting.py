@@ -18,8 +18,12 @@ def notice() -> Path:
 def find_referee() -> bool:
     """Whether there is one to call. The environment then says where."""
     if "CROUPIER_ADDRESS" not in os.environ:
+        import socket
+
         with suppress(OSError, ValueError, KeyError, RuntimeError):
             variables = json.loads(notice().read_text())
-            if Path(variables["CROUPIER_ADDRESS"].removeprefix("unix:")).exists():
-                os.environ.update(variables)
+            # A referee that was killed leaves its notice behind.
+            with socket.socket(socket.AF_UNIX) as knock:
+                knock.connect(variables["CROUPIER_ADDRESS"].removeprefix("unix:"))
+            os.environ.update(variables)
     return "CROUPIER_ADDRESS" in os.environ

@@ -28,6 +28,8 @@ MOST_MOVES = 20_000
 _TRIAL_SECONDS = 20
 _TRIAL_MEMORY = 4 * 2**30
 _SEAT_PARAMETERS = ("players", "num_players", "numPlayers")
+_REPEATERS = ("repeated_game", "repeated_poker")
+"""The wrappers that are run. The others exist for solvers, or misreport what they wrap."""
 _Kind = pyspiel.GameType
 
 
@@ -67,9 +69,6 @@ class OpenSpielState(State):
     def action_name(self, seat: int, action: int) -> str:
         if seat not in self._names:
             names = {a: _one_line(self._state.action_to_string(seat, a)) for a in self._legal[seat]}
-            if self._game.short_name == "dark_chess":
-                # The mark of a check would give away a king that the seat cannot see.
-                names = {a: name.rstrip("+#") for a, name in names.items()}
             uses = Counter(names.values())
             self._names[seat] = {
                 a: name if name and uses[name] == 1 else f"{name} #{a}".strip()
@@ -130,13 +129,19 @@ class OpenSpielGame(Game):
         super().__init__(seats, options)
         types: dict[str, Any] = {option.name: option.allowed for option in self.option_list}
         given = {key: types[key](value) for key, value in self.options.items() if value is not None}
+        parameters = kinds()[self.short_name].parameter_specification
+        inner = {key: text for key, text in given.items() if isinstance(parameters[key], dict)}
+        for key, text in inner.items():
+            if "file" in text:
+                raise RulesError(f"{key} cannot be a game that is read from a file", key)
         if not on_trial:
             _try_apart(self.short_name, seats, json.dumps(given))
         if self.seat_parameter:
             given[self.seat_parameter] = seats
+        given |= {key: pyspiel.game_parameters_from_string(text) for key, text in inner.items()}
         self.spiel = pyspiel.load_game(self.short_name, given)
         # Many defaults depend on other parameters, so only the loaded game knows them.
-        used = self.spiel.get_parameters()
+        used = self.spiel.get_parameters() | inner
         self.options = {key: used.get(key, value) for key, value in self.options.items()}
         # Its parameters can change what kind of game it is.
         kind = self.spiel.get_type()
@@ -154,6 +159,7 @@ class OpenSpielGame(Game):
         return OpenSpielState(self, chance)
 
 
+@cache
 def kinds() -> dict[str, Any]:
     return {kind.short_name: kind for kind in pyspiel.registered_games()}
 
@@ -165,8 +171,8 @@ def refusal(kind: Any) -> str | None:
         "it is a mean-field game, played by a crowd and not by seats": (
             kind.dynamics == _Kind.Dynamics.MEAN_FIELD
         ),
-        "it is a wrapper around another game": any(
-            isinstance(default, dict) for default in parameters.values()
+        "it is a wrapper around another game": (
+            kind.short_name not in _REPEATERS and dict in map(type, parameters.values())
         ),
         "it is read from a file, which workers and records would not have": (
             "filename" in parameters
@@ -196,7 +202,9 @@ def adapt(short_name: str) -> type[OpenSpielGame]:
         raise RulesError(f"{name} cannot be run: {reason}")
     parameters = kind.parameter_specification
     options = [
-        Option(key, None, type(default), f"OpenSpiel's default is {default!r:.60}")
+        Option(key, None, str, "a game, as OpenSpiel writes it: NAME(PARAMETER=VALUE,...)")
+        if isinstance(default, dict)
+        else Option(key, None, type(default), f"OpenSpiel's default is {default!r:.60}")
         for key, default in parameters.items()
         # Options come from records too, which must not be able to have a file read.
         if key not in _SEAT_PARAMETERS and "file" not in key

@@ -40,7 +40,7 @@ def test_the_first_seat_at_kuhn_poker_wins_an_eighth_between_random_bots():
     [
         ("leduc_poker", 3, {}),
         ("goofspiel", 2, {"num_cards": 5, "imp_info": True}),
-        ("backgammon", 2, {}),
+        ("repeated_game", 2, {"stage_game": "matrix_pd", "num_repetitions": 5}),
     ],
 )
 def test_a_game_is_played_by_bots_that_never_load_openspiel(tmp_path, name, seats, options):
@@ -86,13 +86,6 @@ def test_a_simultaneous_move_does_not_show_to_a_seat_that_has_yet_to_make_its_ow
         assert (twin.observation(1), twin.legal(1)) == before
 
 
-def test_a_move_in_dark_chess_is_not_named_as_a_check_on_an_unseen_king():
-    state = start("dark_chess")
-    play(state, "e3", "f6")
-    assert "Qh5+" in map(state._state.action_to_string, state.legal(1))
-    assert "Qh5" in [state.action_name(1, action) for action in state.legal(1)]
-
-
 def test_actions_of_one_name_are_told_apart(monkeypatch):
     state = start("tic_tac_toe")
     names = {0: "a\nb", 1: "a b", 2: ""}
@@ -130,7 +123,9 @@ def test_a_game_that_cannot_be_run_is_refused_with_the_reason(name, reason):
     ("name", "seats", "options", "reason"),
     [
         ("chinese_checkers", 5, {}, "cannot be run at 5 seats"),
-        ("connect_four", 2, {"rows": 0}, "crashed the interpreter|with these options"),
+        ("connect_four", 2, {"rows": 0}, "crashed the interpreter"),
+        ("hanabi", 3, {"random_start_player": True}, "random numbers of its own"),
+        ("repeated_game", 2, {"stage_game": "nfg_game(filename=mine)"}, "read from a file"),
         ("tic_tac_toe", 3, {}, "exactly 2"),
         ("go", 2, {"board_size": "big"}, "whole number"),
         ("bargaining", 2, {"instances_file": "mine.txt"}, "has no option"),

@@ -98,7 +98,7 @@ def test_a_game_of_simultaneous_moves_in_a_file_is_retraced(tmp_path):
 
 
 def test_what_cannot_be_replayed_is_named(league):
-    assert "no" in croupier("replay", 99, *league.stored[1:], status=2).stderr
+    assert "not played a match 99" in croupier("replay", 99, *league.stored[1:], status=2).stderr
     assert "--id" in croupier("replay", league.downloaded[0], status=2).stderr
     assert "0 to 1" in croupier("replay", *league.downloaded, "--seat", 2, status=2).stderr
 
