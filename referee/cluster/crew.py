@@ -148,7 +148,7 @@ def _cause(error: RayError) -> str:
     """Its last line says the most."""
     if isinstance(error, RayTaskError):
         ours = isinstance(error.cause, CroupierError)
-        return str(error.cause if ours else error.traceback_str).strip()
+        return str(error.cause if ours else error).strip()
     if "Traceback" in str(error):
         return str(error).strip()
     what = "ran out of memory" if isinstance(error, OutOfMemoryError) else "was killed or cut off"

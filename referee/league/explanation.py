@@ -1,5 +1,7 @@
 """A fault, explained to its bot's author. It quotes the bot, so it is not for the public."""
 
+import re
+from pathlib import PurePosixPath
 from textwrap import indent
 
 from pydantic import BaseModel
@@ -13,6 +15,7 @@ from referee.model.text import printable
 
 _TOLD_BY_OUTPUT = (FaultKind.STARTUP, FaultKind.CRASH, FaultKind.ERROR)
 """With other kinds, a traceback in the output is an earlier one, and would mislead."""
+_FRAME = re.compile(r'File "([^"\n]+)", line (\d+) in (\S+)')
 
 
 class Explanation(BaseModel, frozen=True):
@@ -30,6 +33,7 @@ class Explanation(BaseModel, frozen=True):
 
 def explain(incident: Incident, settings: Settings) -> Explanation:
     found = hint(incident.output) if incident.kind in _TOLD_BY_OUTPUT else None
+    advice = " ".join(filter(None, [_whereabouts(incident), _advice(incident, settings)]))
     return Explanation(
         kind=incident.kind,
         detail=incident.detail,
@@ -38,7 +42,7 @@ def explain(incident: Incident, settings: Settings) -> Explanation:
         move=incident.move,
         position=printable(incident.position),
         output=printable(incident.output),
-        hint=found or _advice(incident, settings),
+        hint=found or advice or None,
     )
 
 
@@ -54,6 +58,17 @@ def tell_fault(fault: Explanation) -> str:
     return printable("\n".join(parts))
 
 
+def _whereabouts(incident: Incident) -> str | None:
+    """The innermost of the bot's own lines, in the stack that Python writes at a signal."""
+    _, marker, stack = incident.output.rpartition("(most recent call first):")
+    for file, line, function in _FRAME.findall(stack if marker else ""):
+        if file.endswith(("/croupier/seating.py", "/croupier/client.py")):
+            break
+        if not re.search("^<|/lib/python|/packages/", file):
+            return printable(f"It was at {PurePosixPath(file).name}, line {line}, in {function}.")
+    return None
+
+
 def _advice(incident: Incident, settings: Settings) -> str | None:
     clock, detail = settings.clock, incident.detail
     match incident.kind:
@@ -64,7 +79,7 @@ def _advice(incident: Incident, settings: Settings) -> str | None:
                 "Look for an endless loop, or think for less than view.per_move."
             )
         case FaultKind.ILLEGAL:
-            return "Return one of view.legal, on every path through act."
+            return "Answer with one of the legal actions, on every path through your code."
         case FaultKind.PROTOCOL:
             return "Compare what it sends with the protocol, which referee.proto specifies."
         case FaultKind.MEMORY:
