@@ -8,12 +8,11 @@ import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from referee.cluster import quiet
+from referee.cluster.contract import SLICE_SECONDS
 from referee.cluster.delivery import deliver, read_chunk
 from referee.model.errors import CroupierError
 from referee.model.report import Order, Report
 from referee.worker.worker import Brief, Worker
-
-SLICE_SECONDS = 0.25
 
 
 class WorkerActor:

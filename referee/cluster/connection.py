@@ -18,6 +18,8 @@ from referee.cluster.head import cluster_token, parse_address, reach, spell_addr
 from referee.model.errors import CroupierError
 from referee.worker.worker import Brief
 
+log = logging.getLogger(__name__)
+
 _OBJECT_STORE = 150 * 2**20
 _EMBEDDED = {
     # A token or an address meant for another cluster must not reach this one.
@@ -28,7 +30,12 @@ _EMBEDDED = {
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",
 }
-_IMPATIENT = {"RAY_gcs_server_port_wait_time_s": "1", "RAY_py_gcs_connect_timeout_s": "10"}
+_JOINING = {
+    # Ray would retry for minutes, and warn on stderr each time.
+    "RAY_gcs_server_port_wait_time_s": "1",
+    "RAY_py_gcs_connect_timeout_s": "10",
+    "RAY_BACKEND_LOG_LEVEL": "error",
+}
 
 
 @contextmanager
@@ -56,30 +63,38 @@ def _embedded(workers: int | None) -> Iterator[None]:
         with _environment({**quiet.ALWAYS, **quiet.LOOPBACK_ONLY, **private, **_EMBEDDED}):
             try:
                 with _environment(home):
-                    _init(
-                        "start Ray",
-                        address="local",
-                        num_cpus=workers or _usable_cpus(),
-                        num_gpus=0,
-                        include_dashboard=False,
-                        object_store_memory=_OBJECT_STORE,
-                        _temp_dir=str(folder),
-                    )
+                    _start_in(folder, workers)
                 yield
             finally:
                 _shut_down()
                 _kill_children_in(folder)
 
 
+def _start_in(folder: Path, workers: int | None) -> None:
+    for attempt in range(1, quiet.TRIES + 1):
+        try:
+            return _init(
+                "start Ray",
+                address="local",
+                num_cpus=workers or _usable_cpus(),
+                num_gpus=0,
+                include_dashboard=False,
+                object_store_memory=_OBJECT_STORE,
+                _temp_dir=str(folder),
+            )
+        except CroupierError as error:
+            if quiet.SLOW_START not in str(error) or attempt == quiet.TRIES:
+                raise
+            _kill_children_in(folder)
+
+
 @contextmanager
 def _joined(address: str) -> Iterator[None]:
-    settings = quiet.ALWAYS | _IMPATIENT
+    settings = quiet.ALWAYS | quiet.LOOPBACK_ONLY | _JOINING
     if address != "auto":
         host, port = parse_address(address)
         address = spell_address(host, port)
-        if reach(host, port) in ("127.0.0.1", "::1"):
-            # Ray would swap the address for the one that has a route to the internet.
-            settings |= quiet.LOOPBACK_ONLY
+        reach(host, port)
     if os.environ.get("RAY_AUTH_MODE", "").lower() != "disabled":
         settings |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": cluster_token()}
     with _environment(settings):
@@ -102,6 +117,8 @@ def _init(purpose: str, **options: Any) -> None:
     from ray.exceptions import AuthenticationError
     from ray.job_config import JobConfig
 
+    # Ray would print its news on stdout, which is for results.
+    ray._private.worker.print_to_stdstream = _log_news
     # Otherwise workers import from the current folder, where a bot may be called grpc.py.
     job = JobConfig(_client_job=True)
     on_terminate = signal.getsignal(signal.SIGTERM)
@@ -120,6 +137,10 @@ def _init(purpose: str, **options: Any) -> None:
     finally:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)
+
+
+def _log_news(data: dict[str, Any], ignore_prefix: bool) -> None:
+    log.debug("\n".join(data["lines"]), extra={"event": "ray"})
 
 
 def _shut_down() -> None:

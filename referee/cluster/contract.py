@@ -4,6 +4,9 @@ from typing import NamedTuple, Protocol
 
 from referee.model.report import Order, Report
 
+SLICE_SECONDS = 0.25
+"""How long a worker plays for each order."""
+
 
 class Hired(NamedTuple):
     """A worker has been asked for. It will join or be lost."""

@@ -17,6 +17,7 @@ from referee.model.errors import BadInputError, CroupierError
 
 _OBJECT_STORE = 256 * 2**20
 _GRACE = 30.0
+_LOG = "start.log"
 
 
 @dataclass(frozen=True)
@@ -26,17 +27,19 @@ class Node:
     process: "subprocess.Popen[bytes]"
     log: Path
 
+    @property
+    def said(self) -> str:
+        return self.log.read_text(errors="replace").strip()
+
     def check(self) -> None:
-        if self.process.poll() is not None:
-            said = self.log.read_text(errors="replace").strip()
-            if "AuthenticationError" in said:
-                raise CroupierError(
-                    f"The cluster at {self.head} refuses the token. "
-                    "Set RAY_AUTH_TOKEN to the one that its head was started with."
-                )
+        if self.process.poll() is None:
+            return
+        if "AuthenticationError" in self.said:
             raise CroupierError(
-                "Ray has stopped on this node:\n" + "\n".join(said.split("\n")[-8:])
+                f"The cluster at {self.head} refuses the token. "
+                "Set RAY_AUTH_TOKEN to the one that its head was started with."
             )
+        raise CroupierError("\n".join(["Ray has stopped here:", *self.said.splitlines()[-8:]]))
 
 
 @contextmanager
@@ -54,10 +57,9 @@ def open_node(join: str | None, host: str | None, port: int, cpus: int | None) -
         host = _own_address(host or seen_as)
         role = [f"--address={head}"]
     with quiet.private_folder() as folder:
-        environment = {**os.environ, **quiet.ALWAYS, **quiet.private_home(folder, token)}
+        environment = {**os.environ, **quiet.ALWAYS, **quiet.LOOPBACK_ONLY}
+        environment |= quiet.private_home(folder, token)
         environment.pop("RAY_AUTH_TOKEN", None)
-        if ipaddress.ip_address(host).is_loopback:
-            environment |= quiet.LOOPBACK_ONLY
         command = [sys.executable, "-P", "-m", "referee.cluster.ray_start", host, *role, "--block"]
         command += [
             f"--temp-dir={folder}",
@@ -65,24 +67,36 @@ def open_node(join: str | None, host: str | None, port: int, cpus: int | None) -
             "--num-gpus=0",
         ]
         command += [] if cpus is None else [f"--num-cpus={cpus}"]
-        with (folder / "start.log").open("wb") as log:
-            # In a group of its own, so that Ctrl-C stops the league before it stops Ray.
-            process = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment,
-                cwd=folder, process_group=0,
-            )  # fmt: skip
-        try:
-            node = Node(head, process, folder / "start.log")
-            while not (folder / "ray_current_cluster").exists():
+        for attempt in range(1, quiet.TRIES + 1):
+            with _started(command, environment, folder) as process:
+                node = Node(head, process, folder / _LOG)
+                while process.poll() is None and not (folder / "ray_current_cluster").exists():
+                    time.sleep(0.1)
+                if quiet.SLOW_START in node.said and attempt < quiet.TRIES:
+                    continue
                 node.check()
-                time.sleep(0.1)
-            yield node
-        finally:
-            process.terminate()
-            try:
-                process.wait(_GRACE)
-            except subprocess.TimeoutExpired:
-                process.kill()
+                yield node
+                return
+
+
+@contextmanager
+def _started(
+    command: list[str], environment: dict[str, str], folder: Path
+) -> Iterator["subprocess.Popen[bytes]"]:
+    with (folder / _LOG).open("wb") as log:
+        # In a group of its own, so that Ctrl-C stops the league before it stops Ray.
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment,
+            cwd=folder, process_group=0,
+        )  # fmt: skip
+    try:
+        yield process
+    finally:
+        process.terminate()
+        try:
+            process.wait(_GRACE)
+        except subprocess.TimeoutExpired:
+            process.kill()
 
 
 def _own_address(host: str | None) -> str:

@@ -23,10 +23,15 @@ ALWAYS = {
 }
 
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
-"""Despite its name, it holds on Linux too."""
+"""Despite its name, it holds on Linux too. A process that has not been told its address then takes
+loopback, and does not look up its route to a public DNS server."""
 
 USER_HOME = "CROUPIER_USER_HOME"
 """Tells workers the home that the private one replaced, where bots' runtimes are found."""
+
+SLOW_START = "timed out during startup"
+"""Ray says so when a busy machine takes over 15 s, which cannot be raised, to start its agent."""
+TRIES = 3
 
 _LONGEST_TEMP = 25
 """Socket paths end at 107 bytes. Ray adds up to 64, and our folder's name 18."""

@@ -2,11 +2,13 @@
 
 import sys
 
-from ray._private import services
+from ray._private import ray_constants, services
 from ray.scripts.scripts import start
 
 if __name__ == "__main__":
     host, *arguments = sys.argv[1:]
+    # `quiet.LOOPBACK_ONLY` is meant for the processes that this one starts.
+    ray_constants.ENABLE_RAY_CLUSTER = True
     # Even when it is told its address, Ray looks up its route to a public DNS server.
     services.node_ip_address_from_perspective = lambda address=None: host  # type: ignore[attr-defined]
     start([f"--node-ip-address={host}", *arguments])

@@ -19,6 +19,8 @@ class _Pile:
 
     stage: int
     rows: NDArray[np.int64]
+    returned: bool = False
+    """Such matches have had their turn already, so they go first."""
 
     def take(self, count: int, avoid: Collection[int]) -> NDArray[np.int64]:
         if not avoid:
@@ -58,18 +60,21 @@ class Backlog:
 
     def put_back(self, stage: int, matches: Sequence[Match]) -> None:
         rows = np.array([(match.id, match.set, *match.lineup) for match in matches], np.int64)
-        self._piles.insert(0, _Pile(stage, rows))
+        self._piles.insert(0, _Pile(stage, rows, returned=True))
 
     def take(self, worker: int, count: int, avoid: Collection[int] = ()) -> list[tuple[int, Match]]:
         """Up to `count` matches without any of the versions in `avoid`, each with its stage."""
         mine, claimed = self._claims.get(worker), set(self._claims.values())
         taken: list[tuple[int, Match]] = []
-        for pile in sorted(self._piles, key=lambda pile: (pile is not mine, pile in claimed)):
+        for pile in sorted(
+            self._piles, key=lambda p: (not p.returned, p is not mine, p in claimed)
+        ):
             if len(taken) >= count:
                 break
-            self._claims[worker] = pile
             rows = pile.take(count - len(taken), avoid).tolist()
             taken += [(pile.stage, Match(row[0], row[1], tuple(row[2:]))) for row in rows]
+            if rows and not pile.returned:
+                self._claims[worker] = pile
         self._piles = [pile for pile in self._piles if len(pile.rows)]
         return taken
 

@@ -1,7 +1,8 @@
 """Tells when a bot has failed so often that it should stop playing."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from referee.model.report import Incident
 from referee.model.result import FaultKind, Result
@@ -21,10 +22,9 @@ class BenchWatch:
         self._faults: defaultdict[int, deque[tuple[int, FaultKind]]] = defaultdict(deque)
         """Each version's latest, with that count as it then stood."""
 
-    def note_results(self, results: Iterable[Result]) -> None:
-        for result in results:
-            self._matches.update(result.lineup)
-            self._matches.subtract(result.lineup[fault.seat] for fault in result.faults)
+    def note_results(self, results: Sequence[Result]) -> None:
+        self._matches.update(chain.from_iterable(result.lineup for result in results))
+        self._matches.subtract(r.lineup[fault.seat] for r in results for fault in r.faults)
 
     def note_fault(self, incident: Incident, tables: Iterable[int] = ()) -> str | None:
         """The reason to bench the incident's version, if there now is one.

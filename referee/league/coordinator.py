@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
@@ -18,7 +19,7 @@ from referee.league.stage import FormatMaker, format_of
 from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
 from referee.model.pulse import Pulse, Rate
-from referee.model.report import Incident, Report
+from referee.model.report import Incident, Report, Timing
 from referee.model.roster import Status
 from referee.store.store import Store
 
@@ -45,6 +46,7 @@ class Coordinator:
         self._nodes = Nodes()
         self._rate = Rate()
         self._forecaster = Forecaster(store)
+        self._timings: defaultdict[int, Timing] = defaultdict(Timing)
         self._benched: set[int] = set()
         self._paused = False
         self._began_at = time.time()
@@ -64,7 +66,7 @@ class Coordinator:
         try:
             finished = self._play(should_stop, watch, linger)
             self._drain(seconds=10.0 if finished else 1.0)
-            self.planner.save(last=True)
+            self._save(last=True)
         except Exception:
             with suppress(CroupierError):
                 self._store.history.add_pulse(self._pulse("failed"))
@@ -79,20 +81,24 @@ class Coordinator:
         self, should_stop: Callable[[], bool], watch: Callable[[Pulse], None], linger: bool
     ) -> bool:
         """Whether all was played."""
+        watched_at = -_WAIT
         while not should_stop():
             if time.monotonic() - self._ticked_at >= _TICK:
                 self._tick()
+                self._ticked_at = time.monotonic()
             self.planner.plan(self._dispatcher.appetite)
             if not linger and self.planner.is_finished():
                 self._dispatcher.close()
                 return True
             self._dispatcher.dispatch(self.planner.versions, self._nodes.avoided_by, self._paused)
             self._absorb()
-            watch(self._pulse())
+            if self._waited_at - watched_at >= _WAIT:
+                watch(self._pulse())
+                watched_at = self._waited_at
         return False
 
     def _tick(self) -> None:
-        now = self._ticked_at = time.monotonic()
+        now = time.monotonic()
         self._refresh()
         self.planner.plan(self._dispatcher.appetite)
         pulse = self._pulse()
@@ -101,12 +107,19 @@ class Coordinator:
         with self._store.database.writing():
             self._store.history.add_pulse(pulse)
             if now - self._saved_at >= _SAVE_EVERY:
-                self.planner.save()
+                self._save()
                 self._saved_at = now
         self._forecaster.note(pulse, self._rate)
         if pulse.busy and now - self._logged_at >= _LOG_EVERY:
             _log_pulse(pulse, "progress")
             self._logged_at = now
+
+    def _save(self, last: bool = False) -> None:
+        """Totals that would cost too much to store with every report."""
+        with self._store.database.writing():
+            self.planner.save(last)
+            self._store.logs.add_timings(self._timings)
+        self._timings.clear()
 
     def _refresh(self) -> None:
         was_paused, self._paused = self._paused, bool(self._store.fact("paused"))
@@ -159,7 +172,8 @@ class Coordinator:
             logs.add_incidents(incidents)
             for report in reports:
                 logs.add_output(report.output, self._store.settings.limits.output)
-                logs.add_timings(report.timings)
+                for version, timing in report.timings.items():
+                    self._timings[version].add(timing)
         self.planner.note_results(stored)
         self._metrics.note_incidents(incidents)
         self._metrics.note_timings(t for report in reports for t in report.timings.values())

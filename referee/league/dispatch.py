@@ -53,7 +53,8 @@ class Dispatcher:
         left = 0 if hold else len(self._backlog)
         share = ceil(left / max(len(self.posts), 1))
         idle = not hold and not left and any(not post.held for post in self.posts.values())
-        for worker, post in sorted(self.posts.items(), key=lambda item: len(item[1].held)):
+        ready = [item for item in self.posts.items() if item[1].orders < _ORDERS_AHEAD]
+        for worker, post in sorted(ready, key=lambda item: len(item[1].held)):
             while post.orders < _ORDERS_AHEAD:
                 order = post.next_order
                 # What waits at one worker goes to another that has nothing.

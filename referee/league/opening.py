@@ -1,5 +1,6 @@
 """Opens a league's data for a run, and brings it into line with the league file."""
 
+import json
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
@@ -84,10 +85,14 @@ def _changes(store: Store, settings: Settings, facts: dict[str, object]) -> list
     if store.fact("game") == facts["game"]:
         pairs |= {f"option {k}": (old.options.get(k), v) for k, v in settings.options.items()}
     return [
-        f"{key} was {'unset' if was is None else was} and is now {'unset' if now is None else now}"
+        f"{key} was {_spelled(was)} and is now {_spelled(now)}"
         for key, (was, now) in pairs.items()
         if was != now
     ]
+
+
+def _spelled(value: object) -> str:
+    return "unset" if value is None else value if isinstance(value, str) else json.dumps(value)
 
 
 def _refuse_unlike(store: Store, settings: Settings, facts: dict[str, object]) -> None:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, field
+from operator import add
 from typing import NamedTuple
 
 from referee.model.match import Match
@@ -50,7 +51,7 @@ class Timing:
 
     def add(self, other: "Timing") -> None:
         self.seconds += other.seconds
-        self.counts = [sum(pair) for pair in zip(self.counts, other.counts, strict=True)]
+        self.counts = list(map(add, self.counts, other.counts))
         self.slowest = max(self.slowest, other.slowest)
 
 

@@ -1,0 +1,171 @@
+"""Kills workers, nodes and the coordinator of a two-node league, and delivers results twice.
+
+Its export must equal that of an undisturbed run. Run as root: python -m benchmarks.chaos
+"""
+
+import argparse
+import hashlib
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from benchmarks.testbed import CROUPIER, Machine, Network, network, stored, wait_for
+from referee.store.store import Store
+
+_LEAGUE = """
+game: schweller
+seed: {seed}
+matches: {matches}
+tables: {tables}
+clock: {{bank: 60s, startup: 120s}}
+bots: [sample:random, sample:follow, sample:highest, sample:dump, sample:squeeze]
+"""
+_KINDS = ("worker", "node", "coordinator", "worker")
+_MATCHES_PER_KILL = 100
+
+
+@dataclass(frozen=True)
+class Outcome:
+    kills: Counter[str]
+    repeated: int
+    """Results that were delivered again."""
+    retried: int
+    matches: int
+    ids: list[int]
+    faults: int
+    export: str
+    undisturbed_export: str
+    """The hash of each."""
+
+    @property
+    def holds(self) -> bool:
+        once_each = self.ids == list(range(1, self.matches + 1))
+        return once_each and not self.faults and self.export == self.undisturbed_export
+
+
+class Victim:
+    """A league on a head and a second node. It is extended if it ends before the kills do."""
+
+    def __init__(self, net: Network, folder: Path, seed: int, matches: int) -> None:
+        self._net, self._folder, self._seed = net, folder, seed
+        self.data = folder / "disturbed"
+        self.matches = self._step = matches
+        self.head = net.add()
+        self.head.start_node(cpus=1)
+        wait_for(self.head.is_node, "the head")
+        self._add_node()
+        self._coordinate()
+
+    def kill(self, kind: str, rng: random.Random) -> None:
+        """Waits until the league is moving again and the target is at work."""
+        goal = stored(self.data) + rng.randint(1, 20)
+        machine = self._node if kind == "node" else rng.choice([self.head, self._node])
+
+        def ripe() -> list[psutil.Process]:
+            if self._has_finished():
+                self.matches += self._step
+                self._coordinate()
+            if not goal <= stored(self.data) < self.matches:
+                return []
+            if kind == "coordinator":
+                return psutil.Process(self._coordinator.pid).children()
+            return machine.playing_workers(bots=5)
+
+        target = wait_for(ripe, f"a {kind} to kill")[0]
+        if kind == "node":
+            self._node.switch_off()
+            self._add_node()
+        else:
+            target.kill()
+        if kind == "coordinator":
+            self._coordinator.wait()
+            self._coordinate()
+
+    def finish(self) -> None:
+        wait_for(self._has_finished, "the end of the league", seconds=1200)
+
+    def league_file(self, tables: int) -> Path:
+        path = self._folder / "chaos.yaml"
+        path.write_text(_LEAGUE.format(seed=self._seed, matches=self.matches, tables=tables))
+        return path
+
+    def _add_node(self) -> None:
+        self._node: Machine = self._net.add(hidden=[self._folder])
+        self._node.start_node(cpus=1, head=self.head)
+
+    def _coordinate(self) -> None:
+        # Few tables make play slow, so that the league need not be long.
+        run = ("run", self.league_file(tables=4), "--data", self.data, "--ray", self.head.address)
+        with (self._folder / "said").open("a") as said:
+            self._coordinator = self.head.start(
+                *(sys.executable, "-m", "benchmarks.echo", self._seed, *run),
+                cwd=Path(__file__).parents[1],
+                stdout=said,
+                stderr=said,
+            )
+
+    def _has_finished(self) -> bool:
+        if self._coordinator.poll():
+            raise RuntimeError((self._folder / "said").read_text()[-3000:])
+        return self._coordinator.returncode == 0
+
+
+def chaos(folder: Path, kills: int, seed: int) -> Outcome:
+    rng = random.Random(seed)
+    kinds = [_KINDS[at % len(_KINDS)] for at in range(kills)]
+    rng.shuffle(kinds)
+    with network() as net:
+        victim = Victim(net, folder, seed, kills * _MATCHES_PER_KILL)
+        for number, kind in enumerate(kinds, 1):
+            victim.kill(kind, rng)
+            print(f"kill {number}: {kind}", file=sys.stderr)
+        victim.finish()
+    with network() as net:
+        league = victim.league_file(tables=4096)
+        net.add().run(*CROUPIER, "run", league, "--data", folder / "calm", "--workers", 1)
+    export = _export(victim.data)
+    log = [json.loads(line) for line in (victim.data / "log.jsonl").read_text().splitlines()]
+    with Store.open(victim.data) as store:
+        incidents = sum(len(store.logs.incidents(version)) for version in store.roster.versions())
+    records = [json.loads(line) for line in export.splitlines()]
+    return Outcome(
+        kills=Counter(kinds),
+        repeated=sum(line["results"] for line in log if line["event"] == "repeated"),
+        retried=sum(line["matches"] for line in log if line["event"] == "worker_lost"),
+        matches=victim.matches,
+        ids=[record["id"] for record in records],
+        faults=incidents + sum(len(record["faults"]) for record in records),
+        export=hashlib.sha256(export).hexdigest(),
+        undisturbed_export=hashlib.sha256(_export(folder / "calm")).hexdigest(),
+    )
+
+
+def _export(data: Path) -> bytes:
+    return subprocess.check_output([*CROUPIER, "export", "--data", str(data)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=1)
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        outcome = chaos(Path(folder), args.kills, args.seed)
+    print("killed:", ", ".join(f"{count} {kind}s" for kind, count in outcome.kills.items()))
+    print(f"results delivered twice: {outcome.repeated:,}")
+    print(f"matches taken back from lost workers: {outcome.retried:,}")
+    print(f"matches: {outcome.matches:,} scheduled, {len(outcome.ids):,} stored")
+    print(f"faults charged: {outcome.faults}")
+    print(f"export:      {outcome.export}\nundisturbed: {outcome.undisturbed_export}")
+    sys.exit(0 if outcome.holds else "The runs differ.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""`croupier`, with workers that deliver results twice: python -m benchmarks.echo SEED ARGS..."""
+
+import logging
+import random
+import sys
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from unittest.mock import patch
+
+from referee.cli.main import main
+from referee.cluster.connection import open_crew
+from referee.cluster.contract import Crew, Event, Reported
+from referee.model.result import Result
+
+log = logging.getLogger("referee.echo")
+
+
+class EchoingCrew:
+    """Adds results to some reports that this or another worker has reported already."""
+
+    def __init__(self, crew: Crew, seed: int) -> None:
+        self.staff, self.set_aside, self.send = crew.staff, crew.set_aside, crew.send
+        self._wait = crew.wait
+        self._rng = random.Random(seed)
+        self._heard: deque[Result] = deque(maxlen=200)
+
+    def wait(self, seconds: float) -> list[Event]:
+        events = self._wait(seconds)
+        for report in [event.report for event in events if isinstance(event, Reported)]:
+            self._heard += report.results
+            if self._heard and self._rng.random() < 0.3:
+                again = self._rng.choices(self._heard, k=self._rng.randint(1, 10))
+                report.results += again
+                log.debug("Repeated.", extra={"event": "repeated", "results": len(again)})
+        return events
+
+
+if __name__ == "__main__":
+    seed = int(sys.argv.pop(1))
+
+    @contextmanager
+    def echoing(*args: Any) -> Iterator[EchoingCrew]:
+        with open_crew(*args) as crew:
+            yield EchoingCrew(crew, seed)
+
+    with patch("referee.cli.running.open_crew", echoing):
+        main()

@@ -1,0 +1,85 @@
+"""Workers that play nothing, and report made-up results as fast as they are asked."""
+
+import pickle
+import time
+from collections import deque
+from collections.abc import Sequence
+
+from referee.cluster.contract import Event, Hired, Joined, Reported
+from referee.model.match import Match
+from referee.model.report import Order, Report, Start, Timing
+from referee.model.result import Result
+
+
+def made_up(match: Match, moves: Sequence[bytes] = ()) -> Result:
+    seats = len(match.lineup)
+    ranks = tuple((match.id + seat) % seats + 1 for seat in range(seats))
+    packed = moves[match.id % len(moves)] if moves else None
+    return Result(*match, tuple(-10.0 * rank for rank in ranks), ranks, 200, (), packed)
+
+
+class ReadyMadeWorker:
+    def __init__(self, node: str, per_report: int, moves: Sequence[bytes] = ()) -> None:
+        self.node = node
+        self.per_report = per_report
+        self.orders: deque[bytes] = deque()
+        self.held: deque[Match] = deque()
+        self._moves = moves
+
+    def play(self, order: Order) -> Report:
+        report = Report(capacity=4 * self.per_report or 4)
+        report.starts = [Start(version, 0.0) for version in order.programs]
+        if order.recall:
+            # The first is under way.
+            report.returned = [self.held.pop() for _ in range(len(self.held) - 1)]
+        self.held += order.matches
+        for _ in range(min(self.per_report, len(self.held))):
+            report.results.append(made_up(self.held.popleft(), self._moves))
+        if report.results:
+            report.timings = {version: Timing(0.01) for version in report.results[0].lineup}
+        report.tables, report.waiting = min(1, len(self.held)), max(0, len(self.held) - 1)
+        return report
+
+
+class ReadyMadeCrew:
+    """One report at a time. Orders and reports are pickled, as Ray would."""
+
+    def __init__(self, *workers: ReadyMadeWorker) -> None:
+        self.workers: dict[int, ReadyMadeWorker] = {}
+        self.events: list[Event] = []
+        self.demand = 0
+        self.seconds = 0.0
+        """The CPU time that real workers would have spent elsewhere."""
+        self._turns: deque[int] = deque()
+        self._hired = 0
+        for worker in workers:
+            self.hire(worker)
+
+    def hire(self, worker: ReadyMadeWorker) -> int:
+        self._hired += 1
+        self.workers[self._hired] = worker
+        self.events += [Hired(self._hired, worker.node), Joined(self._hired, worker.node)]
+        return self._hired
+
+    def staff(self, demand: int) -> None:
+        self.demand = demand
+
+    def set_aside(self, node: str) -> bool:
+        return False
+
+    def send(self, worker: int, order: Order) -> None:
+        self.workers[worker].orders.append(pickle.dumps(order))
+        self._turns.append(worker)
+
+    def wait(self, seconds: float) -> list[Event]:
+        if self.events or not self._turns:
+            time.sleep(0 if self.events else seconds / 10)
+            events, self.events = self.events, []
+            return events
+        id = self._turns.popleft()
+        if (worker := self.workers.get(id)) is None:
+            return []
+        began = time.process_time()
+        report = pickle.dumps(worker.play(pickle.loads(worker.orders.popleft())))
+        self.seconds += time.process_time() - began
+        return [Reported(id, pickle.loads(report))]

@@ -1,0 +1,28 @@
+# From the repository's root: docker build -f deploy/Dockerfile -t croupier .
+FROM python:3.11-slim-bookworm
+
+# Add what your bots need, such as --build-arg RUNTIMES="g++ default-jdk-headless nodejs".
+ARG RUNTIMES=""
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends bubblewrap tini $RUNTIMES \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY . /tmp/source
+RUN pip install --no-cache-dir --constraint /tmp/source/constraints.txt /tmp/source \
+    && rm -rf /tmp/source
+
+# The empty file and the variables keep Ray quiet where `croupier node` is not what starts it.
+RUN useradd --create-home --uid 1000 croupier \
+    && echo '{}' > /home/croupier/ray_bootstrap_config.yaml \
+    && install -d -o croupier -g croupier /data
+ENV HOME=/home/croupier \
+    RAY_USAGE_STATS_ENABLED=0 \
+    RAY_USAGE_STATS_REPORT_URL=disabled: \
+    RAY_ENABLE_UV_RUN_RUNTIME_ENV=0 \
+    RAY_worker_niceness=0 \
+    GRPC_ENABLE_FORK_SUPPORT=0
+
+USER 1000:1000
+WORKDIR /data
+ENTRYPOINT ["tini", "--", "croupier"]
+CMD ["--help"]

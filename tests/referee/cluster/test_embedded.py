@@ -1,0 +1,145 @@
+"""`croupier run` on its own Ray, on a machine that has nothing but loopback."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from ipaddress import ip_address
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from benchmarks.testbed import CROUPIER, Machine, scratch, stored, wait_for
+from tests.harness import croupier, records_in
+from tests.referee.cluster.watching import addresses, traced
+
+pytestmark = [pytest.mark.needs("ip", "unshare", "nsenter", "strace"), pytest.mark.timeout(900)]
+
+LEAGUE = """
+{game: commit, seed: 5, tables: 8, clock: {bank: 60s, startup: 120s},
+ bots: [sample:random, sample:lowest]}
+"""
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+@pytest.fixture(scope="module")
+def machine(namespaces):
+    with scratch() as folder:
+        machine = Machine(folder / "alone", "127.0.0.1", "another cluster's token", ())
+        (machine.folder / "league.yaml").write_text(LEAGUE)
+        # A bot in the current folder may have any name.
+        (machine.folder / "filelock.py").write_text("raise SystemExit")
+        yield machine
+        machine.switch_off()
+
+
+def run(data, *flags):
+    return (*CROUPIER, "run", "league.yaml", "--data", data, *flags)
+
+
+def status(data):
+    return json.loads(croupier("status", "--data", data, "--json").stdout)
+
+
+def start(machine, *command):
+    """In a group of its own, which Ctrl-C reaches whole."""
+    entered = machine.start("setsid", *command, **PIPES)
+    return entered, wait_for(psutil.Process(entered.pid).children, "the command")[0]
+
+
+def leftovers(machine):
+    """Processes and folders."""
+    space = f"/proc/{machine.pid}/ns/pid"
+    listed = subprocess.check_output(["ps", "-e", "-o", "pidns=,pid=,args="], text=True)
+    ours = str(os.stat(space).st_ino)  # noqa: PTH116
+    rows = [line.split(None, 2) for line in listed.splitlines()]
+    processes = [row for row in rows if row[0] == ours and int(row[1]) != machine.pid]
+    return processes + list(machine.folder.glob("croupier-*"))
+
+
+@pytest.fixture(scope="module")
+def one_worker(machine):
+    seen = SimpleNamespace(data=machine.folder / "one", trace=machine.folder / "trace")
+    command = run(seen.data, "--workers", 1, "--matches", 60, "--json", "--json-log")
+    seen.stdout, seen.stderr = machine.start(*traced(seen.trace), *command, **PIPES).communicate()
+    return seen
+
+
+@pytest.fixture(scope="module")
+def two_workers(machine):
+    seen = SimpleNamespace(data=machine.folder / "two")
+    entered, league = start(machine, *run(seen.data, "--workers", 2, "--matches", 10**6))
+    wait_for(lambda: stored(seen.data) > 200 and status(seen.data)["busy"] == 2, "both workers")
+    seen.live = status(seen.data)
+    os.killpg(league.pid, signal.SIGINT)
+    seen.stderr, seen.status = entered.communicate()[1], entered.returncode
+    return seen
+
+
+def test_ray_uses_no_address_beyond_loopback(one_worker):
+    assert stored(one_worker.data) == 60, one_worker.stderr
+    for calls in (("bind",), ("connect", "sendto")):
+        used = addresses(one_worker.trace, *calls)
+        assert used
+        assert [address for address in used if not address.is_loopback] == []
+
+
+def test_that_check_sees_a_child_that_goes_beyond_loopback(machine, tmp_path):
+    ours = "192.0.2.1"
+    code = f"from socket import *; a = create_server(('', 9)); create_connection(('{ours}', 9))"
+    machine.run("ip", "address", "add", ours, "dev", "lo")
+    machine.run(*traced(tmp_path / "trace"), "sh", "-c", '"$0" -c "$1"; true', sys.executable, code)
+    machine.run("ip", "address", "delete", f"{ours}/32", "dev", "lo")
+
+    assert addresses(tmp_path / "trace", "bind") == {ip_address("0.0.0.0")}
+    assert addresses(tmp_path / "trace", "connect") == {ip_address(ours)}
+
+
+def test_with_json_both_streams_are_json(one_worker):
+    report = json.loads(one_worker.stdout)
+    logged = [json.loads(line)["event"] for line in one_worker.stderr.splitlines()]
+
+    assert (report["matches"], report["finished"]) == (60, True)
+    assert {"opened", "run_began", "worker_joined", "run_ended"} <= set(logged)
+
+
+def test_one_worker_and_two_give_the_same_records(one_worker, two_workers):
+    assert records_in(two_workers.data)[:60] == records_in(one_worker.data)
+
+
+def test_status_shows_a_live_run(two_workers):
+    live = two_workers.live
+    assert (live["state"], live["live"], live["expected"]) == ("running", True, 10**6)
+    assert live["matches_per_second"] > 0 and live["seconds_left"] > 0
+
+
+def test_ctrl_c_keeps_what_is_finished_and_leaves_nothing_running(machine, two_workers):
+    assert two_workers.status == 1
+    assert two_workers.stderr.endswith("run the same command to go on.\n")
+    assert status(two_workers.data)["state"] == "stopped"
+    assert stored(two_workers.data) >= two_workers.live["matches"]
+    wait_for(lambda: not leftovers(machine), "Ray and the bots to go")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_run_can_be_stopped_while_ray_is_starting(machine, number):
+    entered, league = start(machine, *run(machine.folder / "early"))
+    wait_for(
+        lambda: any(c.name() == "gcs_server" for c in league.children()), "Ray's first process"
+    )
+
+    (os.killpg if number == signal.SIGINT else os.kill)(league.pid, number)
+
+    assert entered.communicate()[1].splitlines()[1:] == [
+        "Stopped. What was finished is kept: run the same command to go on."
+    ]
+    wait_for(lambda: not leftovers(machine), "Ray to go", seconds=30)
+
+
+def test_for_ends_a_run_without_error(machine):
+    said = machine.run(*run(machine.folder / "timed", "--for", "1s", "--workers", 1))
+
+    assert "The time is up" in said
+    assert status(machine.folder / "timed")["state"] == "stopped"

@@ -1,0 +1,34 @@
+"""Leagues whose workers report made-up results, for tests of the coordinator alone."""
+
+import time
+
+from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
+from referee.league.coordinator import Coordinator
+from referee.league.file import league_of
+from referee.league.opening import open_league
+from referee.metrics.metrics import Metrics
+from tests.harness import records_in
+
+BOTS = ["sample:random", "sample:lowest", "sample:longest"]
+
+
+def league(bots=BOTS, **settings):
+    return league_of(bots, **{"game": "commit", "seats": 2, "matches": 300, "seed": 1} | settings)
+
+
+def run(league, folder, crew=None, until=lambda store: False, linger=False):
+    """Runs or resumes the league, and gives all its records."""
+    crew = crew or ReadyMadeCrew(ReadyMadeWorker("here", per_report=10))
+    deadline = time.monotonic() + 120
+
+    def should_stop():
+        assert time.monotonic() < deadline, "the league is stuck"
+        return until(store)
+
+    with open_league(league, folder) as store:
+        Coordinator(store, crew, Metrics()).run(should_stop, linger=linger)
+    return records_in(folder)
+
+
+def has(matches):
+    return lambda store: store.results.last_arrival() >= matches
