@@ -76,6 +76,11 @@ class Enclosure:
             said = self.output.tail().decode(errors="replace") if hasattr(self, "output") else ""
             raise SandboxError(f"Could not start a bot: {said.strip() or error}") from error
 
+    def signal(self, number: int) -> None:
+        for group in self._leftovers.groups:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, number)
+
     def free(self) -> None:
         """Kills every process and gives everything back."""
         if self._family:

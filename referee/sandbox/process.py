@@ -12,6 +12,7 @@ from referee.sandbox.launch import Ending, SandboxError, Usage
 
 CLEAN_EXIT = Ending(FaultKind.CRASH, "exited with status 0")
 _STOPPED = Ending(FaultKind.CRASH, "was stopped by the referee")
+_STACK_SECONDS = 0.25
 _GATHER_SECONDS = 0.005
 """Output is left to gather for this long, so that a flood of small writes costs us little."""
 
@@ -65,6 +66,20 @@ class Process:
     def tail(self) -> bytes:
         """The last few kilobytes that it wrote, even past the limit on output."""
         return self._enclosure.output.tail()
+
+    def ask_where(self) -> None:
+        """Has a bot on the SDK write its stack. Other programs ignore the signal."""
+        before = self.tail()
+        with self._lock:
+            if self._freed:
+                return
+            self._enclosure.signal(signal.SIGURG)
+        deadline, seen = time.monotonic() + _STACK_SECONDS, before
+        while time.monotonic() < deadline:
+            time.sleep(_GATHER_SECONDS)
+            earlier, seen = seen, self.tail()
+            if before != earlier == seen:
+                return
 
     def kill(self) -> None:
         """Ends the whole tree and frees all that it held. Its output can still be taken."""

@@ -38,6 +38,7 @@ class BotProcess(Protocol):
     def wait(self, seconds: float) -> Ending | None: ...
     def take_output(self) -> bytes: ...
     def tail(self) -> bytes: ...
+    def ask_where(self) -> None: ...
     def kill(self) -> None: ...
 
 
@@ -183,6 +184,8 @@ class Connection:
             if ending := self.process.wait(0):
                 raise self._die(*ending)
             if message is not None or left < -_GRACE or patience < 0:
+                if message is None:
+                    self.process.ask_where()
                 raise self._die(FaultKind.TIMEOUT, "ran out of time")
 
     def _doubt(self) -> float:

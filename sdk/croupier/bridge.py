@@ -3,10 +3,12 @@
 Run as `python -m croupier.bridge COMMAND...`. To the referee it is a bot like any other.
 """
 
+import faulthandler
 import fcntl
 import json
 import os
 import select
+import signal
 import subprocess
 import sys
 import termios
@@ -134,6 +136,7 @@ class Bridge(Bot):
     @classmethod
     def setup(cls) -> None:
         """Waits until the bot first reads, so that its start is not charged to its moves."""
+        faulthandler.unregister(signal.SIGURG)  # Our stack says nothing of where the bot is.
         cls._actions = {action.name: action for action in find_view(cls.game)[1]}
         late = monotonic() + _SLOW_START
         while not cls.child.wants_input():

@@ -1,8 +1,10 @@
 """A bot process's end of the stream."""
 
+import faulthandler
 import json
 import os
 import queue
+import signal
 import sys
 from collections.abc import Iterator
 
@@ -28,6 +30,8 @@ def run(bot: type[Bot]) -> None:
 
     from croupier.seating import Seating
 
+    # Before it kills a bot that has run out of time, the referee asks where it is.
+    faulthandler.register(signal.SIGURG, 2, all_threads=False)
     outbox: queue.SimpleQueue[pb.PlayRequest | None] = queue.SimpleQueue()
     hello = pb.Hello(token=os.environ.get("CROUPIER_TOKEN"), protocol_version=PROTOCOL_VERSION)
     outbox.put(pb.PlayRequest(hello=hello))

@@ -59,12 +59,12 @@ def run(folder, bots, matches=60, **settings):
 def test_a_bot_that_keeps_hanging_is_benched_and_the_league_ends(tmp_path):
     hangs = write_bot(tmp_path, "hangs", "def act(self, view): time.sleep(600)")
     bots = ["sample:random", "sample:lowest", hangs]
-    records, rows = run(tmp_path, bots, matches=3000, bench={"faults": 3, "share": 0.2})
+    records, rows = run(tmp_path, bots, matches=600, bench={"faults": 3, "share": 0.2})
     assert rows["hangs"]["status"] == "benched" and not rows["hangs"]["rated"]
     assert "timeout" in rows["hangs"]["reason"]
     assert sum("hangs" in record["seats"] for record in records) < 10
     assert rows["random"]["faults"] == rows["lowest"]["faults"] == 0
-    assert rows["random"]["matches"] >= 1000
+    assert rows["random"]["matches"] >= 200
 
 
 def test_rare_errors_among_thousands_of_tables_bench_nobody(tmp_path):

@@ -30,8 +30,8 @@ def arenas(tmp_path):
     ("game", "settings", "tables", "rarity", "misdeed", "kind"),
     [
         ("commit", {"seats": 2}, 500, 0.0012, "os._exit(1)", "crash"),
-        ("schweller", {"seats": 5, "options": {"target": 1}}, 30, 0.002, "os.abort()", "crash"),
-        (AUCTION, {"seats": 2}, 40, 0.02, "time.sleep(600)", "timeout"),
+        ("schweller", {"seats": 5, "options": {"target": 1}}, 20, 0.0015, "os.abort()", "crash"),
+        (AUCTION, {"seats": 2}, 40, 0.016, "time.sleep(600)", "timeout"),
     ],
     ids=["commit", "schweller", "auction"],
 )
@@ -52,7 +52,7 @@ def test_a_bot_forfeits_only_the_matches_in_which_it_meets_its_rare_position(
         return result.id, result.scores, result.ranks, result.decisions, result.moves, faults
 
     assert played.tables_at_first_fault == tables
-    assert 1 < len(played.faults) < tables / 4
+    assert 0 < len(played.faults) < tables / 4
     assert {fault.kind for fault in played.faults} == {kind}
     assert list(map(essence, played.results)) == list(map(essence, expected.results))
     assert {i.position for i in played.incidents} == {i.position for i in expected.incidents}

@@ -1,0 +1,36 @@
+from referee.league.explanation import explain, tell_fault
+from referee.model.report import Incident
+from referee.model.result import FaultKind
+from referee.model.settings import Settings
+
+SETTINGS = Settings(game="commit", seats=2)
+SDK = "/venv/lib/python3.11/site-packages/croupier"
+
+
+def hint_for(kind, detail, output=""):
+    return explain(Incident(1, kind, detail, output), SETTINGS).hint
+
+
+def stack(*files):
+    frames = (f'  File "{file}", line 3 in think' for file in files)
+    return "\n".join(["Stack (most recent call first):", *frames])
+
+
+def test_a_timeout_names_the_innermost_line_of_the_bots_own():
+    output = stack("/usr/lib/python3.11/random.py", "/b/search.py", "/b/bot.py", f"{SDK}/client.py")
+    assert hint_for(FaultKind.TIMEOUT, "", output).startswith("It was at search.py, line 3, in")
+
+
+def test_a_bot_that_was_in_the_sdk_is_not_said_to_be_at_its_call_to_run():
+    output = stack(f"{SDK}/client.py", "/b/bot.py")
+    assert hint_for(FaultKind.TIMEOUT, "", output).startswith("Its clock holds 2 s")
+
+
+def test_a_bot_that_just_ends_is_told_to_call_run():
+    assert "run(YourBot)" in hint_for(FaultKind.STARTUP, "exited with status 0 while starting")
+
+
+def test_nothing_that_a_terminal_obeys_is_passed_on():
+    incident = Incident(1, FaultKind.CRASH, "killed", "a\x1b[2Jb\rc\x9bd\u202ee", 1, 0, 0, "\x07p")
+    told = tell_fault(explain(incident, SETTINGS))
+    assert "a[2Jbcde" in told and "\x07" not in told
