@@ -3,7 +3,7 @@
 from pydantic import BaseModel
 
 from referee.league.explanation import Explanation, tell_fault
-from referee.model.quantities import show_bytes
+from referee.model.quantities import show_bytes, show_duration
 from referee.model.settings import Settings
 from referee.model.text import printable
 
@@ -37,23 +37,24 @@ class Verdict(Measures, frozen=True):
 def warnings_about(measures: Measures, output: str, settings: Settings) -> list[str]:
     """What passed in a brief trial, and may not in a league."""
     clock, limits = settings.clock, settings.limits
+    bank = show_duration(clock.bank)
     found = []
     if (mean := measures.mean_move_time or 0) > clock.per_move:
         found.append(
-            f"A move takes {_time(mean)} on average, but the clock gains only "
-            f"{_time(clock.per_move)} with each. In a league its bank of {_time(clock.bank)} will "
+            f"A move takes {show_duration(mean)} on average, but the clock gains only "
+            f"{show_duration(clock.per_move)} with each. In a league its bank of {bank} will "
             f"run out after about {clock.bank / (mean - clock.per_move):,.0f} moves, and it will "
             "forfeit matches. Think for less than view.per_move."
         )
     if (slowest := measures.slowest_move_time or 0) > max(clock.bank / 2, clock.per_move):
         found.append(
-            f"One move took {_time(slowest)}, and none may take more than {_time(clock.bank)}. "
+            f"One move took {show_duration(slowest)}, and none may take more than {bank}. "
             "Do slow preparation in setup(), which is off the clock."
         )
     if (startup := measures.startup_time or 0) > clock.startup / 2:
         found.append(
-            f"It took {_time(startup)} to start, of {_time(clock.startup)} allowed. "
-            "On a slower machine it may not start in time."
+            f"It took {show_duration(startup)} to start, of {show_duration(clock.startup)} "
+            "allowed. On a slower machine it may not start in time."
         )
     if (memory := measures.memory or 0) > limits.memory / 2:
         found.append(
@@ -79,11 +80,11 @@ def tell_verdict(verdict: Verdict) -> str:
     """Plain text that is safe for a terminal."""
     facts = []
     if verdict.startup_time is not None:
-        facts.append(f"  start-up  {_time(verdict.startup_time)}")
+        facts.append(f"  start-up  {show_duration(verdict.startup_time)}")
     if verdict.mean_move_time is not None and verdict.slowest_move_time is not None:
         facts.append(
-            f"  a move    {_time(verdict.mean_move_time)} on average, "
-            f"{_time(verdict.slowest_move_time)} at most"
+            f"  a move    {show_duration(verdict.mean_move_time)} on average, "
+            f"{show_duration(verdict.slowest_move_time)} at most"
         )
     if verdict.memory:
         facts.append(f"  memory    {show_bytes(verdict.memory)}")
@@ -94,7 +95,3 @@ def tell_verdict(verdict: Verdict) -> str:
         parts.append("\n".join(["The last that it wrote:", *(f"  {line[:200]}" for line in lines)]))
     parts += [f"Warning: {warning}" for warning in verdict.warnings]
     return printable("\n\n".join(filter(None, parts)))
-
-
-def _time(seconds: float) -> str:
-    return f"{round(seconds, 1):g} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
