@@ -21,8 +21,9 @@ def listen(host: str, port: int) -> socket.socket:
         made = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
         cause = str(error.strerror).partition(" (while")[0]
+        options = "--port" if host == "127.0.0.1" else "--port or --host"
         raise CroupierError(
-            f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host."
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another {options}."
         ) from None
     # Unless the protocol is named, asyncio leaves Nagle's delay of 40 ms on each connection.
     return socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP, made.detach())
