@@ -29,34 +29,8 @@ from referee.server.site import Site
 from referee.store.store import Store
 from referee.table.table import Seat, Table, play_choices
 
-_WORDS = [
-    "amber",
-    "brisk",
-    "calm",
-    "deft",
-    "eager",
-    "frugal",
-    "greedy",
-    "hasty",
-    "icy",
-    "jolly",
-    "keen",
-    "lucky",
-]
-_BEASTS = [
-    "otter",
-    "heron",
-    "lynx",
-    "badger",
-    "magpie",
-    "stoat",
-    "newt",
-    "marten",
-    "wren",
-    "pike",
-    "moth",
-    "hare",
-]
+_WORDS = ("amber", "brisk", "calm", "deft", "eager", "frugal", "greedy", "hasty", "icy", "jolly")
+_BEASTS = ("otter", "heron", "lynx", "badger", "magpie", "stoat", "newt", "marten", "wren", "pike")
 _A_SECOND = 400
 
 
@@ -71,7 +45,7 @@ def make_league(folder: Path, bots: int, matches: int, seats: int, format: str) 
         store.database.trust_the_system()
         stage = store.stages.put(MAIN_STAGE, format, {}, matches, duplicate=False)
         for number in range(bots):
-            name = f"{_WORDS[number % 12]}-{_BEASTS[number // 12 % 12]}-{number}"
+            name = f"{_WORDS[number % 10]}-{_BEASTS[number // 10 % 10]}-{number}"
             version = store.roster.add(Entry(name, Program(code=name)))
             store.roster.set_status(version, Status.ACTIVE)
             store.stages.enter(stage.id, [version])

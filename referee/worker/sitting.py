@@ -18,9 +18,14 @@ from referee.worker.player import Player
 from referee.worker.room import Room
 from referee.worker.worker import Brief
 
+_NO_SANDBOX = (
+    "These bots are run only in the sandbox, which does not work on this machine. "
+    "`croupier doctor` says how to get it."
+)
+
 
 class StartError(CroupierError):
-    """A bot did not come up. The message holds none of its output."""
+    """The bots did not come up. The message is for anybody: it holds none of their output."""
 
 
 class Sitting:
@@ -29,7 +34,10 @@ class Sitting:
     def __init__(self, brief: Brief, lineup: Sequence[Entry | None]) -> None:
         settings = self._settings = brief.settings
         self.game, plugin = brief.unpack_game()
-        self._sandbox = Sandbox.choose(settings.sandbox, brief.hidden)
+        try:
+            self._sandbox = Sandbox.choose(settings.sandbox, brief.hidden)
+        except CroupierError:
+            raise StartError(_NO_SANDBOX) from None
         self.builds = Builds(default_cache(), self._sandbox, settings, plugin)
         self._entries = {seat: entry for seat, entry in enumerate(lineup) if entry is not None}
         self._room = Room(self.game, settings.clock, OwnDelay(), Report())
@@ -43,8 +51,10 @@ class Sitting:
         match = Match(1, 1, tuple(range(len(lineup))))
         self.table = Table(self.game, brief.secret, match, queues, finished=[])
 
-    def start(self) -> None:
+    def start(self, should_stop: Callable[[], bool] = lambda: False) -> None:
         for seat, player in self._players.items():
+            if should_stop():
+                return
             try:
                 player.start()
             except (BuildError, DeathError) as error:

@@ -15,7 +15,7 @@ def web(
     data: options.StoredData = None,
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="The port, or 0 for any that is free.")
-    ] = 8000,
+    ] = 8751,
 ) -> None:
     """Show a league in the browser, also while it runs.
 
@@ -39,7 +39,6 @@ def web(
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
         with serving(app, listen("127.0.0.1", port)) as address:
             say(f"{store.settings.name} is at {address}. Press Ctrl-C to stop.")
-            indexing = site.search.prepare(store)
+            site.search.prepare(store)
             while not interrupted():
-                if next(indexing, "done"):
-                    time.sleep(0.2)
+                time.sleep(0.2)

@@ -1,12 +1,26 @@
 """The pages that a browser is shown: a module for each, and its template."""
 
-from fastapi import Depends, FastAPI
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from referee.model.errors import CroupierError
-from referee.server.pages import bot, entrants, frame, matches, play, rules, standings, throughput
+from referee.server.pages import (
+    bot,
+    entrants,
+    frame,
+    matches,
+    play,
+    rounds,
+    rules,
+    standings,
+    throughput,
+)
 from referee.server.pages.lobby import Lobby
 from referee.server.pages.memo import Memo
 from referee.server.site import Site
@@ -15,11 +29,19 @@ from referee.server.site import Site
 def add_pages(app: FastAPI, site: Site) -> None:
     app.state.lobby = Lobby()
     app.state.memo = Memo()
-    modules = [standings, throughput, bot, matches, play, rules, *[entrants] * site.hosted]
-    for module in modules:
-        app.include_router(
-            module.router, include_in_schema=False, dependencies=[Depends(frame.refuse_other_sites)]
-        )
+    pages = APIRouter(dependencies=[Depends(frame.refuse_other_sites)], lifespan=_closing_tables)
+    for module in (standings, rounds, throughput, bot, matches, play, rules):
+        pages.include_router(module.router)
+    if site.hosted:
+        pages.include_router(entrants.router)
+    app.include_router(pages, include_in_schema=False)
     app.mount("/static", StaticFiles(directory=frame.STATIC))
     for kind in (CroupierError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, frame.answer_error)
+
+
+@asynccontextmanager
+async def _closing_tables(app: FastAPI) -> AsyncIterator[None]:
+    """A bot that is still connected would keep the process from ending."""
+    yield
+    await run_in_threadpool(app.state.lobby.close)

@@ -35,11 +35,13 @@ def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
         if known.rated and version.id in store.stages.entered(known.id)
     ]
     stage = stage or next(reversed(stages), None)
-    posted = visitor.site.board.standings(stage, retired=True)
-    rows = {row["bot"]: row for row in posted.report["standings"]}
-    field = visitor.site.board.standings(stage).report["standings"]
+    posted, versions = visitor.site.board.standings(stage), store.roster.versions()
+    siblings = [other for other in reversed(versions.values()) if other.bot == version.bot]
+    field = rows = {row["bot"]: row for row in posted.report["standings"]}
+    if any(other.name not in field for other in siblings):
+        posted = visitor.site.board.standings(stage, retired=True)
+        rows = {row["bot"]: row for row in posted.report["standings"]}
     row = rows.get(version.name)
-    versions = store.roster.versions()
     met = _meetings(posted.tally, version.id)
     lines, _ = latest(visitor, Wanted([version.id]), _LOOKED_AT)
     timing = store.logs.timings().get(version.id, Timing())
@@ -47,7 +49,7 @@ def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
         "bot.html",
         version=version,
         row=row,
-        place=next((r["place"] for r in field if r["bot"] == version.name and r["rated"]), None),
+        place=field[version.name]["place"] if version.name in field else None,
         stage=posted.stage.name,
         stages=[(known, query(stage=known)) for known in stages],
         history=ratings_chart(store, posted, {version.id: row} if row else {}, band=True),
@@ -57,9 +59,7 @@ def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
         recent=lines[:_LISTED],
         worst=sorted(lines, key=lambda line: _merit(line, version))[:_LISTED],
         looked_at=len(lines),
-        versions=[
-            (v, rows.get(v.name)) for v in reversed(versions.values()) if v.bot == version.bot
-        ],
+        versions=[(other, rows.get(other.name)) for other in siblings],
         hosted=visitor.site.hosted,
         private=_logs(store, version) if account and account.may_manage(version.owner) else None,
     )

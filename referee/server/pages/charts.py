@@ -57,8 +57,8 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Chart:
-    lines: list[tuple[str, str, str]]
-    """Each line's name, its path and that of its band."""
+    lines: list[tuple[str, str, str, str]]
+    """Each line's name, and the paths of the line, its band and the dot at its end."""
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
 
@@ -76,11 +76,10 @@ def line_chart(
 
     def path(points: Sequence[Point]) -> str:
         steps = [f"{x(across):g} {100 - y.unbounded(up):.4g}" for across, up in points]
-        # Going back to a lone point draws it as a dot.
-        return f"M{'L'.join(steps * 2 if len(steps) == 1 else steps)}" if steps else ""
+        return f"M{'L'.join(steps)}" if steps else ""
 
     return Chart(
-        [(line.name, path(line.points), path(line.band)) for line in lines],
+        [(name, path(points), path(band), path([points[-1]] * 2)) for name, points, band in lines],
         [(x(at), text) for at, text in x_ticks],
         [(100 - y(at), label(at)) for at in y.ticks(step=step)],
     )

@@ -15,7 +15,7 @@ from referee.model.quantities import show_duration
 from referee.model.result import Fault
 from referee.model.settings import Settings
 from referee.server.errors import TooOftenError
-from referee.server.pages.scenes import Scene, Witness, is_card_game
+from referee.server.pages.scenes import Scene, Witness, is_card_game, seat_names
 from referee.store.store import Store
 from referee.table.chance import league_secret
 from referee.table.table import Seat
@@ -59,7 +59,7 @@ class Visit:
         self, brief: Brief, shelf: Path, bots: Sequence[Entry], idle_seconds: float
     ) -> None:
         self.key = secrets.token_urlsafe(16)
-        self.names = ["You", *(bot.name for bot in bots)]
+        self.names = seat_names(["You", *(bot.name for bot in bots)])
         self.sight = Sight()
         self._idle_seconds = idle_seconds
         self._changed = threading.Condition()
@@ -85,12 +85,12 @@ class Visit:
             self.sight = replace(sight, state="thinking", legal=())
             self._changed.notify()
 
-    def leave(self) -> None:
-        """Returns once the bots have been stopped, unless one is being built or is stalling."""
+    def leave(self, patience: float = 5) -> None:
+        """Waits for the bots to be stopped, which is slow only if one is starting or stalling."""
         with self._changed:
             self._leaving = True
             self._changed.notify()
-        self._thread.join(10)
+        self._thread.join(patience)
 
     def _run(self, brief: Brief, shelf: Path, bots: Sequence[Entry]) -> None:
         try:
@@ -98,7 +98,7 @@ class Visit:
             try:
                 for bot in bots:
                     deliver(shelf / f"{bot.program.code}.tar", sitting.builds.shelf, read_chunk)
-                sitting.start()
+                sitting.start(lambda: self._leaving)
                 last = self._play(sitting)
             finally:
                 sitting.close()
@@ -175,8 +175,9 @@ class Lobby:
         return visit
 
     def close(self) -> None:
-        for visit in list(self._visits.values()):
-            visit.leave()
+        for patience in (0, 5):
+            for visit in list(self._visits.values()):
+                visit.leave(patience)
 
 
 def _terms(store: Store) -> Settings:

@@ -13,7 +13,8 @@ from referee.server import disclosure, lookup
 from referee.server.api.shapes import Cursor, Id
 from referee.server.errors import NotFoundError, RefusedError
 from referee.server.pages.frame import Visitor, VisitorHere
-from referee.server.pages.reel import Reel, deal_of, reel_of, seat_names
+from referee.server.pages.reel import Reel, deal_of, reel_of
+from referee.server.pages.scenes import seat_names
 from referee.store.search import Wanted
 from referee.store.store import Store
 from referee.table.verify import Record, WrongRecordError, game_of
@@ -112,7 +113,7 @@ def replay(
     return visitor.page(
         "replay.html",
         reel=reel,
-        names=seat_names(record),
+        names=seat_names(record.seats),
         faults=record.faults,
         move=min(at, last),
         seat=seat,

@@ -1,6 +1,5 @@
 """A record as the steps that a replay goes through: one deal of it, or all of another game."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,7 @@ from croupier.cards import Card
 from croupier.game import Game
 from croupier.view import Action
 from referee.model.errors import BadInputError
-from referee.server.pages.scenes import Witness, faces, is_card_game, split_deals
+from referee.server.pages.scenes import Witness, faces, is_card_game, seat_names, split_deals
 from referee.table.table import turn_of
 from referee.table.verify import Record, Replay
 
@@ -30,12 +29,6 @@ class Reel:
         return self.cards and any(any(step["shown"]) for step in self.steps)
 
 
-def seat_names(record: Record) -> list[str]:
-    """A bot that has several seats is told apart by their numbers."""
-    counts = Counter(record.seats)
-    return [f"{name} ({at})" if counts[name] > 1 else name for at, name in enumerate(record.seats)]
-
-
 def deal_of(record: Record, move: int) -> int:
     """The deal, from 1, in which a match's move was made."""
     for number, deal in enumerate(record.deals or (), 1):
@@ -52,7 +45,7 @@ def reel_of(record: Record, game: Game, deal: int) -> Reel:
 
 
 def _card_reel(record: Record, game: Game, deal: int) -> Reel:
-    deals, names = record.deals or [], seat_names(record)
+    deals, names = record.deals or [], seat_names(record.seats)
     if not 1 <= deal <= len(deals):
         raise BadInputError(f"This match has deals 1 to {len(deals)}, but not {deal}.")
     replay = Replay(record, game)
@@ -73,7 +66,7 @@ def _card_reel(record: Record, game: Game, deal: int) -> Reel:
 
 
 def _text_steps(record: Record, game: Game) -> list[dict[str, Any]]:
-    names, replay = seat_names(record), Replay(record, game)
+    names, replay = seat_names(record.seats), Replay(record, game)
     views = [game.view(seat, game.seats, game.options) for seat in range(game.seats)]
     steps = [{"says": "The match began.", "position": _by_seat(names, range(game.seats), "seat")}]
     for step in replay:

@@ -1,5 +1,6 @@
 """The rules of the league's game, taken from the manual."""
 
+import re
 from functools import cache
 
 from fastapi import APIRouter, Response
@@ -10,6 +11,9 @@ from referee.bundled import bundled
 from referee.server.pages.frame import VisitorHere
 
 router = APIRouter()
+
+_NOT_FOR_PLAYERS = re.compile(r"\s+\*\*\(ruling[^)]*\)\*\*|^\| option .*\n(\|.*\n)*", re.MULTILINE)
+"""The marks on rulings, and the tables of options, which give way to this league's own values."""
 
 
 @router.get("/rules")
@@ -26,11 +30,6 @@ def _from_manual(game: str) -> Markup | None:
     own = [section for section in sections if f"`game: {game}`" in section]
     if not own:
         return None
-    # The manual's tables of options give way to the values that this league has.
-    lines = f"## {own[0]}\n## {common}".splitlines()
-    text, in_options = "", False
-    for line in lines:
-        in_options = line.startswith("| option ") or (in_options and line.startswith("|"))
-        text += "" if in_options else f"{line}\n"
+    text = _NOT_FOR_PLAYERS.sub("", f"## {own[0]}\n## {common}")
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("link")
     return Markup(markdown.render(text))

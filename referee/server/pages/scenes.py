@@ -40,6 +40,11 @@ def is_card_game(game: Game) -> bool:
     return issubclass(game.view, CardView)
 
 
+def seat_names(bots: Sequence[str]) -> list[str]:
+    """A bot that has several seats is told apart by their numbers."""
+    return [f"{name} ({at})" if bots.count(name) > 1 else name for at, name in enumerate(bots)]
+
+
 def faces(cards: Iterable[Card]) -> str:
     return " ".join([card.name for card in cards]).translate(_SUITS)
 

@@ -1,16 +1,12 @@
-"""The standings, the head-to-head map, and the rounds of a Swiss or a knockout."""
+"""The standings, with the ratings over time and the head-to-head map."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from referee.formats import swiss
-from referee.formats.rounds import rounds
-from referee.league.stage import StageState
 from referee.model.roster import Status
 from referee.server.board import Posted
-from referee.server.errors import NotFoundError
 from referee.server.pages import wording
 from referee.server.pages.charts import Chart, Line, Scale, line_chart
 from referee.server.pages.frame import IN_ROUNDS, VisitorHere, html, query, render
@@ -58,42 +54,6 @@ def head_to_head(
         size=size,
         block=_BLOCK,
         corner=(top, left),
-    )
-
-
-@router.get("/rounds")
-def rounds_so_far(
-    visitor: VisitorHere, stage: str | None = None, round: Place | None = None
-) -> Response:
-    store = visitor.store
-    in_rounds = [known.name for known in store.stages.all() if known.format in IN_ROUNDS]
-    posted = visitor.site.board.standings(stage or next(reversed(in_rounds), None))
-    plans, name = store.schedule.plans(posted.stage.id), posted.stage.name
-    past = []
-    if name in in_rounds:
-        past = visitor.memo.get(
-            ("rounds", name),
-            (posted.as_json, len(plans)),
-            lambda: rounds(StageState(store, posted.stage).situation()),
-        )
-    if round and round > len(past):
-        raise NotFoundError(f"Round {round} has not been drawn.")
-    up_to = past[:round]
-    return visitor.page(
-        "rounds.html",
-        live=visitor.pace,
-        stage=name,
-        stages=[link for link in stage_links(store) if link[0] in in_rounds],
-        by_rounds=name in in_rounds,
-        knockout=posted.stage.format == "knockout",
-        done=not any(plan.pending for plan in plans),
-        names={id: version.name for id, version in store.roster.versions().items()},
-        rounds=past,
-        round_links=[(f"Round {r.number}", query(stage=name, round=r.number)) for r in past],
-        shown=up_to[-1] if up_to else None,
-        points=sorted(swiss.scores(up_to).items(), key=lambda item: item[1], reverse=True)
-        if posted.stage.format == "swiss"
-        else None,
     )
 
 

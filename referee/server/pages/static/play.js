@@ -56,7 +56,7 @@ async function takeTurn({ turn, legal, text }) {
   if (scene) draw(scene, { legal });
   else $("position").textContent = text;
   mine?.classList.add("asked");
-  prompt("Your turn.", ...others.map((name) => [name, scene && name === "take" ? "Take the trick" : name]));
+  prompt(others.length ? "Your turn." : "Your turn to lead.", ...others.map((name) => [name, scene && name === "take" ? "Take the trick" : name]));
   const action = await pressed();
   mine?.classList.remove("asked");
   if (scene) draw(scene, {});

@@ -7,6 +7,11 @@ const calm = matchMedia("(prefers-reduced-motion: reduce)");
 export const cardsIn = (text) => text.match(/../g) ?? [];
 export const signed = (number) => String(number).replace("-", "−");
 
+// The chosen speed lasts from one deal's page to the next.
+const pace = document.getElementById("pace");
+pace.value = sessionStorage.pace ?? pace.value;
+pace.addEventListener("change", () => (sessionStorage.pace = pace.value));
+
 export function make(tag, className, ...children) {
   const element = document.createElement(tag);
   element.className = className;
@@ -35,7 +40,7 @@ function drawSeat(seat, scene, faceUp, legal) {
   });
   const size = scene.sizes[at];
   const backs = Array.from({ length: size - cards.length }, () => make("span", "card back"));
-  seat.querySelector(".hand").replaceChildren(...cards, ...backs);
+  seat.querySelector(".hand").replaceChildren(...cards, make("span", "backs", ...backs));
   seat.querySelector(".total").textContent = signed(scene.scores[at]);
   const gain = scene.gains[at];
   seat.querySelector(".facts").replaceChildren(

@@ -1,0 +1,120 @@
+"""One browser and a few small leagues, shared by all tests of the pages."""
+
+import shutil
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from referee.league.file import read_league
+from referee.server.app import create_app
+from referee.server.listening import listen, serving
+from referee.server.site import Site
+from tests.harness import AUCTION, run_without_ray
+
+MARKUP = "<img src=x onerror=alert(1)>"
+PATIENT = "clock: {bank: 30s, startup: 60s}"
+LEAGUES = {
+    "schweller": """
+        game: schweller
+        seats: 5
+        options: {deals: 2}
+        matches: 10
+        bots: [sample:follow, sample:highest, sample:dump, sample:squeeze, sample:random]""",
+    "commit": f"""
+        game: commit
+        seats: 2
+        format: knockout
+        matches: 12
+        bots: [sample:keeper, sample:lowest, {{name: '{MARKUP}', path: 'sample:random'}}]""",
+    "auction": f"""
+        game: {AUCTION}
+        seats: 2
+        matches: 2
+        bots: [sample:random, {{name: other, path: 'sample:random'}}]""",
+}
+_WITHOUT_NETWORKING = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-first-run",
+]
+_LONG_ENOUGH = 120_000
+
+
+class Shown(NamedTuple):
+    url: str
+    app: object
+    http: httpx.Client
+    """It sends what a browser on the site's own pages would."""
+
+
+def as_browser(url):
+    headers = {"Accept": "text/html", "Origin": url}
+    return httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False, verify=False)
+
+
+@contextmanager
+def shown(folder):
+    app = create_app(Site(folder))
+    with serving(app, listen("127.0.0.1", 0)) as url, as_browser(url) as http:
+        yield Shown(url, app, http)
+
+
+def played(folder, text):
+    """Runs a league, and gives its data folder and records."""
+    lines = [line.strip() for line in f"{text}\nseed: 1\n{PATIENT}".splitlines()]
+    (folder / "league.yaml").write_text("\n".join(lines))
+    return folder / "data", run_without_ray(read_league(folder / "league.yaml"), folder / "data")
+
+
+class League(NamedTuple):
+    folder: object
+    records: list
+    url: str
+    http: httpx.Client
+
+
+@pytest.fixture(scope="package")
+def league(tmp_path_factory):
+    """Gives the finished league of a game, being served."""
+    made = {}
+    with ExitStack() as stack:
+
+        def of(game):
+            if game not in made:
+                folder, records = played(tmp_path_factory.mktemp(game), LEAGUES[game])
+                site = stack.enter_context(shown(folder))
+                made[game] = League(folder, records, site.url, site.http)
+            return made[game]
+
+        yield of
+
+
+@pytest.fixture(scope="package")
+def browser():
+    expect.set_options(timeout=_LONG_ENOUGH)
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium")
+        chromium = playwright.chromium.launch(executable_path=path, args=_WITHOUT_NETWORKING)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser):
+    """The test fails if the console has an error or the page opens a dialog."""
+    page, complaints = browser.new_page(reduced_motion="reduce"), []
+    page.set_default_timeout(_LONG_ENOUGH)
+    page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+    page.on("pageerror", lambda error: complaints.append(str(error)))
+    page.on("dialog", lambda dialog: complaints.append(dialog.message) or dialog.dismiss())
+    page.complaints = complaints
+    yield page
+    page.context.close()
+    assert not complaints

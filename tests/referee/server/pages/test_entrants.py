@@ -1,0 +1,124 @@
+"""Signing in, uploads, and what only an owner may see."""
+
+import io
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from referee.model.report import Incident
+from referee.model.result import FaultKind
+from referee.store.store import Store
+from tests.referee.server.hosts import hosting, source
+from tests.referee.server.pages.conftest import MARKUP, PATIENT, as_browser
+
+LEAGUE = f"game: commit\n{PATIENT}"
+SCRIPT = "</pre><script>alert(2)</script>"
+
+
+def signed_in(host, name):
+    http = as_browser(host.url)
+    assert http.post("/sign-in", data={"token": host.entrant(name).token}).status_code == 303
+    return http
+
+
+def upload(page, filename, content, name=""):
+    page.get_by_role("link", name="Submit").click()
+    file = {"name": filename, "mimeType": "application/octet-stream", "buffer": content}
+    page.get_by_label("File", exact=False).first.set_input_files(file)
+    page.locator("[name=name]").fill(name)
+    page.get_by_role("button", name="Send").click()
+
+
+@pytest.fixture(scope="module")
+def host(tmp_path_factory):
+    with hosting(tmp_path_factory.mktemp("host"), LEAGUE) as host:
+        yield host
+
+
+@pytest.mark.needs("chromium")
+def test_an_upload_is_followed_to_its_verdict_and_its_output_stays_text(page, tmp_path):
+    with hosting(tmp_path, LEAGUE, checks=True) as host:
+        page.goto(f"{host.url}/submit")
+        page.get_by_label("Your token").fill(f" {host.entrant('Ann').token} ")
+        page.keyboard.press("Enter")
+
+        broken = io.BytesIO()
+        with zipfile.ZipFile(broken, "w") as archive:
+            archive.writestr("bot.yaml", "build: cat message; exit 1\nrun: python bot.py\n")
+            archive.writestr("message", SCRIPT)
+            archive.writestr("bot.py", source())
+        upload(page, "broken.zip", broken.getvalue())
+        expect(page.locator(".steps .failed")).to_have_text("Rejected")
+        expect(page.locator("pre")).to_contain_text(SCRIPT)
+
+        upload(page, "mine.py", source(), name=MARKUP)
+        expect(page.locator(".steps .now")).to_be_visible()
+        page.get_by_role("link", name="See how it does").click()
+        expect(page.locator("h1")).to_have_text(f"{MARKUP} active")
+        page.get_by_role("link", name="Standings").click()
+        expect(page.locator(".standings")).to_contain_text(MARKUP)
+        page.goto("about:blank")
+
+
+def test_only_the_owner_and_the_organiser_read_logs_and_submissions(host):
+    owner, rival = signed_in(host, "Olga"), signed_in(host, "Rick")
+    organiser, nobody = as_browser(host.url), as_browser(host.url)
+    organiser.post("/sign-in", data={"token": host.organiser.token})
+    address = owner.post("/submit", files={"file": ("hers.py", source())}).headers["location"]
+    host.judge({"id": int(address.rpartition("/")[2])})
+    with Store.open(host.folder) as store:
+        version = max(store.roster.versions())
+        store.logs.add_incidents([Incident(version, FaultKind.CRASH, "died", f"trace {SCRIPT}")])
+        store.logs.add_output({version: f"printed {SCRIPT}".encode()}, 1000)
+
+    for http in (owner, organiser):
+        text = http.get("/bots/hers").text
+        assert "trace &lt;/pre&gt;&lt;script&gt;" in text
+        assert "printed &lt;/pre&gt;&lt;script&gt;" in text
+        assert http.get(address).status_code == 200
+    host.organiser("DELETE", "/entrants/Olga/token")
+    for http, status in ((rival, 404), (nobody, 303), (owner, 303)):
+        text = http.get("/bots/hers").text
+        assert "Faults and logs" in text
+        assert "alert(2)" not in text
+        assert http.get(address).status_code == status
+    assert owner.post("/submit", files={"file": ("hers.py", source(2))}).status_code == 401
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {},
+        {"Origin": "null"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ],
+)
+def test_no_form_is_taken_from_another_site(host, headers):
+    http = signed_in(host, "Cross")
+    del http.headers["Origin"]
+    forms = ["/sign-in", "/sign-out", "/submit", "/play", "/play/key/moves", "/play/key/leave"]
+    for path in forms:
+        answer = http.post(path, headers=headers, files={"file": ("cross.py", source())})
+        assert (answer.status_code, "own pages" in answer.text) == (403, True), path
+    assert "Latest submissions" not in http.get("/submit").text
+
+
+def test_the_cookie_is_hidden_from_scripts_and_is_no_key_to_the_api(host):
+    http = as_browser(host.url)
+    assert http.post("/sign-in", data={"token": "wrong"}).status_code == 401
+    cookie = http.post("/sign-in", data={"token": host.entrant("Cook").token}).headers["set-cookie"]
+    assert {"HttpOnly", "SameSite=lax"} <= set(cookie.split("; "))
+    assert http.get("/api/v1/me").status_code == 401
+    http.post("/sign-out")
+    assert http.get("/submit").headers["location"] == "/sign-in"
+
+
+def test_a_refused_upload_comes_back_to_the_form_with_the_reason(host):
+    http = signed_in(host, "Wrong")
+    answer = http.post("/submit", files={"file": ("bot.py", source())}, data={"name": "a/b"})
+    assert (answer.status_code, 'value="a/b"' in answer.text) == (400, True)
+    assert "cannot hold" in answer.text
+    assert "Choose a file" in http.post("/submit", data={"name": "x"}).text
