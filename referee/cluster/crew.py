@@ -1,5 +1,6 @@
 """Worker actors, one for each CPU of each node."""
 
+import re
 import time
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -148,7 +149,7 @@ def _cause(error: RayError) -> str:
     """Its last line says the most."""
     if isinstance(error, RayTaskError):
         ours = isinstance(error.cause, CroupierError)
-        return str(error.cause if ours else error).strip()
+        return re.sub(r"\x1b\[\d+m", "", str(error.cause if ours else error)).strip()
     if "Traceback" in str(error):
         return str(error).strip()
     what = "ran out of memory" if isinstance(error, OutOfMemoryError) else "was killed or cut off"

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from croupier.bot import Bot
 from croupier.v1 import referee_pb2 as pb
-from croupier.waiting import find_referee
+from croupier.waiting import DEBUG, find_referee
 
 PROTOCOL_VERSION = 1
 SERVICE = "croupier.v1.RefereeService"
@@ -51,6 +51,8 @@ def run(bot: type[Bot]) -> None:
             for message in inbox:
                 seating.answer(message.turns, outbox.put)
         except grpc.RpcError as error:
-            sys.exit(f"The referee has gone: {error.details()}")
+            # A referee hangs up abruptly after the last match. Any other bot is dead by then.
+            if DEBUG not in os.environ or not bot.game:
+                sys.exit(f"The referee has gone: {error.details()}")
         finally:
             outbox.put(None)

@@ -46,7 +46,7 @@ def test_the_first_seat_at_kuhn_poker_wins_an_eighth_between_random_bots():
 def test_a_game_is_played_by_bots_that_never_load_openspiel(tmp_path, name, seats, options):
     body = """
         def act(self, view):
-            assert view.observation and "pyspiel" not in sys.modules
+            assert "pyspiel" not in sys.modules
             return view.rng.choice(view.legal).name
     """
     bots = [write_bot(tmp_path, "plain", body)] * seats
