@@ -4,12 +4,10 @@ Run as `python -m croupier.bridge COMMAND...`. To the referee it is a bot like a
 """
 
 import faulthandler
-import faulthandler
 import fcntl
 import json
 import os
 import select
-import signal
 import signal
 import subprocess
 import sys
@@ -139,8 +137,6 @@ class Bridge(Bot):
     def setup(cls) -> None:
         """Waits until the bot first reads, so that its start is not charged to its moves."""
         faulthandler.unregister(signal.SIGURG)  # Our stack says nothing of where the bot is.
-        # At a timeout, our stack would tell the bot's author nothing.
-        faulthandler.unregister(signal.SIGURG)
         cls._actions = {action.name: action for action in find_view(cls.game)[1]}
         late = monotonic() + _SLOW_START
         while not cls.child.wants_input():
