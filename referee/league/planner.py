@@ -32,6 +32,8 @@ class Planner:
         """For each stage, how many of its plans have been put in the backlog."""
         self._pauses: dict[int, Pause] = {}
         """What each format last said, until there is a reason to ask again."""
+        self._outdated: defaultdict[int, int] = defaultdict(int)
+        """For each ladder, the id below which matches were planned before its latest newcomer."""
         self.faults = 0
         self._rated_at: defaultdict[int, int] = defaultdict(int)
         self._saved_at: defaultdict[int, int] = defaultdict(int)
@@ -59,6 +61,8 @@ class Planner:
                 self._load(state)
         for id, state in self.states.items():
             if self._playable.get(id) != (playable := self._field(state)):
+                if set(playable) - set(self._playable.get(id, playable)):
+                    self._make_way(state)
                 self._playable[id], changed = playable, True
                 self._pauses.pop(id, None)
             if changed or not state.stage.rated:
@@ -106,7 +110,9 @@ class Planner:
         for stage, match in held:
             by_stage[stage].append(match)
         for id, matches in by_stage.items():
-            self._backlog.put_back(id, matches)
+            self._withdraw(self.states[id], [m.id for m in matches if m.id < self._outdated[id]])
+            if current := [match for match in matches if match.id >= self._outdated[id]]:
+                self._backlog.put_back(id, current)
             self._withdraw(self.states[id], self._backlog.remove_outside(id, self._playable[id]))
 
     def save(self, last: bool = False) -> None:
@@ -146,6 +152,13 @@ class Planner:
             if plan.pending:
                 self._backlog.add(id, self._store.schedule.pending(plan), not state.stage.rated)
         self._loaded[id] = len(state.schedule)
+
+    def _make_way(self, state: StageState) -> None:
+        """A ladder drops what has not begun, so that a newcomer does not wait behind it."""
+        if state.stage.format == "ladder" and state.schedule:
+            last = state.schedule[-1]
+            self._outdated[state.stage.id] = last.first_id + last.size
+            self._withdraw(state, self._backlog.remove_outside(state.stage.id, []))
 
     def _withdraw(self, state: StageState, ids: list[int]) -> None:
         if ids:
