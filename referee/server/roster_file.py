@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from referee.model.accounts import check_entrant_name
 from referee.model.errors import BadInputError
-from referee.model.text import decode, fold, printable, quote
+from referee.model.text import decode, fold, quote
 
 MAX_BYTES = 512 * 2**10
 _HEADER_WITHIN = 30
@@ -21,6 +21,8 @@ _NAMINGS = (
 )
 """The columns that may hold an entrant's name, in order of preference."""
 _TOTAL = re.compile(r"(grand |sub)?totals?\b[\W\d]*", re.IGNORECASE)
+_UNSEEN = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+"""What comes along when text is pasted. Joiners stay: they are part of Persian names."""
 
 _Row = tuple[int, list[str]]
 """The line on which it starts, and its cells."""
@@ -133,12 +135,10 @@ def _table(
 
 
 def _rows(text: str, separator: str) -> Iterator[_Row]:
-    reader = csv.reader(
-        io.StringIO(text.rstrip("\x1a")), delimiter=separator, skipinitialspace=True
-    )
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
-        tidy = [printable(re.sub(r"[^\S\n]+", " ", cell)).strip() for cell in cells]
-        if any(tidy):
+        tidy = [re.sub(r"[^\S\n]+", " ", _UNSEEN.sub("", cell)).strip() for cell in cells]
+        if any(tidy) and not tidy[0].startswith("```"):
             yield line, tidy
         line = reader.line_num + 1

@@ -2,6 +2,9 @@
 
 import pytest
 
+from referee.league.backlog import Backlog
+from referee.league.planner import Planner
+from referee.league.stage import format_of
 from referee.league.verdict import Verdict
 from referee.model.roster import Status
 from referee.store.store import Store
@@ -159,3 +162,18 @@ def test_a_paused_league_begins_nothing_until_it_is_resumed(host):
         assert state()["matches"] == 0
         host.organiser("DELETE", "/league/pause")
         until(lambda: state()["matches"])
+
+
+def test_a_newcomer_does_not_wait_behind_what_was_planned_without_it(host):
+    ann, backlog = host.entrant("ann"), Backlog()
+    host.judge(ann.send("mine"))
+    with Store.open(host.folder) as store:
+        planner = Planner(store, backlog, format_of)
+        planner.refresh()
+        planner.plan(appetite=100)
+        recalled = backlog.take(1, 20)
+        host.judge(host.entrant("bob").send("new"))
+        planner.refresh()
+        planner.plan(appetite=100)
+        planner.put_back(recalled)
+    assert any(3 in match.lineup for _, match in backlog.take(1, 5))

@@ -16,6 +16,7 @@ LISTED = [("Ann Lee", {"Number": "007"}), ("Zoë", {"Number": "2"})]
         PLAIN.replace(",", "\t").encode("utf-16"),
         ("sep=;\n" + PLAIN.replace(",", ";")).encode(),
         ("Name,\nSpring cup,\n,\n" + PLAIN + ",\n\nTotal,2\n").encode(),
+        ("```csv\n" + PLAIN.replace("Ann", "\u200eAnn") + "```\x1a").encode(),
         PLAIN.replace("\n", ",,\n").encode(),
         '"NAME" ,Number\n Ann\xa0 Lee , "007"\nZoe\u0308,2'.encode(),
         b"Number,Name,token\n007,Ann Lee,crp_1\n2,Zo\xc3\xab,crp_2\n",
@@ -30,6 +31,10 @@ def test_a_name_may_be_in_two_columns_or_in_one_that_is_named():
     saved = b"Last name,First name,E-mail\nLee,Ann,a@b.org\n"
     assert read_roster(saved, "f").entrants[0].name == "Ann Lee"
     assert read_roster(saved, "f", column="email").entrants[0].name == "a@b.org"
+
+
+def test_a_name_keeps_its_joiners():
+    assert read_roster("name\nعلی\u200cرضا".encode(), "f").entrants[0].name == "علی\u200cرضا"
 
 
 def test_a_guessed_encoding_is_owned_up_to_and_can_be_overruled():

@@ -106,11 +106,15 @@ def test_sigkill_during_an_upload_a_build_and_play_loses_nothing_acknowledged(tm
             line.sendall(bytes(3 * 2**20))
             until(lambda: under_way(host))
             slow = bob.send("slow", zipped(tmp_path / "slow.zip", files).read_bytes())
-            family = until(lambda: descendants_once_one_runs(process, ["sleep", "4.125"]))
+            ray, family = until(lambda: descendants_once_one_runs(process, ["sleep", "4.125"]))
             seen = host.anybody.get("/records")["items"]
             queued = bob.send("queued")
             process.kill()
         until(lambda: not any(map(is_alive, family)))
+        # Ray's own agents take a minute to notice.
+        for left in filter(is_alive, ray):
+            with suppress(psutil.NoSuchProcess):
+                left.kill()
 
     with served(league) as (_, host):
         assert not under_way(host)
@@ -120,20 +124,20 @@ def test_sigkill_during_an_upload_a_build_and_play_loses_nothing_acknowledged(tm
             verdict = bob.verdict(sent)
             assert (verdict["state"], verdict["received_at"]) == ("accepted", sent["received_at"])
         until(lambda: host.played("slow") and host.played("queued"))
-    stored = records_in(host.folder)
+    stored = json.loads(json.dumps(records_in(host.folder)))
     assert seen
-    assert all(record in json.loads(json.dumps(stored)) for record in seen[:3])
-    assert {record["id"] for record in seen} <= {record["id"] for record in stored}
+    assert all(record in stored for record in seen)
     assert not any(record["faults"] for record in stored)
 
 
 def descendants_once_one_runs(process, command):
-    family = psutil.Process(process.pid).children(recursive=True)
-    for member in family:
+    """Ray's agents, and all the others."""
+    commands = {}
+    for member in psutil.Process(process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            if member.cmdline() == command:
-                return family
-    return None
+            commands[member] = member.cmdline()
+    agents = {member for member, words in commands.items() if "agent" in "".join(words[:3]).lower()}
+    return (agents, set(commands) - agents) if command in commands.values() else None
 
 
 def is_alive(process):
