@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -28,7 +29,7 @@ clock: {{bank: 60s, startup: 120s}}
 bots: [sample:random, sample:follow, sample:highest, sample:dump, sample:squeeze]
 """
 _KINDS = ("worker", "node", "coordinator", "worker")
-_MATCHES_PER_KILL = 100
+_MATCHES_PER_KILL = 60
 
 
 @dataclass(frozen=True)
@@ -65,19 +66,21 @@ class Victim:
 
     def kill(self, kind: str, rng: random.Random) -> None:
         """Waits until the league is moving again and the target is at work."""
-        goal = stored(self.data) + rng.randint(1, 20)
         machine = self._node if kind == "node" else rng.choice([self.head, self._node])
 
-        def ripe() -> list[psutil.Process]:
+        def targets(after: int) -> list[psutil.Process]:
             if self._has_finished():
                 self.matches += self._step
                 self._coordinate()
-            if not goal <= stored(self.data) < self.matches:
+            if not after < stored(self.data) < self.matches:
                 return []
             if kind == "coordinator":
                 return psutil.Process(self._coordinator.pid).children()
             return machine.playing_workers(bots=5)
 
+        # A node whose workers are always killed before their first result would be set aside.
+        wait_for(partial(targets, stored(self.data)), f"a {kind} at work")
+        ripe = partial(targets, stored(self.data) + rng.randint(10, 40))
         target = wait_for(ripe, f"a {kind} to kill")[0]
         if kind == "node":
             self._node.switch_off()

@@ -42,9 +42,10 @@ class ReadyMadeWorker:
 
 
 class ReadyMadeCrew:
-    """One report at a time. Orders and reports are pickled, as Ray would."""
+    """Orders and reports are pickled, as Ray would. Up to `together` workers report at once."""
 
-    def __init__(self, *workers: ReadyMadeWorker) -> None:
+    def __init__(self, *workers: ReadyMadeWorker, together: int = 1) -> None:
+        self._together = together
         self.workers: dict[int, ReadyMadeWorker] = {}
         self.events: list[Event] = []
         self.demand = 0
@@ -68,18 +69,20 @@ class ReadyMadeCrew:
         return False
 
     def send(self, worker: int, order: Order) -> None:
-        self.workers[worker].orders.append(pickle.dumps(order))
-        self._turns.append(worker)
+        if worker in self.workers:
+            self.workers[worker].orders.append(pickle.dumps(order))
+            self._turns.append(worker)
 
     def wait(self, seconds: float) -> list[Event]:
         if self.events or not self._turns:
             time.sleep(0 if self.events else seconds / 10)
             events, self.events = self.events, []
             return events
-        id = self._turns.popleft()
-        if (worker := self.workers.get(id)) is None:
-            return []
         began = time.process_time()
-        report = pickle.dumps(worker.play(pickle.loads(worker.orders.popleft())))
+        ready = {}
+        for id in list(dict.fromkeys(self._turns))[: self._together]:
+            self._turns.remove(id)
+            if worker := self.workers.get(id):
+                ready[id] = pickle.dumps(worker.play(pickle.loads(worker.orders.popleft())))
         self.seconds += time.process_time() - began
-        return [Reported(id, pickle.loads(report))]
+        return [Reported(id, pickle.loads(report)) for id, report in ready.items()]

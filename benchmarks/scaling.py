@@ -65,7 +65,9 @@ def play(cores: set[int], seconds: float, warm_up: int) -> Played:
 def feed(matches: int, per_report: int, moves: list[bytes]) -> tuple[float, float]:
     """Matches scheduled, stored and rated in a second, and in a second of CPU time."""
     league = league_of(_BOTS, game="schweller", matches=matches)
-    crew = ReadyMadeCrew(*(ReadyMadeWorker("here", per_report, moves) for _ in range(64)))
+    workers = [ReadyMadeWorker("here", per_report, moves) for _ in range(64)]
+    # A coordinator that is kept busy finds several reports waiting each time that it looks.
+    crew = ReadyMadeCrew(*workers, together=4)
     with tempfile.TemporaryDirectory() as folder, open_league(league, Path(folder)) as store:
         began, used = time.perf_counter(), time.process_time()
         done = Coordinator(store, crew, Metrics()).run().matches

@@ -30,12 +30,8 @@ _EMBEDDED = {
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",
 }
-_JOINING = {
-    # Ray would retry for minutes, and warn on stderr each time.
-    "RAY_gcs_server_port_wait_time_s": "1",
-    "RAY_py_gcs_connect_timeout_s": "10",
-    "RAY_BACKEND_LOG_LEVEL": "error",
-}
+_JOINING = {"RAY_gcs_server_port_wait_time_s": "1", "RAY_py_gcs_connect_timeout_s": "10"}
+"""Ray would retry for minutes."""
 
 
 @contextmanager
@@ -73,7 +69,7 @@ def _embedded(workers: int | None) -> Iterator[None]:
 def _start_in(folder: Path, workers: int | None) -> None:
     for attempt in range(1, quiet.TRIES + 1):
         try:
-            return _init(
+            _init(
                 "start Ray",
                 address="local",
                 num_cpus=workers or _usable_cpus(),
@@ -82,6 +78,7 @@ def _start_in(folder: Path, workers: int | None) -> None:
                 object_store_memory=_OBJECT_STORE,
                 _temp_dir=str(folder),
             )
+            return
         except CroupierError as error:
             if quiet.SLOW_START not in str(error) or attempt == quiet.TRIES:
                 raise

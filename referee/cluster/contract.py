@@ -9,7 +9,7 @@ SLICE_SECONDS = 0.25
 
 
 class Hired(NamedTuple):
-    """A worker has been asked for. It will join or be lost."""
+    """A worker has been asked for. It will join or be lost. Later ones have higher numbers."""
 
     worker: int
     node: str

@@ -3,7 +3,7 @@
 import sys
 
 from ray._private import ray_constants, services
-from ray.scripts.scripts import start
+from ray.scripts import scripts
 
 if __name__ == "__main__":
     host, *arguments = sys.argv[1:]
@@ -11,4 +11,6 @@ if __name__ == "__main__":
     ray_constants.ENABLE_RAY_CLUSTER = True
     # Even when it is told its address, Ray looks up its route to a public DNS server.
     services.node_ip_address_from_perspective = lambda address=None: host  # type: ignore[attr-defined]
-    start([f"--node-ip-address={host}", *arguments])
+    # No flag turns off Ray Client's server, which is one more open port.
+    scripts.get_ray_client_dependency_error = lambda: ImportError()  # type: ignore[attr-defined]
+    scripts.start([f"--node-ip-address={host}", "--include-log-monitor=false", *arguments])

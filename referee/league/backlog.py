@@ -1,7 +1,7 @@
 """Scheduled matches that no worker holds."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,12 +21,19 @@ class _Pile:
     rows: NDArray[np.int64]
     returned: bool = False
     """Such matches have had their turn already, so they go first."""
+    _all_seat: set[frozenset[int]] = field(default_factory=set)
+    """Groups of versions that no row is free of, so that an idle worker need not search again."""
 
     def take(self, count: int, avoid: Collection[int]) -> NDArray[np.int64]:
         if not avoid:
             taken, self.rows = self.rows[:count], self.rows[count:]
             return taken
-        return self.remove(np.flatnonzero(~self.seating(avoid))[:count])
+        if frozenset(avoid) in self._all_seat:
+            return self.rows[:0]
+        free = np.flatnonzero(~self.seating(avoid))
+        if len(free) <= count:
+            self._all_seat.add(frozenset(avoid))
+        return self.remove(free[:count])
 
     def seating(self, versions: Collection[int]) -> NDArray[np.bool_]:
         return np.asarray(np.isin(self.rows[:, 2:], list(versions)).any(axis=1))
@@ -81,12 +88,12 @@ class Backlog:
     def release(self, worker: int) -> None:
         self._claims.pop(worker, None)
 
-    def remove_outside(self, stage: int, field: Collection[int]) -> list[int]:
+    def remove_outside(self, stage: int, versions: Collection[int]) -> list[int]:
         """Takes out the stage's matches that seat any other version, and gives their ids."""
         ids: list[int] = []
         for pile in self._piles:
             if pile.stage == stage:
-                inside = np.isin(pile.rows[:, 2:], list(field)).all(axis=1)
+                inside = np.isin(pile.rows[:, 2:], list(versions)).all(axis=1)
                 ids += pile.remove(np.flatnonzero(~inside))[:, 0].tolist()
         return ids
 

@@ -4,7 +4,7 @@ import json
 import logging
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from croupier.games.registry import find_game
@@ -59,9 +59,13 @@ def discard_demo(folder: Path) -> None:
     """Removes an earlier demo. A league of the user's own in that folder is never touched."""
     if not Store.exists(folder):
         return
-    with Store.open(folder) as store:
-        if not store.fact("demo"):
-            raise BadInputError(f"{folder} holds a league of yours. Give the demo another --data.")
+    # A demo that was stopped as it began has not yet said that it is one, and holds nothing.
+    theirs = False
+    with suppress(BadInputError), Store.open(folder) as store:
+        entrants = any(version.owner for version in store.roster.versions().values())
+        theirs = not store.fact("demo") and bool(store.results.last_arrival() or entrants)
+    if theirs:
+        raise BadInputError(f"{folder} holds a league of yours. Give the demo another --data.")
     with only_coordinator(folder):
         shutil.rmtree(folder)
 

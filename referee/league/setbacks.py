@@ -11,6 +11,8 @@ _MATCH_FAILURES = 10
 class Setbacks:
     def __init__(self) -> None:
         self._nodes: Counter[str] = Counter()
+        self._counted: dict[str, int] = {}
+        """For each node, the newest worker that there was when it last failed."""
         self._matches: Counter[int] = Counter()
 
     def note_results(self, node: str, matches: Iterable[int]) -> None:
@@ -19,9 +21,11 @@ class Setbacks:
             for match in matches:
                 self._matches.pop(match, None)
 
-    def node_keeps_failing(self, node: str) -> bool:
-        """Notes that the node has lost workers."""
-        self._nodes[node] += 1
+    def node_keeps_failing(self, node: str, worker: int, newest: int) -> bool:
+        """Notes that the node has lost a worker. Those that it had together fail only once."""
+        if worker > self._counted.get(node, 0):
+            self._nodes[node] += 1
+            self._counted[node] = newest
         return self._nodes[node] >= _NODE_FAILURES
 
     def matches_keep_failing(self, matches: Collection[int]) -> bool:

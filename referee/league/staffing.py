@@ -38,6 +38,7 @@ class Staffing:
         self._metrics = metrics
         self.setbacks = Setbacks()
         self._starting: dict[int, tuple[str, float]] = {}
+        self._newest = 0
         self._aside: set[str] = set()
         self._warnings: set[str] = set()
 
@@ -51,25 +52,22 @@ class Staffing:
     def note(self, events: Iterable[Event]) -> Held:
         """Gives the matches of the workers that were lost."""
         lost: Held = []
-        # Workers that a node loses together are one failure of the node.
-        failed: dict[str, str] = {}
         for event in events:
             match event:
                 case Hired(worker, node):
                     self._starting[worker] = node, time.monotonic()
+                    self._newest = worker
                 case Joined():
                     self._join(event)
-                case Lost(worker, cause, raised) if worker in self._starting:
-                    node = self._starting.pop(worker)[0]
-                    failed[node] = cause
-                    if raised:
+                case Lost(worker, cause, raised):
+                    if never_joined := worker in self._starting:
+                        node = self._starting.pop(worker)[0]
+                    else:
+                        node = self._dispatcher.posts[worker].node
+                        lost += self._lose(worker, node, cause)
+                    keeps_failing = self.setbacks.node_keeps_failing(node, worker, self._newest)
+                    if keeps_failing or (never_joined and raised):
                         self._set_aside(node, cause)
-                case Lost(worker, cause):
-                    failed[self._dispatcher.posts[worker].node] = cause
-                    lost += self._lose(worker, cause)
-        for node, cause in failed.items():
-            if self.setbacks.node_keeps_failing(node):
-                self._set_aside(node, cause)
         return lost
 
     def _join(self, event: Joined) -> None:
@@ -84,8 +82,7 @@ class Staffing:
             self._warnings.add(warning)
             log.warning(warning, extra={"event": "no_sandbox", "node": node})
 
-    def _lose(self, worker: int, cause: str) -> Held:
-        node = self._dispatcher.posts[worker].node
+    def _lose(self, worker: int, node: str, cause: str) -> Held:
         held = self._dispatcher.lose(worker)
         self._metrics.note_loss(len(held))
         if self.setbacks.matches_keep_failing([match.id for _, match in held]):

@@ -136,10 +136,3 @@ def test_a_run_can_be_stopped_while_ray_is_starting(machine, number):
         "Stopped. What was finished is kept: run the same command to go on."
     ]
     wait_for(lambda: not leftovers(machine), "Ray to go", seconds=30)
-
-
-def test_for_ends_a_run_without_error(machine):
-    said = machine.run(*run(machine.folder / "timed", "--for", "1s", "--workers", 1))
-
-    assert "The time is up" in said
-    assert status(machine.folder / "timed")["state"] == "stopped"

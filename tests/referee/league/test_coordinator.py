@@ -85,6 +85,21 @@ def test_a_node_whose_workers_keep_failing_is_set_aside(tmp_path):
     assert not any(record["faults"] for record in records)
 
 
+def test_the_only_node_may_die_worker_by_worker_and_be_replaced(tmp_path):
+    crew = ReadyMadeCrew(*(ReadyMadeWorker("old", 2) for _ in range(8)))
+
+    def kill_one(store):
+        old = [id for id, worker in crew.workers.items() if worker.node == "old"]
+        if old and has(20)(store):
+            del crew.workers[old[0]]
+            crew.events.append(Lost(old[0], "cut off"))
+        elif not crew.workers:
+            crew.hire(ReadyMadeWorker("new", 10))
+
+    assert ids(run(league(), tmp_path, crew, until=kill_one)) == list(range(1, 301))
+    assert len(events(tmp_path, "worker_lost")) == 8
+
+
 def test_a_node_without_the_sandbox_is_set_aside_at_once(tmp_path):
     crew = Cluster("a", lambda *_: None)
     crew.nodes.add("b")

@@ -112,6 +112,15 @@ def test_a_second_coordinator_is_refused_until_the_first_has_gone(tmp_path):
     assert len(run(league(), tmp_path)) == 300
 
 
+def test_a_demo_that_was_stopped_as_it_began_is_discarded(tmp_path):
+    with open_league(league(), tmp_path / "demo"):
+        pass
+
+    discard_demo(tmp_path / "demo")
+
+    assert not (tmp_path / "demo").exists()
+
+
 def test_the_demo_never_discards_a_league_of_the_users(tmp_path):
     run(league(matches=5), tmp_path)
 
