@@ -21,7 +21,7 @@ router = APIRouter()
 _LISTED = 8
 _LOOKED_AT = 500
 """The worst matches are sought among the latest so many."""
-_MOST_INCIDENTS = 20
+_MOST_INCIDENTS = 12
 _MOST_OUTPUT = 20_000
 
 
@@ -66,7 +66,8 @@ def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
 
 
 def _meetings(tally: Tally, version: int) -> dict[int, Meetings]:
-    pairs, met = tally.pairs(), {}
+    pairs = tally.pairs()
+    met: dict[int, Meetings] = {}
     for side, order in ((0, 1), (1, -1)):
         own = pairs.versions[:, side] == version
         others, results = pairs.versions[own, 1 - side], pairs.results[own, ::order]
@@ -95,8 +96,12 @@ def _bars(timing: Timing) -> list[tuple[str, float, float]]:
 
 def _logs(store: Store, version: Version) -> dict[str, Any]:
     output = disclosure.served_output(store, version.id, most=2**31)
+    incidents = sorted(disclosure.served_incidents(store, version.id), key=lambda one: one.sealed)
+    matches = [one.incident.match for one in incidents[:_MOST_INCIDENTS] if one.incident.match]
     return {
-        "incidents": disclosure.served_incidents(store, version.id, _MOST_INCIDENTS),
+        "incidents": incidents[:_MOST_INCIDENTS],
+        # A fault is stored at once, but its match may still be going, or have been called off.
+        "finished": {match for match in matches if store.results.get(match)},
         "output": output.text[-_MOST_OUTPUT:],
         "sealed": output.sealed,
     }

@@ -1,6 +1,7 @@
 """Signing in, sending a bot, and watching it be built and checked."""
 
 import time
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
@@ -98,9 +99,13 @@ def _form(
         name=name,
         problem=problem,
         closed=terms.why_closed(store, account, now),
-        closes=closes and terms.in_league_time(store.settings, closes).replace("T", " "),
+        closes=closes and _in_words(terms.in_league_time(store.settings, closes)),
         left=terms.submissions_left(store, account, now),
         limit=show_bytes(store.settings.archive.size),
         bots=[versions[bot.chosen] for bot in owned if bot.chosen],
         submissions=Submissions(store.database).latest(owner, _LISTED),
     )
+
+
+def _in_words(moment: str) -> str:
+    return datetime.fromisoformat(moment).strftime("%H:%M %Z on %Y-%m-%d")

@@ -59,11 +59,13 @@ def bracket(past: Sequence[Round], paired: bool) -> list[list[Group]]:
     columns: list[list[Group]] = []
     heights: dict[int, int] = {}
     for one in reversed(past):
-        byes = [(version,) for version in one.byes] if paired else [one.byes]
+        apart = [_resting((version,)) for version in one.byes if paired]
         column = sorted(
-            [*(_resting(some) for some in byes if some), *one.groups],
+            [*apart, *one.groups],
             key=lambda group: min(heights.get(v, len(heights)) for v in group.versions),
         )
+        if one.byes and not paired:
+            column.append(_resting(one.byes))
         heights = {v: at for at, v in enumerate(v for group in column for v in group.versions)}
         columns.insert(0, column)
     return columns

@@ -49,6 +49,17 @@ function show(to) {
   noting = setTimeout(() => history.replaceState(null, "", address(deal, move)), 150);
 }
 
+/** Gives each hand the room it will need, so that the controls stay put under the pointer. */
+function layOut() {
+  for (const seat of document.querySelectorAll(".seat")) {
+    const [at, hand] = [seat.dataset.seat, seat.querySelector(".hand")];
+    hand.style.minHeight = "";
+    draw(steps.reduce((most, step) => (step.sizes[at] > most.sizes[at] ? step : most)), {});
+    hand.style.minHeight = `${hand.getBoundingClientRect().height}px`;
+  }
+  show(move);
+}
+
 /** Past either end lies the neighbouring deal. */
 function step(by) {
   if (move + by > last && deal < deals) {
@@ -111,5 +122,6 @@ addEventListener("keydown", (event) => {
 });
 
 const playing = location.hash === "#play";
-show(move);
+addEventListener("resize", layOut);
+layOut();
 play(playing);

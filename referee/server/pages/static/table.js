@@ -44,10 +44,9 @@ function drawSeat(seat, scene, faceUp, legal) {
   seat.querySelector(".total").textContent = signed(scene.scores[at]);
   const gain = scene.gains[at];
   seat.querySelector(".facts").replaceChildren(
-    `${size} card${size === 1 ? "" : "s"}`,
-    gain !== undefined
-      ? make("b", "", ` · ${gain > 0 ? "+" : ""}${signed(gain)}`)
-      : at === scene.dealer ? " · dealer" : "",
+    gain === undefined
+      ? `${size} card${size === 1 ? "" : "s"}${at === scene.dealer ? " · dealer" : ""}`
+      : make("b", "", `deal: ${gain > 0 ? "+" : ""}${signed(gain)}`),
   );
   seat.classList.toggle("moved", at === scene.mover);
 }

@@ -70,12 +70,14 @@ def test_only_the_owner_and_the_organiser_read_logs_and_submissions(host):
     with Store.open(host.folder) as store:
         version = max(store.roster.versions())
         store.logs.add_incidents([Incident(version, FaultKind.CRASH, "died", f"trace {SCRIPT}")])
+        store.logs.add_incidents([Incident(version, FaultKind.ERROR, "", match=99, seat=0)])
         store.logs.add_output({version: f"printed {SCRIPT}".encode()}, 1000)
 
     for http in (owner, organiser):
         text = http.get("/bots/hers").text
         assert "trace &lt;/pre&gt;&lt;script&gt;" in text
         assert "printed &lt;/pre&gt;&lt;script&gt;" in text
+        assert ("in match 99" in text, "/matches/99" in text) == (True, False)
         assert http.get(address).status_code == 200
     host.organiser("DELETE", "/entrants/Olga/token")
     for http, status in ((rival, 404), (nobody, 303), (owner, 303)):

@@ -156,6 +156,7 @@ def test_opponents_must_be_of_the_field_and_fill_the_table(league, bots):
 
 def test_bots_go_without_the_sandbox_only_if_the_league_did(tmp_path, monkeypatch):
     monkeypatch.setattr(Bubblewrap, "candidates", staticmethod(list))
+    monkeypatch.setattr(harness, "Joined", partial(Joined, warning="There is no sandbox."))
     folder, _ = played(tmp_path, "game: commit\nmatches: 1\nbots: [sample:lowest, sample:random]")
     with Store.open(folder) as store, shown(folder) as site:
         assert sight(site.http, sit(site.http, "lowest"))["scenes"]
