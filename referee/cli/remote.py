@@ -70,7 +70,7 @@ class Remote:
 
     def follow(self, *path: object, **query: object) -> Iterator[Any]:
         """Asks again and again until the answer is `done`."""
-        heard_at, pause = monotonic(), 0.2
+        heard_at, pause, ahead = monotonic(), 0.2, 0
         while True:
             try:
                 answer = self.get(*path, **query)
@@ -78,11 +78,13 @@ class Remote:
                 if monotonic() - heard_at > _PATIENCE_SECONDS:
                     raise
             else:
-                heard_at = monotonic()
+                heard_at, ahead = monotonic(), answer.get("ahead") or 0
                 yield answer
                 if answer["done"]:
                     return
-            sleep(pause := min(pause * 1.1, 2))
+            # A long queue means many who are asking, and no news for a while.
+            pause = min(pause * 1.05, 2)
+            sleep(max(pause, min(ahead / 4, 10)))
 
     def _ask(
         self,

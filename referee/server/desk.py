@@ -7,7 +7,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -58,10 +58,9 @@ class Upload:
             return self._desk.accept(self)
 
     def close(self) -> None:
-        try:
+        with suppress(OSError):
             self._file.close()
-        finally:
-            self._desk.release(self)
+        self._desk.release(self)
 
 
 class Desk:

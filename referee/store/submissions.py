@@ -33,6 +33,11 @@ class Submissions:
         """Those that have no verdict yet, in order of receipt."""
         return self._where(f"{_OPEN} ORDER BY received_at, id")
 
+    def queue(self) -> list[int]:
+        """The ids of those that wait to be built, in order of receipt."""
+        query = "SELECT id FROM submissions WHERE state = ? ORDER BY received_at, id"
+        return [id for (id,) in self._db.rows(query, State.QUEUED)]
+
     def times(self, owner: int, since: float) -> list[float]:
         """When the owner's were received, oldest first."""
         query = "SELECT received_at FROM submissions WHERE owner_id = ? AND received_at > ?"

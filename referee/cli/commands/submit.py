@@ -85,6 +85,9 @@ def _send(remote: "Remote", source: Path, name: str | None) -> Any:
     league, me = remote.get("league"), remote.get("me")
     if me["closed"]:
         raise CroupierError(me["closed"])
+    if not (me["submissions_left"] or me["organiser"]):
+        most = league["hosting"]["submissions"]
+        raise CroupierError(f"You have reached the limit of {most:,} submissions in any hour.")
     limits = ArchiveLimits(size=league["archive"]["size"], files=league["archive"]["files"])
     stem = source.name if source.is_dir() else Path(source.name.removesuffix(".gz")).stem
     with TemporaryDirectory(prefix="croupier-submit-") as shelf:

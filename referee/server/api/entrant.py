@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Query, Request
@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from starlette.requests import ClientDisconnect
 
-from referee.model.accounts import Account, State, Submission
+from referee.model.accounts import Account, Submission
 from referee.model.errors import BadInputError
 from referee.model.roster import Version
 from referee.server import challenges, choices, disclosure, final, lookup, terms
@@ -62,7 +62,8 @@ async def submit(
     upload = await run_in_threadpool(site.desk.begin, caller, filename, name, size)
     try:
         await _receive(request, upload)
-        stored = await run_in_threadpool(upload.finish)
+        # Archives wait their turn to be unpacked, and must not hold the other requests' threads.
+        stored = await asyncio.to_thread(upload.finish)
     finally:
         await run_in_threadpool(upload.close)
     return (await run_in_threadpool(_described, store, [stored]))[0]
@@ -195,13 +196,13 @@ async def _receive(request: Request, upload: Upload) -> None:
     await run_in_threadpool(upload.write, bytes(held))
 
 
-def _described(store: Store, found: Iterable[Submission]) -> list[shapes.Submission]:
-    accounts, versions = Accounts(store.database).all(), store.roster.versions()
-    queue = [one.id for one in Submissions(store.database).open() if one.state is State.QUEUED]
+def _described(store: Store, found: list[Submission]) -> list[shapes.Submission]:
+    accounts, queue = Accounts(store.database), Submissions(store.database).queue()
+    versions = store.roster.versions() if any(one.version for one in found) else {}
     return [
         shapes.Submission(
             **{key: getattr(one, key) for key in ("id", "bot", "summary", "report", "setbacks")},
-            owner=accounts[one.owner].name,
+            owner=accounts.get(one.owner).name,
             hash=one.program.hash,
             received_at=terms.in_league_time(store.settings, one.received_at),
             state=one.state,

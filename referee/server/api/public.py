@@ -76,7 +76,7 @@ def _found(
     bot: Annotated[str | None, Query(description="Only those of this bot.")] = None,
     version: Annotated[int | None, Query(description="And of this version of it.")] = None,
     stage: Annotated[str | None, Query(description="Only those of this stage.")] = None,
-    faults: Annotated[bool, Query(description="Only those with a fault, by `bot` if any.")] = False,
+    faults: Annotated[bool, Query(description="Only those with a fault, by bot if given.")] = False,
     limit: Limit = 50,
     cursor: Cursor = None,
 ) -> Page[int]:

@@ -16,7 +16,9 @@ PREFIX = "/api/v1"
 
 Id = Annotated[int, Path(ge=1, le=2**53)]
 Limit = Annotated[int, Query(ge=1, le=200, description="The most items on the page.")]
-Cursor = Annotated[int | None, Query(ge=0, le=2**53, description="`next` of the page before.")]
+Cursor = Annotated[
+    int | None, Query(ge=0, le=2**53, description="What the page before gave as next.")
+]
 
 
 class Problem(BaseModel):
@@ -25,7 +27,7 @@ class Problem(BaseModel):
 
 class Page(BaseModel, Generic[T]):
     items: list[T]
-    next: int | None = Field(description="The `cursor` of the next page; null on the last.")
+    next: int | None = Field(description="The cursor of the next page; null on the last.")
 
 
 class Stage(BaseModel):
@@ -127,7 +129,7 @@ class Fault(BaseModel):
 
 class Output(BaseModel):
     text: str
-    next: int = Field(description="The `cursor` from which to go on, now or later.")
+    next: int = Field(description="The cursor from which to go on, now or later.")
     more: bool
     sealed: bool = Field(description="What follows may tell of cards still to be played.")
 
@@ -139,7 +141,7 @@ class Submission(BaseModel):
     hash: str
     received_at: str
     state: State
-    done: bool = Field(description="Whether `state` is its last.")
+    done: bool = Field(description="Whether state is its last.")
     ahead: int | None = Field(description="While it is queued, how many older ones are too.")
     version: str | None = Field(description="The name of the version that it became.")
     summary: str
