@@ -52,12 +52,11 @@ def test_the_compose_file_is_valid_and_names_only_files_and_flags_that_exist():
         check_flags(shlex.split(command))
 
 
-@pytest.mark.needs("kustomize")
+@pytest.mark.needs("kubectl", "unshare")
 def test_the_manifests_build_and_refer_to_each_other():
-    built = {
-        item["kind"]: item
-        for item in yaml.safe_load_all(output_of("kustomize", "build", "kubernetes"))
-    }
+    # With no network, since some builds of kubectl first ask a cluster for its version.
+    manifests = output_of("unshare", "-rn", "kubectl", "kustomize", "kubernetes")
+    built = {item["kind"]: item for item in yaml.safe_load_all(manifests)}
     cluster = built["RayCluster"]["spec"]
     head = cluster["headGroupSpec"]["template"]["spec"]
     league, data = head["volumes"]
