@@ -69,7 +69,7 @@ class Knockout(Format):
         ]
         drawn.sort(key=lambda group: seeds.index(group["versions"][0]))
         note = {} if past else {"seeds": seeds}
-        return open_round(situation, len(past) + 1, drawn, byes=alive[:byes], **note)
+        return open_round(situation, past, drawn, byes=alive[:byes], **note)
 
     def places(self, situation: Situation) -> Mapping[int, int]:
         """By the round reached, then by how near the bot came to going through."""

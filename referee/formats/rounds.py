@@ -1,11 +1,13 @@
 """Rounds, as the Swiss and the knockout play them: fixed groups that each play many matches.
 
 The plan that opens a round notes its number as `round`, its `byes`, and its `groups`: each one's
-`versions`, the `matches` it is to play and, in a knockout, how many go `through`. Every plan of
-the round notes `round` and `rows`: for each group in turn, how many of the plan's rows are its.
+`versions`, the `matches` it is to play and, in a knockout, how many go `through`. It also
+notes, as `before`, how the groups of the round before ended, so that those matches are not read
+again. Every plan of the round notes `round` and `rows`: for each group in turn, how many of the
+plan's rows are its.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -75,10 +77,12 @@ def share_out(situation: Situation, options: RoundOptions, groups: int, to_come:
 
 
 def open_round(
-    situation: Situation, number: int, groups: Sequence[Mapping[str, Any]], **note: Any
+    situation: Situation, past: Sequence[Round], groups: Sequence[Mapping[str, Any]], **note: Any
 ) -> Plan:
     work = [(group["versions"], 0, group["matches"]) for group in groups]
-    return _plan(situation, work, {"round": number, "groups": groups, **note})
+    before = [(list(g.shares.items()), g.played) for last in past[-1:] for g in last.groups]
+    note |= {"round": len(past) + 1, "groups": groups, "before": before}
+    return _plan(situation, work, note)
 
 
 def play_on(situation: Situation, current: Round, extra: Sequence[int] = ()) -> Plan | None:
@@ -123,6 +127,22 @@ def _plan(
 
 def _round(plans: Sequence[Scheduled], situation: Situation) -> Round:
     opening = plans[0].note
+    later = next((p.note for p in situation.schedule if p.note["round"] > opening["round"]), None)
+    entrants = _entrants(later) if later else set()
+    results = later["before"] if later else _results(plans, situation)
+    groups = []
+    for drawn, (pairs, played) in zip(opening["groups"], results, strict=True):
+        shares, cut = dict(pairs), drawn.get("through", 0)
+        order = sorted(drawn["versions"], key=lambda version: -shares.get(version, -1))
+        through = [version for version in order if cut and version in entrants]
+        groups.append(Group(tuple(order), shares, played, drawn["matches"], cut, tuple(through)))
+    return Round(opening["round"], tuple(groups), tuple(opening["byes"]))
+
+
+def _results(
+    plans: Sequence[Scheduled], situation: Situation
+) -> Iterator[tuple[dict[int, float], int]]:
+    """The shares in each group of the latest round, and how many matches it has played."""
     which, lineups, ranks = [], [], []
     for plan in plans:
         outcomes = situation.outcomes(plan)
@@ -131,10 +151,7 @@ def _round(plans: Sequence[Scheduled], situation: Situation) -> Round:
         lineups.append(outcomes.lineups)
         ranks.append(outcomes.ranks)
     of_group, all_lineups, all_ranks = map(np.concatenate, (which, lineups, ranks))
-
-    later = [plan.note for plan in situation.schedule if plan.note["round"] > opening["round"]]
-    groups = []
-    for at, drawn in enumerate(opening["groups"]):
+    for at, drawn in enumerate(plans[0].note["groups"]):
         rows = of_group == at
         seated = all_lineups[rows]
         # One that left has lost to the rest, unless it had played out its part by then.
@@ -143,16 +160,8 @@ def _round(plans: Sequence[Scheduled], situation: Situation) -> Round:
             for version in drawn["versions"]
             if version in situation.field
             or (seated == version).any(axis=1).sum() >= drawn["matches"]
-            or (later and version in _entrants(later[0]))
         ]
-        shares = _shares(stayed, seated, all_ranks[rows])
-        order = sorted(drawn["versions"], key=lambda version: -shares.get(version, -1))
-        cut = drawn.get("through", 0)
-        through = [v for v in order if cut and later and v in _entrants(later[0])]
-        groups.append(
-            Group(tuple(order), shares, len(seated), drawn["matches"], cut, tuple(through))
-        )
-    return Round(opening["round"], tuple(groups), tuple(opening["byes"]))
+        yield _shares(stayed, seated, all_ranks[rows]), len(seated)
 
 
 def _entrants(opening: Mapping[str, Any]) -> set[int]:

@@ -58,7 +58,7 @@ class Swiss(Format):
         to_come = len(groups) * (self._rounds(situation) - len(past))
         matches = share_out(situation, self.options, len(groups), to_come)
         drawn = [{"versions": g, "matches": m} for g, m in zip(groups, matches, strict=True)]
-        return open_round(situation, len(past) + 1, drawn, byes=byes)
+        return open_round(situation, past, drawn, byes=byes)
 
     def places(self, situation: Situation) -> Mapping[int, int]:
         known = scores(rounds(situation))

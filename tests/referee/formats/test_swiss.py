@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -73,3 +74,16 @@ def test_a_bot_whose_opponent_leaves_wins_the_round():
 def test_matches_per_group_overrides_the_total():
     played, _ = play(field(10, 0), 5, rounds=2, matches_per_group=15)
     assert [group.played for one in played for group in one.groups] == [15] * 4
+
+
+def test_only_the_latest_round_is_read_from_the_matches():
+    league = League(range(0, 400, 20), 4, 2000).run(make_format("swiss", {}))
+    read = []
+
+    def outcomes(plan):
+        read.append(plan.note["round"])
+        return league.outcomes(plan)
+
+    past = rounds(replace(league.situation, outcomes=outcomes))
+    assert read == [len(past)] == [7]
+    assert sum(group.played for one in past for group in one.groups) == 2000
