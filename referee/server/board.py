@@ -41,12 +41,14 @@ class Board:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._posted: dict[_Key, Posted] = {}
+        self._being_renewed: dict[_Key, Posted] = {}
         self._working = threading.Lock()
 
     def standings(self, stage: str | None = None, retired: bool = False) -> Posted:
         """Of the rated stage of that name, or the latest. Raises NotFoundError."""
-        if posted := self.at_hand(stage, retired):
-            return posted
+        return self.at_hand(stage, retired) or self.renew(stage, retired)
+
+    def renew(self, stage: str | None, retired: bool) -> Posted:
         with self._working:
             # Taken first, so that standings begun before `forget` are not posted after it.
             board = self._posted
@@ -56,10 +58,15 @@ class Board:
             return posted
 
     def at_hand(self, stage: str | None, retired: bool) -> Posted | None:
-        """The same if that takes no work. Nobody waits while slightly old ones are renewed."""
-        posted = self._posted.get((stage, retired))
-        grace = _LONGEST_STALE if self._working.locked() else 0
-        return posted if posted and time.monotonic() <= posted.fresh_until + grace else None
+        """It never blocks. The first to find them old gets None, and must `renew` them."""
+        key = stage, retired
+        if (posted := self._posted.get(key)) is None:
+            return None
+        overdue = time.monotonic() - posted.fresh_until
+        if overdue <= 0 or (overdue <= _LONGEST_STALE and self._being_renewed.get(key) is posted):
+            return posted
+        self._being_renewed[key] = posted
+        return None
 
     def forget(self) -> None:
         """To be called when the field has changed."""

@@ -52,7 +52,7 @@ async def standings(
 ) -> Response:
     """A stage's standings, best first. They may be a second or two old."""
     posted = site.board.at_hand(stage, retired)
-    posted = posted or await run_in_threadpool(site.board.standings, stage, retired)
+    posted = posted or await run_in_threadpool(site.board.renew, stage, retired)
     return Response(posted.as_json, media_type="application/json")
 
 

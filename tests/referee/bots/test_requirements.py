@@ -1,8 +1,12 @@
+import os
+import socket
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.bots.build import BuildError
+from referee.bots.errors import MissingRuntimeError
 from referee.bots.requirements import parse_requirements
 from tests.referee.bots.packing import tarred, zipped
 
@@ -39,6 +43,18 @@ def test_a_package_without_a_wheel_is_named_and_never_run(node, allowed, tmp_pat
 def test_a_requirement_that_would_break_the_sdk_is_refused(node, allowed):
     with pytest.raises(BuildError, match=r"(?s)protobuf<4.*protobuf>="):
         node.output({"bot.py": "", "requirements.txt": "protobuf<4"}, allowed)
+
+
+def test_an_index_that_is_down_is_the_machines_failure(node, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("PIP_") or "proxy" in name.lower()]:
+        monkeypatch.delenv(name)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+        monkeypatch.setenv("PIP_RETRIES", "1")
+        with pytest.raises(MissingRuntimeError, match="cannot reach its index"):
+            node.output({"bot.py": "", "requirements.txt": "tactics"}, {"requirements": True})
 
 
 def test_plain_requirements_are_kept():
