@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from croupier.games.plugins import Source
+from croupier.waiting import default_cache as default_cache
 from referee.bots.cache import made_once
 from referee.bots.errors import BuildError as BuildError
 from referee.bots.files import Files, files_of
@@ -30,11 +31,6 @@ from referee.sandbox.script import SYSTEM_PATH
 _ANY_SIZE = ArchiveLimits(size=2**50, files=10**12)
 _NEEDS_SHELL = re.compile(r"[|&;<>()$`*?\[~#\n]|^\w+=|^(exec|cd|exit) ")
 _COMPILE = "python -I -m compileall -qq --invalidation-mode=unchecked-hash . || true"
-
-
-def default_cache() -> Path:
-    named = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (named if named.is_absolute() else Path.home() / ".cache") / "croupier"
 
 
 class Builds:

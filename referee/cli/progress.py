@@ -1,16 +1,11 @@
-"""A running league's progress: a bar on a terminal, and elsewhere a line now and then."""
+"""A running league's progress, in words."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from rich.progress import BarColumn, Progress, TextColumn
-
-from referee.cli.terminal import err, say
+from referee.cli.status_bar import status_bar
 from referee.model.pulse import Pulse, Rate
 from referee.model.quantities import show_duration
-
-_DRAW_EVERY = 0.2
-_LINE_EVERY = 10.0
 
 
 def show_rate(per_second: float) -> str:
@@ -37,21 +32,10 @@ def describe(pulse: Pulse, rate: Rate) -> str:
 def progress() -> Iterator[Callable[[Pulse], None]]:
     """Gives the function to call with each pulse."""
     rate = Rate()
-    drawn_at = said_at = 0.0
-    columns = (BarColumn(bar_width=None), TextColumn("{task.description}"))
-    with Progress(*columns, console=err, refresh_per_second=4, disable=not err.is_terminal) as bar:
-        task = bar.add_task("starting Ray", total=None)
+    with status_bar() as draw:
 
         def show(pulse: Pulse) -> None:
-            nonlocal drawn_at, said_at
-            if pulse.at - drawn_at < _DRAW_EVERY and not pulse.is_last:
-                return
-            drawn_at, said_at = pulse.at, said_at or pulse.at
             rate.note(pulse)
-            words = describe(pulse, rate)
-            bar.update(task, description=words, total=pulse.expected, completed=pulse.matches)
-            if not err.is_terminal and (pulse.is_last or pulse.at - said_at >= _LINE_EVERY):
-                say(words)
-                said_at = pulse.at
+            draw(describe(pulse, rate), pulse.matches / pulse.expected if pulse.expected else None)
 
         yield show

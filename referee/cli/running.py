@@ -62,6 +62,8 @@ def run_league(
             finished = not has_work(store) or _play(
                 store, league, venue, interrupted, deadline, silent=json_log
             )
+            if not finished and not interrupted():
+                log.info(f"The time is up. {_GO_ON}", extra={"event": "time_up"})
             state = StageState(store, find_stage(store, MAIN_STAGE))
             report = standings(store, state) | {"finished": finished}
         if as_json:
@@ -70,9 +72,7 @@ def run_league(
             print_standings(report)
         if not finished and interrupted():
             raise CroupierError(f"Stopped. {_GO_ON}")
-        if not finished:
-            log.info(f"The time is up. {_GO_ON}", extra={"event": "time_up"})
-        elif not state.field:
+        if finished and not state.field:
             raise CroupierError("No bot is left that can play. `croupier logs BOT` says why.")
     except (CroupierError, KeyboardInterrupt) as cause:
         error = cause if isinstance(cause, CroupierError) else CroupierError(f"Stopped. {_GO_ON}")

@@ -1,6 +1,7 @@
 """Writing to the terminal. Users' text is never taken for markup."""
 
 import logging
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -10,6 +11,7 @@ from rich.text import Text
 
 from referee.league.journal import JsonLines
 from referee.model.quantities import show_duration as show_duration
+from referee.model.spreadsheet import csv_lines
 from referee.model.text import printable
 
 out = Console(markup=False, highlight=False, emoji=False)
@@ -19,6 +21,12 @@ err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 def say(text: str, style: str = "") -> None:
     """A line for the person watching, on stderr."""
     err.print(printable(text), style=style, soft_wrap=True)
+
+
+def print_csv(rows: Iterable[Iterable[object]]) -> None:
+    """In UTF-8, whatever the locale."""
+    sys.stdout.buffer.writelines(line.encode() for line in csv_lines(rows))
+    sys.stdout.buffer.flush()
 
 
 def print_table(

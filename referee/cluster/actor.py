@@ -7,6 +7,7 @@ from pathlib import Path
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from croupier.client import spare_the_collector
 from referee.cluster import quiet
 from referee.cluster.contract import SLICE_SECONDS
 from referee.cluster.delivery import deliver, read_chunk
@@ -23,6 +24,7 @@ class WorkerActor:
         if home := os.environ.get(quiet.USER_HOME):
             os.environ["HOME"] = home
         self._worker = Worker(brief)
+        spare_the_collector()
         self._shelf, self._shelf_node = shelf, shelf_node
         return self._worker.sandbox.warning
 

@@ -48,7 +48,7 @@ class Coordinator:
         self._forecaster = Forecaster(store)
         self._timings: defaultdict[int, Timing] = defaultdict(Timing)
         self._benched: set[int] = set()
-        self._paused = False
+        self._paused = self._linger = False
         self._began_at = time.time()
         self._ticked_at = self._saved_at = -_SAVE_EVERY
         self._logged_at = self._waited_at = time.monotonic()
@@ -60,11 +60,12 @@ class Coordinator:
         linger: bool = False,
     ) -> Pulse:
         """Plays until all is played or it should stop. With `linger` it waits for more instead."""
+        self._linger = linger
         self._store.database.trust_the_system()
         log.debug("The run begins.", extra={"event": "run_began"})
         self._refresh()
         try:
-            finished = self._play(should_stop, watch, linger)
+            finished = self._play(should_stop, watch)
             self._drain(seconds=10.0 if finished else 1.0)
             self._save(last=True)
         except Exception:
@@ -77,17 +78,15 @@ class Coordinator:
         watch(pulse)
         return pulse
 
-    def _play(
-        self, should_stop: Callable[[], bool], watch: Callable[[Pulse], None], linger: bool
-    ) -> bool:
+    def _play(self, should_stop: Callable[[], bool], watch: Callable[[Pulse], None]) -> bool:
         """Whether all was played."""
         watched_at = -_WAIT
         while not should_stop():
             if time.monotonic() - self._ticked_at >= _TICK:
                 self._tick()
                 self._ticked_at = time.monotonic()
-            self.planner.plan(self._dispatcher.appetite)
-            if not linger and self.planner.is_finished():
+            self.planner.plan(self._dispatcher.appetite, self._linger)
+            if not self._linger and self.planner.is_finished():
                 self._dispatcher.close()
                 return True
             self._dispatcher.dispatch(self.planner.versions, self._nodes.avoided_by, self._paused)
@@ -100,7 +99,8 @@ class Coordinator:
     def _tick(self) -> None:
         now = time.monotonic()
         self._refresh()
-        self.planner.plan(self._dispatcher.appetite)
+        self.planner.plan(self._dispatcher.appetite, self._linger)
+        self._dispatcher.look_in()
         pulse = self._pulse()
         self._rate.note(pulse)
         self._crew.staff(demand(pulse, self._rate.matches))
@@ -122,7 +122,8 @@ class Coordinator:
         self._timings.clear()
 
     def _refresh(self) -> None:
-        was_paused, self._paused = self._paused, bool(self._store.fact("paused"))
+        # Only a server can lift a pause, so only a server honours one.
+        was_paused, self._paused = self._paused, self._linger and bool(self._store.fact("paused"))
         if self.planner.refresh() or self._paused > was_paused:
             versions = self.planner.versions.values()
             benched = {v.id for v in versions if v.status in (Status.BENCHED, Status.FAILED)}
@@ -153,6 +154,7 @@ class Coordinator:
             self._store.set_fact("ran_without_sandbox", True)
         self._judge(incidents)
         self.planner.put_back(returned)
+        self.planner.withdraw([match for event in reported for match in event.report.abandoned])
 
     def _blame(self, event: Reported) -> list[Incident]:
         """The report's incidents, and those of its refusals that are the bots' own fault."""
@@ -177,12 +179,16 @@ class Coordinator:
         self.planner.note_results(stored)
         self._metrics.note_incidents(incidents)
         self._metrics.note_timings(t for report in reports for t in report.timings.values())
-        for results in stored.values():
-            self._bench.note_results(results)
+        for stage, results in stored.items():
+            if self.planner.states[stage].stage.rated:
+                self._bench.note_results(results)
             self._metrics.note_results(results, lag=time.monotonic() - since)
 
     def _judge(self, incidents: list[Incident]) -> None:
         for incident in incidents:
+            # Whoever asks for unrated matches chooses them, and must not get a rival benched.
+            if incident.match is not None and not self.planner.is_rated(incident.match):
+                continue
             version = incident.version
             tables = (post.last.seated.get(version, 0) for post in self._dispatcher.posts.values())
             if version not in self._benched and (why := self._bench.note_fault(incident, tables)):

@@ -66,6 +66,12 @@ class Dispatcher:
                     break
                 self._send(worker, post)
 
+    def look_in(self) -> None:
+        """Lets idle workers see to their idle bots, whose clocks would otherwise run down."""
+        for worker, post in self.posts.items():
+            if post.last.processes and not post.orders:
+                self._send(worker, post)
+
     def recall(self, benched: Collection[int] = ()) -> None:
         """Asks for every match that has not begun, and has the benched versions stopped."""
         for post in self.posts.values():
@@ -79,8 +85,8 @@ class Dispatcher:
         post.orders -= 1
         post.last = report
         post.known -= {refusal.version for refusal in report.refusals}
-        for result in report.results:
-            post.held.pop(result.id, None)
+        for settled in (*report.results, *report.abandoned):
+            post.held.pop(settled.id, None)
         return [post.held.pop(match.id) for match in report.returned if match.id in post.held]
 
     def lose(self, worker: int) -> Held:

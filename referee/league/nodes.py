@@ -25,6 +25,7 @@ class Nodes:
     def note_start(self, node: str, version: int) -> None:
         self._stranded.discard(version)
         self._started[version].add(node)
+        self._refused.get(version, {}).pop(node, None)
 
     def note_refusal(self, node: str, refusal: Incident) -> bool:
         """Whether it is the bot's fault already, since this very node has started it before."""

@@ -108,7 +108,7 @@ def _refuse_unlike(store: Store, settings: Settings, facts: dict[str, object]) -
 
 
 def _enter(store: Store, settings: Settings, entries: Sequence[Entry]) -> None:
-    """Makes the entries the organiser's part of the field. Entrants' bots are left as they are."""
+    """Makes the entries the organiser's part of the field. Entrants' choices are left alone."""
     before, known = store.stages.named(MAIN_STAGE), store.roster.versions()
     new_terms = (store.settings.clock, store.settings.limits, store.settings.bench) != (
         settings.clock, settings.limits, settings.bench,
@@ -129,6 +129,7 @@ def _enter(store: Store, settings: Settings, entries: Sequence[Entry]) -> None:
     waiting = {Status.RETIRED}
     if matches is None or played < matches:
         waiting |= {Status.FAILED, Status.BENCHED} if new_terms else {Status.FAILED}
+    chosen = {bot.chosen for bot in store.roster.bots().values() if bot.held is None}
     newcomers = False
     for version in store.roster.versions().values():
         if version.id in listed and version.status in waiting:
@@ -136,6 +137,8 @@ def _enter(store: Store, settings: Settings, entries: Sequence[Entry]) -> None:
             newcomers |= version.status is Status.RETIRED
             if version.id not in known and played:
                 log.info(f"{version.name} enters the league.", extra={"event": "bot_entered"})
+        elif version.id in chosen and version.status is Status.FAILED:
+            store.roster.set_status(version.id, Status.ACTIVE)
         elif version.id not in listed and version.owner is None and version.status is Status.ACTIVE:
             store.roster.set_status(version.id, Status.RETIRED)
     if before and (newcomers or _is_cut_short(before, stage)):

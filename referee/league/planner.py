@@ -1,18 +1,22 @@
 """Keeps the backlog filled from the stages' formats, and true to their fields."""
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from referee.formats.contract import Pause
+from referee.formats.contract import Format, Pause, Situation
 from referee.league.backlog import Backlog
 from referee.league.dispatch import Held
 from referee.league.stage import FormatMaker, StageState, format_of
+from referee.model.errors import BadInputError
 from referee.model.match import Match, Plan
 from referee.model.result import Outcomes, Result
 from referee.model.roster import Version
 from referee.ratings.tally import Tally
 from referee.store.store import Store
+
+log = logging.getLogger(__name__)
 
 _RATINGS_GROWTH = 1.05
 """Ratings are noted for the history each time that the matches have grown by this factor."""
@@ -69,12 +73,18 @@ class Planner:
                 self._withdraw(state, self._backlog.remove_outside(id, playable))
         return changed
 
-    def plan(self, appetite: int) -> None:
+    def plan(self, appetite: int, linger: bool = False) -> None:
+        """With `linger` more bots may come, so a format waits for those that it lacks."""
         for id, state in self.states.items():
             while state.format and self._playable[id] and id not in self._pauses:
                 if len(self._backlog) > appetite:
                     return
-                answer = state.format.next(state.situation(appetite))
+                situation = state.situation(appetite)
+                answer = (
+                    _ask_patiently(state.format, situation)
+                    if linger
+                    else state.format.next(situation)
+                )
                 if isinstance(answer, Plan):
                     self._store.schedule.add(id, answer)
                     self._load(state)
@@ -103,6 +113,14 @@ class Planner:
             self.faults += sum(len(result.faults) for result in results)
             state.see_schedule()
             self._pauses.pop(id, None)
+
+    def is_rated(self, match: int) -> bool:
+        unrated = (p for s in self.states.values() if not s.stage.rated for p in s.schedule)
+        return not any(0 <= match - plan.first_id < plan.size for plan in unrated)
+
+    def withdraw(self, matches: Sequence[Match]) -> None:
+        for state in self.states.values():
+            self._withdraw(state, [match.id for match in matches])
 
     def put_back(self, held: Held) -> None:
         """Matches that came back unplayed wait again, unless one of their bots has left."""
@@ -165,6 +183,16 @@ class Planner:
             self._store.schedule.withdraw(ids)
             state.see_schedule()
             self._pauses.pop(state.stage.id, None)
+
+
+def _ask_patiently(format: Format, situation: Situation) -> Plan | Pause:
+    if len(situation.field) < 2 and not situation.schedule:
+        return Pause.WAIT
+    try:
+        return format.next(situation)
+    except BadInputError as error:
+        log.warning(f"Play waits: {error}", extra={"event": "format_waiting"})
+        return Pause.WAIT
 
 
 def has_work(store: Store, make_format: FormatMaker = format_of) -> bool:

@@ -68,7 +68,7 @@ class Order:
     programs: dict[int, Program] = field(default_factory=dict)
     """Versions that are new to the worker, or that it should try to start again."""
     benched: frozenset[int] = frozenset()
-    """Versions to stop asking. Their matches come back unplayed, unless already forfeited."""
+    """Versions to stop asking. Their matches are returned or abandoned, unless forfeited."""
     recall: bool = False
     """Return every match that has not begun."""
     closing: bool = False
@@ -81,6 +81,9 @@ class Report:
 
     results: list[Result] = field(default_factory=list)
     returned: list[Match] = field(default_factory=list)
+    """Matches that have not begun."""
+    abandoned: list[Match] = field(default_factory=list)
+    """Matches whose bot was benched in mid-play. Their cards have been seen."""
     incidents: list[Incident] = field(default_factory=list)
     refusals: list[Incident] = field(default_factory=list)
     """Versions that could not be built or started for a new match. That may be the node's fault."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from referee.model.accounts import Account
 from referee.model.match import Plan
-from referee.model.roster import UNRATED_STAGE, Bot, Status
+from referee.model.roster import MAIN_STAGE, UNRATED_STAGE, Bot, Status
 from referee.model.text import quote
 from referee.server import lookup, terms
 from referee.server.api import shapes
@@ -23,6 +23,8 @@ def ask(store: Store, caller: Account, bot: str, against: Sequence[str], matches
     with store.database.writing():
         mine = _playing(store, lookup.own_bot(store, caller, bot))
         rivals = [_playing(store, lookup.find_bot(store, name)) for name in against]
+        if _final_is_under_way(store) and not caller.is_organiser:
+            raise RefusedError("A final is under way. Ask again when it is over.")
         most = store.settings.hosting.unrated
         left = max(0, most - challenges.matches_since(caller.id, now - terms.HOUR))
         if matches > left and not caller.is_organiser:
@@ -65,6 +67,12 @@ def progress(store: Store, first_id: int) -> shapes.Challenge:
     return shapes.Challenge(
         id=first_id, matches=plan.size, played=plan.played, done=not plan.pending, scores=scores
     )
+
+
+def _final_is_under_way(store: Store) -> bool:
+    """Unrated matches go first, so they could hold it up."""
+    finals = (s for s in store.stages.all() if s.rated and s.open and s.name != MAIN_STAGE)
+    return any(plan.pending for stage in finals for plan in store.schedule.plans(stage.id))
 
 
 def _playing(store: Store, bot: Bot) -> int:

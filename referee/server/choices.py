@@ -55,6 +55,10 @@ def play_version(store: Store, caller: Account, name: str, number: int) -> Versi
         bot = _changeable(store, caller, name)
         version = lookup.find_version(store, bot, number)
         terms.check_room(store, caller, bot.name)
+        if version.status is Status.BENCHED and bot.held is None and not caller.is_organiser:
+            raise RefusedError(
+                f"{quote(version.name)} was benched: {version.reason}. Send a mended version."
+            )
         _choose(store, bot, version, time.time())
         return store.roster.versions()[version.id]
 

@@ -50,7 +50,7 @@ class Window:
             self._timely = min(max(self._timely, min(fitting, 2 * tables)), self._most)
 
     def note_finish(self) -> None:
-        self._proven = min(self._proven + 3, self._most)
+        self._proven = min(self._proven + 7, self._most)
 
     def note_death(self) -> None:
         """Every open table of a dead process must be replayed, so keep fewer."""

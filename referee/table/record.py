@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from referee.model.result import Result
+from referee.model.roster import MAIN_STAGE
 from referee.table import transcript
 from referee.table.chance import bot_seed
 
@@ -19,7 +20,7 @@ def record_of(
     secret: bytes,
     names: Sequence[str],
     hashes: Sequence[str],
-    stage: str = "main",
+    stage: str = MAIN_STAGE,
     rated: bool = True,
 ) -> dict[str, Any]:
     """`names` and `hashes` are those of the version in each seat."""

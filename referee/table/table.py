@@ -58,7 +58,7 @@ class Table:
     """Puts each seat that must act in that seat's queue, and itself in `finished` at the end."""
 
     __slots__ = (
-        "_chosen", "_finished", "faults", "game", "match", "moves",
+        "_chosen", "_finished", "_in_events", "faults", "game", "match", "moves",
         "ranks", "seats", "secret", "state", "unasked",
     )  # fmt: skip
 
@@ -81,6 +81,7 @@ class Table:
         self.faults: list[Fault] = []
         self.ranks: tuple[int, ...] = ()
         self._finished = finished
+        self._in_events = bool(game.actions)
         self._chosen: dict[int, int] | None = None
         """The choices so far, while several seats act at once."""
         self._gather()
@@ -107,7 +108,7 @@ class Table:
             index = acting[0]
             seat = self.seats[index]
             legal = seat.legal = state.legal(index)
-            if len(legal) > 1 and not seat.forfeited and self.game.actions:
+            if len(legal) > 1 and not seat.forfeited and self._in_events:
                 seat.shown = state.events(index)
                 seat.queue.append(seat)
                 return

@@ -122,11 +122,14 @@ class Worker:
 
     def _abandon(self, table: Table, benched: frozenset[int]) -> None:
         """Lets the other bots finish against plain moves, for a result that will not be kept."""
+        lineup = table.match.lineup
+        # A match that the bot has forfeited stays, as the evidence against it.
+        at_fault = {lineup[fault.seat] for fault in table.faults}
         for seat in table.seats:
-            if table.match.lineup[seat.index] in benched and not seat.forfeited:
+            if lineup[seat.index] in benched and not seat.forfeited:
                 seat.forfeited = True
                 seat.choice = seat.legal[0] if seat.legal else None
-                if not table.faults:
+                if lineup[seat.index] not in at_fault:
                     self._abandoned.add(table)
 
     def _sweeps(self) -> Iterator[bool]:
@@ -184,7 +187,7 @@ class Worker:
                 player.ends.append(seat)
             if table in self._abandoned:
                 self._abandoned.remove(table)
-                report.returned.append(table.match)
+                report.abandoned.append(table.match)
             else:
                 report.results.append(table.result(self._keeps_moves(table)))
             if not table.faults:

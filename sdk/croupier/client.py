@@ -1,6 +1,7 @@
 """A bot process's end of the stream."""
 
 import faulthandler
+import gc
 import json
 import os
 import queue
@@ -14,6 +15,12 @@ from croupier.waiting import DEBUG, find_referee
 
 PROTOCOL_VERSION = 1
 SERVICE = "croupier.v1.RefereeService"
+
+
+def spare_the_collector() -> None:
+    """Thousands of tables are many small objects, which Python would keep searching for cycles."""
+    gc.freeze()
+    gc.set_threshold(20_000, *gc.get_threshold()[1:])
 
 
 def run(bot: type[Bot]) -> None:
@@ -47,6 +54,7 @@ def run(bot: type[Bot]) -> None:
             bot.params = json.loads(welcome.params_json)
             seating = Seating(bot, welcome)
             bot.setup()
+            spare_the_collector()
             outbox.put(pb.PlayRequest(ready=pb.Ready(max_tables=bot.max_tables)))
             for message in inbox:
                 seating.answer(message.turns, outbox.put)

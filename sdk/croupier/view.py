@@ -3,7 +3,6 @@
 import operator
 import random
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from time import monotonic
 from typing import Any, NamedTuple, Self
 
@@ -48,11 +47,6 @@ class View:
     has a subclass, which reads them from `unread`.
     """
 
-    legal: tuple[Action, ...] = ()
-    """The actions to choose from."""
-    observation = b""
-    """All that the seat may know, in a game that is told in observations."""
-
     def __init__(
         self,
         seat: int,
@@ -64,16 +58,17 @@ class View:
         self.seat = seat
         self.seats = seats
         self.options = options
+        self.legal: tuple[Action, ...] = ()
+        """The actions to choose from."""
+        self.observation = b""
+        """All that the seat may know, in a game that is told in observations."""
         self.unread = b""
         """Events, as packed numbers, that have arrived and have not been looked at yet."""
+        self.rng = random.Random(seed)
+        """Random numbers for this seat of this match. Use no others, and it can be reproduced."""
         self._seed = seed
         self._deadline = deadline or Deadline()
         self._history: list[Move] = []
-
-    @cached_property
-    def rng(self) -> random.Random:
-        """Random numbers for this seat of this match. Use no others, and it can be reproduced."""
-        return random.Random(self._seed)
 
     @property
     def time_left(self) -> float:

@@ -9,10 +9,14 @@ DEBUG = "CROUPIER_DEBUG"
 """Set in such a bot. Its exceptions are then left uncaught, for the debugger to stop at."""
 
 
+def default_cache() -> Path:
+    named = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return (named if named.is_absolute() else Path.home() / ".cache") / "croupier"
+
+
 def notice() -> Path:
     """A waiting referee leaves here the variables that it would have started the bot with."""
-    named = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (named if named.is_absolute() else Path.home() / ".cache") / "croupier" / "waiting.json"
+    return default_cache() / "waiting.json"
 
 
 def find_referee() -> bool:

@@ -1,7 +1,6 @@
 """`croupier admin`: what the organiser does while a league is served."""
 
 import json
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -200,7 +199,7 @@ def _remote(league: str | None, token: str | None, data: Path | None) -> "Remote
 
 def _print_csv(rows: Sequence[Mapping[str, Any]], first: str, last: Sequence[str]) -> None:
     """The roster's own columns stand between the `first` and the `last`."""
-    from referee.model.spreadsheet import csv_lines
+    from referee.cli.terminal import print_csv
 
     details = list(dict.fromkeys(title for row in rows for title in row["details"]))
     titles = [f"roster {title}" if title.lower() in (first, *last) else title for title in details]
@@ -208,5 +207,4 @@ def _print_csv(rows: Sequence[Mapping[str, Any]], first: str, last: Sequence[str
     for row in rows:
         figures = [round(row[key], 2) if isinstance(row[key], float) else row[key] for key in last]
         table.append([row[first], *map(row["details"].get, details), *figures])
-    sys.stdout.buffer.writelines(line.encode() for line in csv_lines(table))
-    sys.stdout.buffer.flush()
+    print_csv(table)

@@ -1,9 +1,10 @@
 """`croupier doctor`: what this machine enforces on bots, and how to get the rest."""
 
 import json
-from typing import Annotated
 
 import typer
+
+from referee.cli import options
 
 _COLOURS = {"yes": "green", "partly": "yellow", "no": "red"}
 
@@ -13,7 +14,7 @@ def register(app: typer.Typer) -> None:
 
 
 def doctor(
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_json: options.Json = False,
 ) -> None:
     """Say what this machine enforces on bots, and how to get the rest.
 

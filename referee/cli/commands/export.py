@@ -1,7 +1,6 @@
 """`croupier export`."""
 
 import json
-import sys
 from enum import StrEnum
 from itertools import chain
 from typing import Annotated
@@ -32,15 +31,14 @@ def export(
     ] = Form.JSONL,
 ) -> None:
     """Write a league's matches to stdout."""
+    from referee.cli.terminal import print_csv
     from referee.league.records import SEAT_COLUMNS, Records
-    from referee.model.spreadsheet import csv_lines
     from referee.store.store import Store
 
     with Store.open(options.stored_data(data)) as store:
         records = Records(store)
         if form is Form.CSV:
-            lines = csv_lines(chain([SEAT_COLUMNS], records.seat_rows()))
+            print_csv(chain([SEAT_COLUMNS], records.seat_rows()))
         else:
-            lines = (json.dumps(record, separators=(",", ":")) + "\n" for record in records)
-        sys.stdout.buffer.writelines(line.encode() for line in lines)
-        sys.stdout.buffer.flush()
+            for record in records:
+                print(json.dumps(record, separators=(",", ":")))

@@ -1,7 +1,6 @@
 """`croupier standings`."""
 
 import json
-import sys
 from typing import Annotated, Any
 
 import typer
@@ -68,7 +67,7 @@ def standings(
 
 
 def _print_csv(report: dict[str, Any]) -> None:
-    from referee.model.spreadsheet import csv_lines
+    from referee.cli.terminal import print_csv
 
     rows = report.get("by_position", report["standings"])
     if "head_to_head" in report:
@@ -77,5 +76,4 @@ def _print_csv(report: dict[str, Any]) -> None:
             for bot, met in report["head_to_head"].items()
             for opponent, meetings in met.items()
         ]
-    lines = csv_lines([*rows[:1], *(row.values() for row in rows)])
-    sys.stdout.buffer.writelines(line.encode() for line in lines)
+    print_csv([*rows[:1], *(row.values() for row in rows)])

@@ -183,7 +183,7 @@ def test_a_pause_from_another_connection_holds_the_league_until_it_is_lifted(tmp
                 other.set_fact("paused", len(counts) < 20)
         return counts and has(counts[0] + 50)(store)
 
-    run(league(matches=10**9), tmp_path, until=meddle)
+    run(league(matches=10**9), tmp_path, until=meddle, linger=True)
 
     assert len(counts) >= 20 and len(set(counts[:20])) == 1
 

@@ -3,7 +3,7 @@
 import pytest
 
 from referee.league.backlog import Backlog
-from referee.league.planner import Planner
+from referee.league.planner import Planner, has_work
 from referee.league.stage import format_of
 from referee.league.verdict import Verdict
 from referee.model.roster import Status
@@ -76,6 +76,7 @@ def test_a_version_that_was_benched_for_faults_gives_way_to_a_mended_one(host):
     host.judge(ann.send("mine"))
     with Store.open(host.folder) as store:
         store.roster.set_status(max(store.roster.versions()), Status.BENCHED, "10 faults")
+    assert "was benched: 10 faults" in ann("PUT", "/bots/mine/current", 409, json={"version": 1})
     host.judge(ann.send("mine", source("mended")))
     assert host.statuses("mine") == ["benched", "active"]
     assert set(host.standings()) == {"random", "mine@2"}
@@ -91,6 +92,26 @@ def test_a_restart_leaves_every_choice_as_it_was(tmp_path):
     with hosting(tmp_path, league) as host:
         statuses = {bot: row["status"] for bot, row in host.standings().items()}
         assert statuses == {"mine": "active", "house": "active", "random": "benched"}
+
+
+def test_a_restart_tries_again_an_entrants_bot_that_would_not_start(tmp_path):
+    with hosting(tmp_path, "game: commit") as host:
+        host.judge(host.entrant("ann").send("mine"))
+        with Store.open(host.folder) as store:
+            store.roster.set_status(1, Status.FAILED, "there is no Java here")
+    with hosting(tmp_path, "game: commit") as host:
+        assert host.statuses("mine") == ["active"]
+
+
+def test_unrated_matches_cannot_hold_up_a_final(host):
+    ann = host.entrant("ann")
+    host.judge(ann.send("mine"))
+    host.judge(host.entrant("bob").send("yours"))
+    host.organiser("POST", "/final", json={})
+    with Store.open(host.folder) as store:
+        assert has_work(store)
+    wanted = {"bot": "mine", "against": ["yours"]}
+    assert "A final is under way" in ann("POST", "/challenges", 409, json=wanted)
 
 
 def test_a_version_sent_in_mid_match_gets_none_of_the_first_ones_results(tmp_path):

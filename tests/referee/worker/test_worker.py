@@ -70,7 +70,9 @@ def test_hooks_run_once_a_process_and_once_a_match_with_an_instance_for_each(tmp
     setup, *ends = output.splitlines()
     assert setup == "setup commit"
     assert sorted(ends) == sorted(
-        " ".join(map(str, ["end", r["seats"].index("hooked"), *map(float, r["scores"]), *r["ranks"]]))
+        " ".join(
+            map(str, ["end", r["seats"].index("hooked"), *map(float, r["scores"]), *r["ranks"]])
+        )
         for r in records
     )
     assert not any(record["faults"] for record in records)
