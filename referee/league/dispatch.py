@@ -85,8 +85,8 @@ class Dispatcher:
         post.orders -= 1
         post.last = report
         post.known -= {refusal.version for refusal in report.refusals}
-        for settled in (*report.results, *report.abandoned):
-            post.held.pop(settled.id, None)
+        for id in [r.id for r in report.results] + [match.id for match in report.abandoned]:
+            post.held.pop(id, None)
         return [post.held.pop(match.id) for match in report.returned if match.id in post.held]
 
     def lose(self, worker: int) -> Held:

@@ -81,7 +81,7 @@ def turns(
     return response.SerializeToString()
 
 
-def fitting(asked: Sequence[Seat] | Sequence[Turn]) -> int:
+def fitting(asked: Sequence[Seat | Turn]) -> int:
     """How many of these turns, with their observations and names, go in one message."""
     size = 0
     for count, turn in enumerate(asked):
