@@ -10,6 +10,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from croupier.client import spare_the_collector
 from referee.cluster import quiet
 from referee.cluster.contract import SLICE_SECONDS
+from referee.cluster.cores import keep_to_core
 from referee.cluster.delivery import deliver, read_chunk
 from referee.model.errors import CroupierError
 from referee.model.report import Order, Report
@@ -17,12 +18,16 @@ from referee.worker.worker import Brief, Worker
 
 
 class WorkerActor:
-    def begin(self, brief: Brief, release: str, shelf: Path, shelf_node: str) -> str | None:
+    def begin(
+        self, brief: Brief, core: tuple[int, int] | None, release: str, shelf: Path, shelf_node: str
+    ) -> str | None:
         """Gives any warning about this node. `shelf` is the coordinator's, on its own node."""
         if release != (ours := version("croupier")):
             raise CroupierError(f"it has Croupier {ours}, and the coordinator has {release}")
         if home := os.environ.get(quiet.USER_HOME):
             os.environ["HOME"] = home
+        if core:
+            keep_to_core(*core)
         self._worker = Worker(brief)
         spare_the_collector()
         self._shelf, self._shelf_node = shelf, shelf_node

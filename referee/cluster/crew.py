@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -32,6 +32,8 @@ _MOST_DEMAND = 256
 class _Member:
     actor: Any
     node: str
+    place: int
+    """Which of its node's CPUs it has."""
     calls: deque[Any] = field(default_factory=deque)
     joined: bool = False
 
@@ -52,17 +54,18 @@ class RayCrew:
 
     def staff(self, demand: int) -> None:
         self._state_demand(min(demand, self._most or _MOST_DEMAND))
-        taken = Counter(member.node for member in self._members.values())
+        taken = {(member.place, member.node) for member in self._members.values()}
         nodes = self._usable_nodes()
         # A place on every node comes before a second on any.
         places = sorted(
             (place, name)
             for name, node in nodes.items()
-            for place in range(taken[name], int(node["Resources"]["CPU"]))
+            for place in range(int(node["Resources"]["CPU"]))
+            if (place, name) not in taken
         )
         room = len(places) if self._most is None else self._most - len(self._members)
-        for _, name in places[:room]:
-            self._start(name, nodes[name])
+        for place, name in places[:room]:
+            self._start(name, nodes[name], place, every_place=room >= len(places))
 
     def set_aside(self, node: str) -> bool:
         self._aside.add(node)
@@ -106,7 +109,7 @@ class RayCrew:
             if node["Alive"] and node["Resources"].get("CPU", 0) >= 1 and name not in self._aside
         }
 
-    def _start(self, name: str, node: dict[str, Any]) -> None:
+    def _start(self, name: str, node: dict[str, Any], place: int, every_place: bool) -> None:
         resources = node["Resources"]
         memory = int(_MEMORY_SHARE * resources.get("memory", 0) / resources["CPU"])
         actor = self._actor_class.options(
@@ -115,10 +118,11 @@ class RayCrew:
             scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False),
         ).remote()
         worker = next(self._ids)
-        member = self._members[worker] = _Member(actor, name)
+        member = self._members[worker] = _Member(actor, name, place)
         self._hired.append(Hired(worker, name))
         brief = replace(self._brief, memory=memory or self._brief.memory)
-        member.calls.append(actor.begin.remote(brief, *self._begin_with))  # type: ignore[attr-defined]
+        core = (place, int(resources["CPU"])) if every_place else None
+        member.calls.append(actor.begin.remote(brief, core, *self._begin_with))  # type: ignore[attr-defined]
 
     def _event(self, worker: int) -> Event:
         member = self._members[worker]

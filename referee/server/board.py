@@ -3,7 +3,7 @@
 import json
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +70,9 @@ class Board:
 
     def forget(self) -> None:
         """To be called when the field has changed."""
-        self._posted = {}
+        # They stay at hand, out of date, for those who ask while they are being renewed.
+        now = time.monotonic()
+        self._posted = {key: replace(p, fresh_until=now) for key, p in self._posted.copy().items()}
 
     def _work_out(self, name: str | None, retired: bool) -> Posted:
         began = time.thread_time()
