@@ -16,7 +16,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from referee.league.file import league_of
-from referee.league.friendly import Friendly
+from referee.league.trials.friendly import Friendly
 from referee.model.report import Incident
 from referee.model.result import FaultKind
 

@@ -45,5 +45,5 @@ if __name__ == "__main__":
         with open_crew(*args) as crew:
             yield EchoingCrew(crew, seed)
 
-    with patch("referee.cli.running.open_crew", echoing):
+    with patch("referee.cli.leagues.running.open_crew", echoing):
         main()

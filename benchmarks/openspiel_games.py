@@ -10,7 +10,7 @@ from collections import defaultdict
 from croupier.game import RulesError
 from croupier.games.openspiel import adapt, kinds
 from referee.league.file import league_of
-from referee.league.friendly import Friendly
+from referee.league.trials.friendly import Friendly
 from referee.model.errors import CroupierError
 from referee.table.verify import Record, verify
 

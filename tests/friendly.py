@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from referee.league.file import league_of
-from referee.league.friendly import Friendly
+from referee.league.trials.friendly import Friendly
 
 
 def play_matches(game, bots, matches=1, **settings):

@@ -9,7 +9,7 @@ from pathlib import Path
 from referee.cluster.contract import Joined, Reported
 from referee.league.coordinator import Coordinator
 from referee.league.opening import brief_for, open_league
-from referee.league.records import Records
+from referee.league.reports.records import Records
 from referee.metrics.metrics import Metrics
 from referee.store.store import Store
 from referee.worker.worker import Worker

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from referee.league.reports.standings import standings
 from referee.league.stage import OUT_OF_THE_FIT, StageState
-from referee.league.standings import standings
 from referee.model.errors import suggest
 from referee.model.roster import Stage
 from referee.model.text import quote

@@ -6,7 +6,7 @@ Everything that can hold a card leaves the server through this module, for the o
 import codecs
 from typing import Any, NamedTuple
 
-from referee.league.records import Records
+from referee.league.reports.records import Records
 from referee.model.report import Incident
 from referee.model.result import Result
 from referee.server.errors import NotFoundError, RefusedError

@@ -15,8 +15,8 @@ from referee.model.errors import BadInputError, CroupierError
 from referee.model.text import fold
 from referee.model.yaml_tree import MAX_BYTES
 from referee.sandbox.sandbox import Sandbox
-from referee.server.desk import Desk
-from referee.server.examiner import Examiner
+from referee.server.contest.desk import Desk
+from referee.server.contest.examiner import Examiner
 from referee.server.keys import TOKEN_FILE
 from referee.server.site import Site
 from referee.store.accounts import Accounts

@@ -10,7 +10,7 @@ from fastapi import Depends, Request
 
 from referee.metrics.metrics import Metrics
 from referee.server.board import Board
-from referee.server.desk import Desk
+from referee.server.contest.desk import Desk
 from referee.store.search import Search
 from referee.store.store import Store
 

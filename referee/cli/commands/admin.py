@@ -51,7 +51,7 @@ def roster(
 ) -> None:
     """Issue tokens to those in a CSV file, and print CSV."""
     from referee.cli.terminal import say
-    from referee.server.roster_file import MAX_BYTES, read_roster
+    from referee.server.contest.roster_file import MAX_BYTES, read_roster
 
     try:
         with file.open("rb") as opened:

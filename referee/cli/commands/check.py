@@ -35,8 +35,8 @@ def check(
     from tempfile import TemporaryDirectory
 
     from referee.cli.terminal import show_log
-    from referee.league.check import check_bot, tell_verdict
     from referee.league.entries import enter
+    from referee.league.trials.check import check_bot, tell_verdict
 
     show_log()
     flags = {"seats": seats, "options": options.game_options(option), "sandbox": sandbox}

@@ -32,7 +32,7 @@ def export(
 ) -> None:
     """Write a league's matches to stdout."""
     from referee.cli.terminal import print_csv
-    from referee.league.records import SEAT_COLUMNS, Records
+    from referee.league.reports.records import SEAT_COLUMNS, Records
     from referee.store.store import Store
 
     with Store.open(options.stored_data(data)) as store:

@@ -12,7 +12,7 @@ from referee.model.errors import BadInputError, suggest
 from referee.model.text import printable
 
 if TYPE_CHECKING:
-    from referee.league.explanation import Explanation
+    from referee.league.trials.explanation import Explanation
     from referee.model.roster import Version
 
 _LINES_SHOWN = 40
@@ -34,7 +34,7 @@ def logs(
 
     BOT is its name in the standings. That means its newest version; NAME@1 is its first.
     """
-    from referee.league.explanation import explain
+    from referee.league.trials.explanation import explain
     from referee.store.store import Store
 
     with Store.open(options.stored_data(data)) as store, store.database.reading():
@@ -62,7 +62,7 @@ def _find(name: str, versions: Iterable["Version"]) -> "Version":
 
 
 def _tell_faults(faults: list["Explanation"], everything: bool) -> list[str]:
-    from referee.league.explanation import tell_fault
+    from referee.league.trials.explanation import tell_fault
 
     if not faults:
         return ["No faults."]

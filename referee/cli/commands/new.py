@@ -21,7 +21,7 @@ def new(
     """Write a bot that plays at once, to build on."""
     from referee.bots.starter import language_named, starter_files, write_starter
     from referee.league.file import league_of
-    from referee.league.friendly import fillers
+    from referee.league.trials.friendly import fillers
     from referee.model.names import check_name
 
     try:

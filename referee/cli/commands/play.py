@@ -36,10 +36,10 @@ def play(
 
     The bots sit in the order given, and samples fill the empty seats.
     """
-    from referee.cli.commentary import Commentary
-    from referee.cli.narration import print_ranks, tell_incident
+    from referee.cli.matches.commentary import Commentary
+    from referee.cli.matches.narration import print_ranks, tell_incident
     from referee.cli.terminal import say, show_log
-    from referee.league.friendly import Friendly
+    from referee.league.trials.friendly import Friendly
     from referee.model.program import Entry, Program
 
     flags = {"seats": seats, "options": options.game_options(option), "sandbox": sandbox}
@@ -78,7 +78,7 @@ def play(
 
 def _full_table(bots: list[str], **flags: Any) -> "League":
     from referee.league.file import league_of
-    from referee.league.friendly import fillers
+    from referee.league.trials.friendly import fillers
 
     league = league_of(bots, **flags)
     seats, empty = league.settings.seats, league.settings.seats - len(league.bots)

@@ -43,8 +43,8 @@ def replay(
 
     With --into or --wait, the exit status is 1 if the bot differs from the record or fails.
     """
-    from referee.cli.narration import print_ranks, tell_match
-    from referee.cli.recorded import find_recorded
+    from referee.cli.matches.narration import print_ranks, tell_match
+    from referee.cli.matches.recorded import find_recorded
 
     if into and wait:
         raise BadInputError("Give --into or --wait, not both: with --wait, you start the bot.")
@@ -53,7 +53,7 @@ def replay(
     if seat is not None and seat not in range(len(record.seats)):
         raise BadInputError(f"--seat: expected 0 to {len(record.seats) - 1}, got {seat}.")
     if into or wait:
-        from referee.cli.retracing import retrace
+        from referee.cli.matches.retracing import retrace
 
         for text in param or ():
             if "=" not in text:

@@ -29,7 +29,7 @@ def demo(
     It begins anew each time, unless --data names a folder in which to resume it.
     """
     from referee.bundled import bundled
-    from referee.cli.running import Venue, run_league
+    from referee.cli.leagues.running import Venue, run_league
     from referee.league.file import read_league
     from referee.league.opening import discard_demo
 
@@ -67,7 +67,7 @@ def run(
 
     Give it a league file, or --game and the bots. Flags override the file.
     """
-    from referee.cli.running import Venue, run_league
+    from referee.cli.leagues.running import Venue, run_league
     from referee.league.opening import seats_played
 
     seconds = None if duration is None else _seconds(duration)

@@ -32,7 +32,7 @@ def serve(
 
     It plays until it is stopped, and the same command carries on.
     """
-    from referee.cli.running import interruptions
+    from referee.cli.leagues.running import interruptions
     from referee.cli.terminal import say, show_log
     from referee.cluster.connection import open_crew
     from referee.league.coordinator import Coordinator

@@ -30,10 +30,14 @@ def standings(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print one table as CSV.")] = False,
 ) -> None:
     """Show a league's ratings, also while it runs."""
-    from referee.cli.ratings_table import print_by_position, print_head_to_head, print_standings
-    from referee.league.breakdown import breakdown
+    from referee.cli.leagues.ratings_table import (
+        print_by_position,
+        print_head_to_head,
+        print_standings,
+    )
+    from referee.league.reports.breakdown import breakdown
+    from referee.league.reports.standings import find_stage, standings
     from referee.league.stage import StageState
-    from referee.league.standings import find_stage, standings
     from referee.store.store import Store
 
     if as_csv and (as_json or (head_to_head and by_position)):

@@ -11,7 +11,7 @@ import typer
 from referee.cli import options
 
 if TYPE_CHECKING:
-    from referee.league.status import LeagueStatus
+    from referee.league.reports.status import LeagueStatus
     from referee.store.store import Store
 
 _SILENT = 15.0
@@ -56,7 +56,7 @@ def status(
 
 
 def _readings(store: "Store", watch: bool, every: float) -> Iterator["LeagueStatus"]:
-    from referee.league.status import status_of
+    from referee.league.reports.status import status_of
 
     yield (now := status_of(store))
     while watch and now.live:
@@ -65,7 +65,7 @@ def _readings(store: "Store", watch: bool, every: float) -> Iterator["LeagueStat
 
 
 def _in_words(now: "LeagueStatus") -> str:
-    from referee.cli.progress import show_rate
+    from referee.cli.leagues.progress import show_rate
     from referee.model.quantities import show_bytes, show_duration
     from referee.model.text import printable
 

@@ -21,7 +21,7 @@ def verify(
     """Referee records afresh, and name the first wrong move or score."""
     from croupier.game import RulesError
     from croupier.games.registry import find_game
-    from referee.cli.record_files import read_records
+    from referee.cli.matches.record_files import read_records
     from referee.table.verify import WrongRecordError, verify
 
     try:

@@ -13,12 +13,13 @@ from starlette.requests import ClientDisconnect
 from referee.model.accounts import Account, Submission
 from referee.model.errors import BadInputError
 from referee.model.roster import Version
-from referee.server import challenges, choices, disclosure, final, lookup, terms
+from referee.server import disclosure, lookup
 from referee.server.api import shapes
 from referee.server.api.public import describe
 from referee.server.api.shapes import Cursor, Id, Limit, Page
 from referee.server.callers import Caller
-from referee.server.desk import Upload
+from referee.server.contest import challenges, choices, final, terms
+from referee.server.contest.desk import Upload
 from referee.server.errors import ForbiddenError, NotFoundError
 from referee.server.site import SiteHere, StoreHere
 from referee.store.accounts import Accounts

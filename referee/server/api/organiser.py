@@ -11,10 +11,10 @@ from referee.model.accounts import Account, EntrantName, check_entrant_name
 from referee.model.errors import BadInputError, suggest
 from referee.model.moments import Moment
 from referee.model.text import quote
-from referee.server import choices, final, terms
 from referee.server.api import shapes
 from referee.server.api.entrant import describe_entrant
 from referee.server.callers import organiser_only
+from referee.server.contest import choices, final, terms
 from referee.server.errors import NotFoundError, RefusedError
 from referee.server.site import SiteHere, StoreHere
 from referee.store.accounts import Accounts

@@ -8,14 +8,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.concurrency import run_in_threadpool
 
-from referee.league.records import Records
+from referee.league.reports.records import Records
 from referee.model.errors import BadInputError, suggest
 from referee.model.moments import show_moment
 from referee.model.roster import Bot
 from referee.model.text import quote
-from referee.server import disclosure, lookup, terms
+from referee.server import disclosure, lookup
 from referee.server.api import shapes
 from referee.server.api.shapes import Cursor, Id, Limit, Page
+from referee.server.contest import terms
 from referee.server.errors import NotFoundError
 from referee.server.site import SiteHere, StoreHere
 from referee.store.accounts import Accounts

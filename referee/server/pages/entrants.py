@@ -11,9 +11,9 @@ from starlette.datastructures import UploadFile
 from referee.model.accounts import Account
 from referee.model.errors import BadInputError
 from referee.model.quantities import show_bytes
-from referee.server import terms
 from referee.server.api.shapes import Id
 from referee.server.callers import identify
+from referee.server.contest import terms
 from referee.server.errors import NotFoundError, NoTokenError
 from referee.server.guard import explain
 from referee.server.pages.frame import Visitor, VisitorHere

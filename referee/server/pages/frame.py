@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 
 from croupier.game import Game, RulesError
 from croupier.games.registry import find_game
-from referee.league.status import LeagueStatus, status_of
+from referee.league.reports.status import LeagueStatus, status_of
 from referee.model.accounts import Account
 from referee.model.errors import CroupierError
 from referee.model.quantities import show_duration

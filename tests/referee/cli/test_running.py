@@ -10,8 +10,8 @@ import pytest
 
 from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
 from benchmarks.testbed import stored
-from referee.cli import running
-from referee.cli.running import Venue, interruptions, run_league
+from referee.cli.leagues import running
+from referee.cli.leagues.running import Venue, interruptions, run_league
 from referee.model.errors import CroupierError
 from tests.harness import croupier
 from tests.referee.league.made_up import league

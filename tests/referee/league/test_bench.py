@@ -2,8 +2,8 @@ import pytest
 
 from referee.league.bench import BenchWatch
 from referee.league.file import league_of
+from referee.league.reports.standings import find_stage, standings
 from referee.league.stage import StageState
-from referee.league.standings import find_stage, standings
 from referee.model.report import Incident
 from referee.model.result import FaultKind, Result
 from referee.model.settings import Benching

@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from referee.league import check
-from referee.league.check import Verdict, check_bot, tell_verdict
 from referee.league.entries import enter
 from referee.league.file import league_of
+from referee.league.trials import check
+from referee.league.trials.check import Verdict, check_bot, tell_verdict
 from referee.model.errors import CroupierError
 from tests.harness import write_bot
 

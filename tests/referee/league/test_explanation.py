@@ -1,4 +1,4 @@
-from referee.league.explanation import explain, tell_fault
+from referee.league.trials.explanation import explain, tell_fault
 from referee.model.report import Incident
 from referee.model.result import FaultKind
 from referee.model.settings import Settings

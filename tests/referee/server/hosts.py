@@ -12,10 +12,10 @@ import httpx
 
 from referee.league.coordinator import Coordinator
 from referee.league.opening import brief_for, open_league
-from referee.league.verdict import Verdict
+from referee.league.trials.verdict import Verdict
 from referee.metrics.metrics import Metrics
-from referee.server import choices
 from referee.server.app import create_app
+from referee.server.contest import choices
 from referee.server.hosting import hosted, read_hosted_league
 from referee.server.keys import ADDRESS_FILE, TOKEN_FILE, announced
 from referee.server.listening import listen, serving

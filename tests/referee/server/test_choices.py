@@ -5,7 +5,7 @@ import pytest
 from referee.league.backlog import Backlog
 from referee.league.planner import Planner, has_work
 from referee.league.stage import format_of
-from referee.league.verdict import Verdict
+from referee.league.trials.verdict import Verdict
 from referee.model.roster import Status
 from referee.store.store import Store
 from tests.referee.server.hosts import hosting, source, until

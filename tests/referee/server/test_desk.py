@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from referee.model.moments import parse_moment
-from referee.server import desk
+from referee.server.contest import desk
 from tests.referee.bots.packing import tarred, zipped
 from tests.referee.server.hosts import hosting, source, until
 

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from referee.formats.registry import FORMATS
-from referee.league.verdict import Verdict
+from referee.league.trials.verdict import Verdict
 from tests.referee.server.hosts import Caller, hosting, source, until
 
 ROSTER = "Spring cup;\n\nName;Number\nAnn;007\nБорис;2\n=Cy;3\nDi;4\nEd;5\nFlo;6\n;\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from referee.model.errors import BadInputError
-from referee.server.roster_file import read_roster
+from referee.server.contest.roster_file import read_roster
 
 PLAIN = "Name,Number\nAnn Lee,007\nZoë,2\n"
 LISTED = [("Ann Lee", {"Number": "007"}), ("Zoë", {"Number": "2"})]

@@ -1,5 +1,5 @@
 from referee.league.file import league_of
-from referee.league.friendly import Friendly
+from referee.league.trials.friendly import Friendly
 from referee.model.match import Match
 from referee.model.report import Order
 

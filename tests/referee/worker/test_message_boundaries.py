@@ -17,7 +17,7 @@ from croupier.games.schweller import Schweller
 from croupier.scripted import OffScript, Replay, ScriptedChance
 from croupier.v1 import referee_pb2 as pb
 from referee.league.file import league_of
-from referee.league.friendly import Friendly
+from referee.league.trials.friendly import Friendly
 from referee.table.chance import bot_seed, league_secret
 from referee.wire.line import Line
 from tests.harness import AUCTION, write_bot

@@ -4,7 +4,7 @@ import pytest
 
 from croupier.games.registry import find_game
 from referee.league.file import league_of
-from referee.league.friendly import Friendly
+from referee.league.trials.friendly import Friendly
 from referee.model.match import Match
 from referee.table.verify import Record, verify
 from referee.worker.pool import keys_of

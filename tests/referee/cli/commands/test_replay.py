@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from referee.cli.narration import tell_match
+from referee.cli.matches.narration import tell_match
 from referee.league.file import read_league
 from tests.friendly import play_matches
 from tests.harness import AUCTION, croupier, run_without_ray, write_bot

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from benchmarks.pages import make_league
 from referee.formats.rounds import Group, Round
+from referee.league.reports.standings import find_stage
 from referee.league.stage import StageState
-from referee.league.standings import find_stage
 from referee.ratings.standings import head_to_head
 from referee.server.pages.heat import HeatMap
 from referee.server.pages.rounds import bracket

@@ -10,12 +10,12 @@ from pathlib import Path
 from time import monotonic
 from typing import Self
 
-from referee.league.verdict import Verdict
+from referee.league.trials.verdict import Verdict
 from referee.model.accounts import State, Submission
 from referee.model.errors import CroupierError
 from referee.model.program import Entry
-from referee.server import choices
-from referee.server.examination import Examination, Job, Setback
+from referee.server.contest import choices
+from referee.server.contest.examination import Examination, Job, Setback
 from referee.store.store import Store
 from referee.store.submissions import Submissions
 

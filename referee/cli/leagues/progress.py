@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from referee.cli.status_bar import status_bar
+from referee.cli.leagues.status_bar import status_bar
 from referee.model.pulse import Pulse, Rate
 from referee.model.quantities import show_duration
 

@@ -10,8 +10,9 @@ from referee.model.accounts import Account
 from referee.model.match import Plan
 from referee.model.roster import MAIN_STAGE, UNRATED_STAGE, Bot, Status
 from referee.model.text import quote
-from referee.server import lookup, terms
+from referee.server import lookup
 from referee.server.api import shapes
+from referee.server.contest import terms
 from referee.server.errors import NotFoundError, RefusedError, TooOftenError
 from referee.store.store import Store
 from referee.store.submissions import Challenges

@@ -2,13 +2,14 @@
 
 import time
 
-from referee.league.verdict import Verdict, tell_verdict
+from referee.league.trials.verdict import Verdict, tell_verdict
 from referee.model.accounts import Account, State, Submission
 from referee.model.program import Entry
 from referee.model.roster import FINAL_STAGE, MAIN_STAGE, Bot, Status, Version
 from referee.model.text import printable, quote
-from referee.server import lookup, terms
+from referee.server import lookup
 from referee.server.board import rated_stage
+from referee.server.contest import terms
 from referee.server.errors import ForbiddenError, RefusedError
 from referee.store.accounts import Accounts
 from referee.store.store import Store

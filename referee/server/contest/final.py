@@ -15,9 +15,9 @@ from referee.model.quantities import Count
 from referee.model.roster import FINAL_STAGE, MAIN_STAGE, Stage, Status, Version
 from referee.model.section import Section
 from referee.model.settings import Settings
-from referee.server import terms
 from referee.server.api import shapes
 from referee.server.board import rated_stage, report_on
+from referee.server.contest import terms
 from referee.server.errors import RefusedError
 from referee.store.accounts import Accounts
 from referee.store.store import Store

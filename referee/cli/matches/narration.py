@@ -6,7 +6,7 @@ from textwrap import indent
 from typing import Any
 
 from referee.cli.terminal import print_table
-from referee.league.explanation import explain, tell_fault
+from referee.league.trials.explanation import explain, tell_fault
 from referee.model.report import Incident
 from referee.model.settings import Settings
 

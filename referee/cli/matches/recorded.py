@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from croupier.game import Game, RulesError
 from croupier.games.registry import find_game, is_path
+from referee.cli.matches.record_files import read_records
 from referee.cli.options import stored_data
-from referee.cli.record_files import read_records
-from referee.league.records import Records
+from referee.league.reports.records import Records
 from referee.model.errors import BadInputError
 from referee.model.program import Program
 from referee.model.settings import Settings

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from referee.cli.narration import tell_incident
-from referee.cli.running import Venue, interruptions
-from referee.cli.status_bar import status_bar
+from referee.cli.leagues.running import Venue, interruptions
+from referee.cli.leagues.status_bar import status_bar
+from referee.cli.matches.narration import tell_incident
 from referee.cli.terminal import say, show_log
 from referee.cluster.connection import open_crew
 from referee.league.comparison import Comparison

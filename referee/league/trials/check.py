@@ -12,11 +12,11 @@ from time import monotonic
 
 from referee.bots.errors import BuildError
 from referee.bots.intake import take_in
-from referee.league.explanation import explain
-from referee.league.friendly import fillers
-from referee.league.verdict import Measures, warnings_about
-from referee.league.verdict import Verdict as Verdict
-from referee.league.verdict import tell_verdict as tell_verdict
+from referee.league.trials.explanation import explain
+from referee.league.trials.friendly import fillers
+from referee.league.trials.verdict import Measures, warnings_about
+from referee.league.trials.verdict import Verdict as Verdict
+from referee.league.trials.verdict import tell_verdict as tell_verdict
 from referee.model.errors import CroupierError
 from referee.model.match import Match
 from referee.model.program import Entry, Program

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from textwrap import indent
 from typing import Any
 
-from referee.cli.narration import tell_incident
-from referee.cli.recorded import Recorded
+from referee.cli.matches.narration import tell_incident
+from referee.cli.matches.recorded import Recorded
 from referee.cli.terminal import say, show_log
 from referee.league.entries import enter
 from referee.league.file import League, league_of

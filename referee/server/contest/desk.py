@@ -19,7 +19,7 @@ from referee.model.names import check_name, name_from
 from referee.model.program import Entry, Program
 from referee.model.quantities import show_bytes
 from referee.model.text import printable, quote
-from referee.server import terms
+from referee.server.contest import terms
 from referee.server.errors import ForbiddenError, NoTokenError, TooLargeError, TooOftenError
 from referee.store.accounts import Accounts
 from referee.store.store import Store

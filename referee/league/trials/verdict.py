@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from referee.league.explanation import Explanation, tell_fault
+from referee.league.trials.explanation import Explanation, tell_fault
 from referee.model.quantities import show_bytes, show_duration
 from referee.model.settings import Settings
 from referee.model.text import printable

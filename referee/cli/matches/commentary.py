@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from time import monotonic, thread_time
 from typing import Any
 
-from referee.cli.narration import tell_match
+from referee.cli.matches.narration import tell_match
 from referee.model.text import printable
 from referee.table.so_far import moves_so_far
 from referee.table.table import Table

@@ -15,8 +15,8 @@ from time import monotonic
 from typing import NamedTuple, Self
 
 from referee.bots.errors import BuildError, MissingRuntimeError
-from referee.league.check import check_bot, longest_trial
-from referee.league.verdict import Verdict
+from referee.league.trials.check import check_bot, longest_trial
+from referee.league.trials.verdict import Verdict
 from referee.model.accounts import State
 from referee.model.errors import CroupierError
 from referee.model.program import Entry

@@ -11,16 +11,16 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from referee.cli.progress import progress
-from referee.cli.ratings_table import print_standings
+from referee.cli.leagues.progress import progress
+from referee.cli.leagues.ratings_table import print_standings
 from referee.cli.terminal import show_log
 from referee.cluster.connection import open_crew
 from referee.league.coordinator import Coordinator
 from referee.league.file import League
 from referee.league.opening import brief_for, open_league
 from referee.league.planner import has_work
+from referee.league.reports.standings import find_stage, standings
 from referee.league.stage import StageState
-from referee.league.standings import find_stage, standings
 from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
 from referee.model.roster import MAIN_STAGE

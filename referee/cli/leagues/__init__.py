@@ -1,0 +1,1 @@
+"""Whole leagues in the terminal: run, watched and ranked."""

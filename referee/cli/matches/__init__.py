@@ -1,0 +1,1 @@
+"""Single matches in the terminal: found, told, and fed to a bot."""

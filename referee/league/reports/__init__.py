@@ -1,0 +1,1 @@
+"""A stored league as plain data, for the commands, the API and the pages."""
