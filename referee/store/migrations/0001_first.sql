@@ -11,10 +11,24 @@ CREATE TABLE owners (
     name TEXT NOT NULL UNIQUE
 );
 
+-- Those who may hold a token: the entrants and the organiser.
+CREATE TABLE accounts (
+    owner_id INTEGER PRIMARY KEY REFERENCES owners,
+    folded TEXT NOT NULL UNIQUE,        -- the name without letter case
+    token TEXT UNIQUE,                  -- its SHA-256; NULL once revoked
+    details TEXT NOT NULL DEFAULT '{}', -- JSON: the roster's other columns
+    extension REAL,
+    finalist TEXT
+);
+
+-- See Bot in referee/model/roster.py.
 CREATE TABLE bots (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
-    owner_id INTEGER REFERENCES owners
+    owner_id INTEGER REFERENCES owners,
+    chosen INTEGER REFERENCES versions,
+    decided_at REAL NOT NULL DEFAULT 0,
+    held TEXT
 );
 
 CREATE TABLE versions (
@@ -29,6 +43,23 @@ CREATE TABLE versions (
     UNIQUE (bot_id, number),
     UNIQUE (bot_id, hash)
 );
+
+CREATE TABLE submissions (
+    id INTEGER PRIMARY KEY,
+    owner_id INTEGER NOT NULL REFERENCES owners,
+    bot TEXT NOT NULL,
+    program TEXT NOT NULL,
+    code TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    received_at REAL NOT NULL,
+    state TEXT NOT NULL DEFAULT 'queued',
+    version_id INTEGER REFERENCES versions,
+    summary TEXT NOT NULL DEFAULT '',
+    report TEXT NOT NULL DEFAULT '',
+    setbacks INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX submissions_by_owner ON submissions (owner_id);
+CREATE INDEX submissions_by_state ON submissions (state);
 
 CREATE TABLE stages (
     id INTEGER PRIMARY KEY,
@@ -65,6 +96,14 @@ CREATE TABLE lineups (
     lineups BLOB NOT NULL,
     cohorts BLOB NOT NULL
 );
+
+-- Who asked for each plan of unrated matches.
+CREATE TABLE challenges (
+    first_id INTEGER PRIMARY KEY REFERENCES plans ON DELETE CASCADE,
+    owner_id INTEGER NOT NULL REFERENCES owners,
+    asked_at REAL NOT NULL
+);
+CREATE INDEX challenges_by_owner ON challenges (owner_id, asked_at);
 
 -- Scheduled matches that will never be played.
 CREATE TABLE withdrawals (
@@ -107,16 +146,32 @@ CREATE TABLE incidents (
     seat INTEGER,
     move INTEGER,
     position TEXT NOT NULL,
+    horizon INTEGER NOT NULL DEFAULT 0,  -- as in output
     UNIQUE (match_id, seat)
 );
 CREATE INDEX incidents_by_version ON incidents (version_id);
+CREATE TRIGGER incident_added AFTER INSERT ON incidents BEGIN
+    UPDATE incidents SET horizon = (SELECT coalesce(max(first_id), 0) FROM plans) WHERE id = new.id;
+END;
 
+-- What a bot writes may tell the cards of any plan so far, so each piece notes the latest plan.
 CREATE TABLE output (
     id INTEGER PRIMARY KEY,
     version_id INTEGER NOT NULL REFERENCES versions,
-    text BLOB NOT NULL
+    text BLOB NOT NULL,
+    horizon INTEGER NOT NULL DEFAULT 0,  -- that plan's first_id
+    start INTEGER NOT NULL DEFAULT 0     -- how many bytes the version had written before
 );
 CREATE INDEX output_by_version ON output (version_id);
+CREATE TRIGGER output_added AFTER INSERT ON output BEGIN
+    UPDATE output SET horizon = (SELECT coalesce(max(first_id), 0) FROM plans), start = coalesce((
+        SELECT start + length(text) FROM output
+        WHERE version_id = new.version_id AND id < new.id ORDER BY id DESC LIMIT 1
+    ), 0) WHERE id = new.id;
+END;
+CREATE TRIGGER output_grown AFTER UPDATE OF text ON output BEGIN
+    UPDATE output SET horizon = (SELECT coalesce(max(first_id), 0) FROM plans) WHERE id = new.id;
+END;
 
 CREATE TABLE timings (
     version_id INTEGER PRIMARY KEY REFERENCES versions,

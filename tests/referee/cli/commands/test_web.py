@@ -44,7 +44,7 @@ def test_it_shows_a_league_without_changing_it_and_stops_with_a_table_open(folde
 
 def test_it_does_not_migrate_older_data_but_says_how(folder):
     with Store.open(folder) as store:
-        store.database.run("PRAGMA user_version = 1")
+        store.database.run("PRAGMA user_version = 0")
     before = contents(folder)
     assert "croupier standings --data" in croupier("web", "--data", folder, status=1).stderr
     assert contents(folder) == before
