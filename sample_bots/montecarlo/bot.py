@@ -9,11 +9,10 @@ from time import monotonic
 from typing import Any
 
 from croupier import TAKE, Action, Bot, Card, CommitView, SchwellerView, run
-from croupier.cards import ACE, PACK
+from croupier.cards import PACK
 from croupier.games.commit import run_from
-from croupier.games.dealt import DealtState
 from croupier.games.schweller import penalty
-from croupier.search import draw_states
+from croupier.search import DrawnState, draw_states
 
 RESERVE = 0.5
 """Seconds of the clock that are not spent."""
@@ -53,7 +52,7 @@ class Plan(ABC):
         """The actions worth trying. The first is played if there is no time to try any."""
 
     @abstractmethod
-    def play_on(self, state: DealtState, seat: int) -> float:
+    def play_on(self, state: DrawnState, seat: int) -> float:
         """Plays every seat by a rule of thumb, and says how well that went for this one."""
 
 
@@ -72,7 +71,7 @@ class SchwellerPlan(Plan):
         dearest = {card.suit: card for card in sorted(view.hand, key=self.cost)}
         return sorted(dearest.values(), key=self.cost, reverse=True)
 
-    def play_on(self, state: DealtState, seat: int) -> float:
+    def play_on(self, state: DrawnState, seat: int) -> float:
         moves = 0
         while state.acting:
             legal = state.legal(state.acting[0])
@@ -99,18 +98,18 @@ class CommitPlan(Plan):
 
     def __init__(self, view: CommitView) -> None:
         self.runs = [run_from(card, (), view.options["ace"]) for card in PACK]
-        self.height = [card.rank % ACE for card in PACK].__getitem__
+        self.height = [card.rank % 14 for card in PACK].__getitem__  # An ace is lowest.
 
     def candidates(self, view: CommitView) -> Sequence[Card]:
         return sorted(view.hand, key=self.height)
 
-    def play_on(self, state: DealtState, seat: int) -> float:
+    def play_on(self, state: DrawnState, seat: int) -> float:
         while state.acting:
             legal = state.legal(state.acting[0])
             state.apply(state.acting[0], self.lead(state, legal) if len(legal) > 1 else legal[0])
         return state.scores()[seat]
 
-    def lead(self, state: DealtState, hand: Sequence[int]) -> int:
+    def lead(self, state: DrawnState, hand: Sequence[int]) -> int:
         """The lowest card whose run comes back to this hand, or else the lowest of all."""
         held = b"".join(map(state.hand, range(state.seats)))
         leads = sorted(hand, key=self.height)

@@ -5,7 +5,9 @@ from typing import Self
 
 from croupier.view import Action
 
-JACK, QUEEN, KING, ACE = 11, 12, 13, 14
+__all__ = ["PACK"]
+
+KING, ACE = 13, 14
 _NAMES = [rank + suit for suit in "CDHS" for rank in "23456789TJQKA"]
 _NUMBERS = {name: number for number, name in enumerate(_NAMES)}
 

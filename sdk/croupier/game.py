@@ -8,6 +8,8 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from croupier.view import Action, View
 
+__all__ = ["Chance", "Game", "Option", "Script", "State"]
+
 
 class RulesError(ValueError):
     """A game, a number of seats or an option that the rules do not have."""

@@ -1,7 +1,8 @@
 """From what a seat knows to whole states that a bot can play on."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Protocol, Self
 
 from croupier.cards import PACK, Card, Suit
 from croupier.game import RandomChance
@@ -9,10 +10,33 @@ from croupier.games.commit import Commit, CommitView
 from croupier.games.dealt import DealtState
 from croupier.games.schweller import Schweller, SchwellerView
 
-__all__ = ["draw_state", "draw_states"]
+__all__ = ["DrawnState", "draw_state", "draw_states"]
 
 
-def draw_state(view: SchwellerView | CommitView, rng: random.Random | None = None) -> DealtState:
+class DrawnState(Protocol):
+    """A card game in progress, with every hand. Cards and actions are plain numbers."""
+
+    seats: int
+    acting: tuple[int, ...]
+    """The seat to move, or none once the match is over."""
+
+    def legal(self, seat: int) -> Sequence[int]:
+        """The seat's actions, in rising order."""
+
+    def apply(self, seat: int, action: int) -> None:
+        """Makes a move, without checking that it is legal."""
+
+    def hand(self, seat: int) -> bytes:
+        """The seat's cards, in rising order."""
+
+    def scores(self) -> Sequence[int]:
+        """Each seat's total from the finished deals."""
+
+    def copy(self) -> Self:
+        """An independent state, with the same cards to come."""
+
+
+def draw_state(view: SchwellerView | CommitView, rng: random.Random | None = None) -> DrawnState:
     """One of the states that agree with all that the seat knows, each as likely as any other."""
     return next(draw_states(view, rng))
 
@@ -23,7 +47,7 @@ def draw_states(
     *,
     last_deal: bool = False,
     trust_takes: bool = False,
-) -> Iterator[DealtState]:
+) -> Iterator[DrawnState]:
     """Such states without end, for this turn. They draw on `view.rng` unless given another.
 
     With `last_deal`, the match ends with this deal. With `trust_takes`, a seat that has taken in

@@ -12,7 +12,7 @@ from croupier.games.dealt import DealtState
 from croupier.local import tell
 from croupier.scripted import OffScript, Replay, ScriptedChance, random_moves
 
-__all__ = ["GameFlaw", "Report", "check_game"]
+__all__ = ["GameFlaw", "check_game"]
 
 REDRAWS_A_MATCH = 6
 

@@ -8,6 +8,8 @@ from croupier.game import Chance, Option
 from croupier.games.dealt import ALONE, BYTE, MOVE_EVENTS, DealtGame, DealtState, DealtView
 from croupier.view import Move
 
+__all__ = ["run_from"]
+
 NINE_OF_DIAMONDS = Card("9D")
 
 

@@ -8,6 +8,8 @@ from croupier.game import Chance, Option
 from croupier.games.dealt import ALONE, BYTE, MOVE_EVENTS, DealtGame, DealtState, DealtView
 from croupier.view import Action, Move
 
+__all__ = ["penalty"]
+
 TAKE = Action(52, "take")
 ACTIONS = (*PACK, TAKE)
 _TAKE = BYTE[TAKE]
