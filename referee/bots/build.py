@@ -8,8 +8,8 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from croupier.cache import default_cache as default_cache
 from croupier.games.plugins import Source
-from croupier.waiting import default_cache as default_cache
 from referee.bots.cache import made_once
 from referee.bots.errors import BuildError as BuildError
 from referee.bots.files import Files, files_of

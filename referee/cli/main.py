@@ -1,19 +1,21 @@
 """The `croupier` command."""
 
-import importlib
 import os
-import pkgutil
 import sys
 from typing import Annotated
 
 import typer
 
-from referee.cli import commands
+from referee.cli.menu import UnderHeadings, add_commands
 from referee.model.errors import CroupierError
 from referee.model.text import printable
 
 app = typer.Typer(
-    name="croupier", no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    name="croupier",
+    cls=UnderHeadings,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
 )
 
 
@@ -34,8 +36,7 @@ def _croupier(
     """Run leagues between game-playing bots. To see one, try: croupier demo"""
 
 
-for _module in pkgutil.iter_modules(commands.__path__):
-    importlib.import_module(f"{commands.__name__}.{_module.name}").register(app)
+add_commands(app)
 
 
 def main() -> None:

@@ -45,7 +45,9 @@ def stored_data(folder: Path | None) -> Path:
     """The folder that was named, or else the only league under the current folder."""
     if folder is not None:
         return folder
-    leagues = sorted(path.parent for path in DATA_ROOT.glob("*/league.sqlite"))
+    from referee.store.store import Store
+
+    leagues = sorted(filter(Store.exists, DATA_ROOT.glob("*")))
     if len(leagues) == 1:
         return leagues[0]
     if not leagues:

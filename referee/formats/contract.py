@@ -11,7 +11,7 @@ from pydantic import BeforeValidator
 from referee.model.errors import BadInputError, suggest
 from referee.model.match import Plan, Scheduled
 from referee.model.result import Outcomes
-from referee.model.settings import Section
+from referee.model.section import Section
 from referee.ratings.tally import Tally
 
 Names = Annotated[

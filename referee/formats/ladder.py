@@ -11,7 +11,7 @@ from referee.formats.contract import Format, Pause, Situation, idle
 from referee.formats.lots import Indices, Lots
 from referee.formats.tables import among, as_plan, houses
 from referee.model.match import Plan
-from referee.model.settings import Section
+from referee.model.section import Section
 from referee.ratings.fit import ELO, NORMAL_95, Floats, chance_above
 from referee.ratings.standings import Row, rate
 

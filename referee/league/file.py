@@ -14,8 +14,7 @@ from croupier.games.plugins import tell_error
 from croupier.games.registry import find_game, find_source, is_path
 from croupier.games.trial import try_out
 from referee.formats.registry import FORMATS
-from referee.league.candidates import Candidate as Candidate
-from referee.league.candidates import find_candidates, locate
+from referee.league.candidates import Candidate, find_candidates, locate
 from referee.league.listing import Listing
 from referee.model.document import Document
 from referee.model.errors import BadInputError, suggest

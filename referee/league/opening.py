@@ -3,7 +3,7 @@
 import json
 import logging
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -45,14 +45,17 @@ def open_league(league: League, folder: Path) -> Iterator[Store]:
         yield store
 
 
-def seats_played(folder: Path, game: str) -> int | None:
-    """The number of seats in the folder's results, if it has any of that game."""
-    try:
-        with Store.open(folder) as store:
-            alike = store.results.last_arrival() and store.fact("game") == find_game(game).name
-            return store.settings.seats if alike else None
-    except BadInputError:
-        return None
+def with_seats_played(league: League, folder: Path, reread: Callable[[int], League]) -> League:
+    """By default `seats` follows the number of bots, which may change. Stored results settle it.
+
+    `reread` gives the league with that many seats.
+    """
+    settings, played = league.settings, None
+    if "seats" not in settings.model_fields_set:
+        with suppress(BadInputError), Store.open(folder) as store:
+            if store.results.last_arrival() and store.fact("game") == find_game(settings.game).name:
+                played = store.settings.seats
+    return reread(played) if played else league
 
 
 def discard_demo(folder: Path) -> None:

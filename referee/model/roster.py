@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from referee.model.errors import BadInputError
 from referee.model.program import Program
+from referee.model.text import quote
 
 MAIN_STAGE = "main"
 UNRATED_STAGE = "unrated"
@@ -68,3 +70,19 @@ class Bot:
     """When that choice was made. For a submission, that is when it was received."""
     held: str | None
     """Why the organiser has benched it, whatever its version."""
+
+
+def split_version(text: str) -> tuple[str, int | None]:
+    """The bot in `mine` or `mine@2`, and the number if there is one."""
+    bot, at, number = text.partition("@")
+    if at and not (number.isdecimal() and len(number) < 10):
+        raise BadInputError(f"Expected a version such as {quote(f'{bot}@2')}, got {quote(text)}.")
+    return bot, int(number) if at else None
+
+
+def current_version(bot: Bot, versions: list[Version]) -> Version | None:
+    """Of the bot's `versions`, the one that plays, or would if it were not benched."""
+    if bot.owner is not None:
+        return next((version for version in versions if version.id == bot.chosen), None)
+    listed = [version for version in versions if version.status is not Status.RETIRED]
+    return max(listed, key=lambda v: (v.status is Status.ACTIVE, v.id), default=None)

@@ -16,7 +16,7 @@ from referee.model.quantities import (
     parse_share,
     seconds_with_unit_from,
 )
-from referee.model.section import Section as Section
+from referee.model.section import Section
 from referee.model.text import quote
 from referee.model.yaml_tree import Values
 

@@ -1,9 +1,9 @@
 """Bots and versions by the names that a request gives."""
 
 from referee.model.accounts import Account
-from referee.model.errors import suggest
+from referee.model.errors import BadInputError, suggest
 from referee.model.names import name_from
-from referee.model.roster import Bot, Status, Version
+from referee.model.roster import Bot, Version, current_version, split_version
 from referee.model.text import quote
 from referee.server.errors import ForbiddenError, NotFoundError
 from referee.store.store import Store
@@ -36,9 +36,14 @@ def find_version(store: Store, bot: Bot, number: int) -> Version:
     return versions[number - 1]
 
 
-def current_version(bot: Bot, versions: list[Version]) -> Version | None:
-    """Of the bot's `versions`, the one that plays, or would if it were not benched."""
-    if bot.owner is not None:
-        return next((version for version in versions if version.id == bot.chosen), None)
-    listed = [version for version in versions if version.status is not Status.RETIRED]
-    return max(listed, key=lambda v: (v.status is Status.ACTIVE, v.id), default=None)
+def current(store: Store, bot: Bot) -> Version | None:
+    return current_version(bot, versions_of(store, bot))
+
+
+def version_named(store: Store, name: str) -> Version:
+    """As in the standings, `mine` is the first version, so that a link to it stays true."""
+    try:
+        bot, number = split_version(name)
+    except BadInputError:
+        raise NotFoundError(f"There is no bot {quote(name)}.") from None
+    return find_version(store, find_bot(store, bot), 1 if number is None else number)

@@ -5,13 +5,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from croupier.cache import default_cache
+
 DEBUG = "CROUPIER_DEBUG"
 """Set in such a bot. Its exceptions are then left uncaught, for the debugger to stop at."""
-
-
-def default_cache() -> Path:
-    named = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (named if named.is_absolute() else Path.home() / ".cache") / "croupier"
 
 
 def notice() -> Path:

@@ -26,14 +26,6 @@ _RESULT_COLUMNS = (
 )
 
 
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-    group.command("token")(issue)
-    for command in (roster, entrants, revoke, extend, pause, resume, bench, final, results):
-        group.command()(command)
-    app.add_typer(group, name="admin", help="Organise a hosted league: tokens, the final.")
-
-
 def issue(entrant: Entrant, data: Data = None, league: Url = None, token: Token = None) -> None:
     """Print a new token for an entrant, in place of any old one."""
     remote = _remote(league, token, data)
@@ -208,3 +200,11 @@ def _print_csv(rows: Sequence[Mapping[str, Any]], first: str, last: Sequence[str
         figures = [round(row[key], 2) if isinstance(row[key], float) else row[key] for key in last]
         table.append([row[first], *map(row["details"].get, details), *figures])
     print_csv(table)
+
+
+group = typer.Typer(
+    help="Organise a hosted league: tokens, the final.", no_args_is_help=True, rich_markup_mode=None
+)
+group.command("token")(issue)
+for _command in (roster, entrants, revoke, extend, pause, resume, bench, final, results):
+    group.command()(_command)

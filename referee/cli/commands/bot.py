@@ -17,14 +17,6 @@ Bot = Annotated[str, typer.Argument(metavar="BOT", show_default=False)]
 Version = Annotated[str, typer.Argument(metavar="BOT[@N]", show_default=False)]
 
 
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-    group.command("list")(list_bots)
-    for command in (logs, rollback, withdraw, challenge, nominate):
-        group.command()(command)
-    app.add_typer(group, name="bot", help="Look after your bots in a hosted league.")
-
-
 def list_bots(league: LeagueUrl = None, token: Token = None, as_json: options.Json = False) -> None:
     """Show your versions and your latest submissions."""
     from referee.cli.terminal import print_table
@@ -150,10 +142,10 @@ def _remote(league: str | None, token: str | None) -> "Remote":
 
 def _named(remote: "Remote", text: str) -> tuple[Any, int | None]:
     """The bot, and the number in `mine@2`."""
-    name, at, number = text.partition("@")
-    if at and not number.isdecimal():
-        raise BadInputError(f"Expected a version such as {name}@2, got {text!r}.")
-    return remote.get("bots", name), int(number) if at else None
+    from referee.model.roster import split_version
+
+    name, number = split_version(text)
+    return remote.get("bots", name), number
 
 
 def _figures(row: Any) -> tuple[str, ...]:
@@ -161,3 +153,11 @@ def _figures(row: Any) -> tuple[str, ...]:
         return ("-",) * 3
     rating = f"{row['rating']:.0f}" if row["rated"] else "-"
     return rating, f"{row['matches']:,}", f"{row['faults']:,}"
+
+
+group = typer.Typer(
+    help="Look after your bots in a hosted league.", no_args_is_help=True, rich_markup_mode=None
+)
+group.command("list")(list_bots)
+for _command in (logs, rollback, withdraw, challenge, nominate):
+    group.command()(_command)

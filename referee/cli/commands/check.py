@@ -9,11 +9,8 @@ from referee.cli import options
 from referee.model.errors import BadInputError
 
 if TYPE_CHECKING:
-    from referee.league.file import Candidate, League
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(check)
+    from referee.league.candidates import Candidate
+    from referee.league.file import League
 
 
 def check(
@@ -36,7 +33,8 @@ def check(
 
     from referee.cli.terminal import show_log
     from referee.league.entries import enter
-    from referee.league.trials.check import check_bot, tell_verdict
+    from referee.league.trials.check import check_bot
+    from referee.league.trials.verdict import tell_verdict
 
     show_log()
     flags = {"seats": seats, "options": options.game_options(option), "sandbox": sandbox}

@@ -16,10 +16,6 @@ if TYPE_CHECKING:
 _EXIT_STATUS = {"better": 0, "not better": 3, "undecided": 4}
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(compare)
-
-
 def compare(
     new: Annotated[str, typer.Argument(metavar="NEW", show_default=False)],
     old: Annotated[str, typer.Argument(metavar="OLD", show_default=False)],

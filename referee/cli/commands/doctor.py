@@ -9,10 +9,6 @@ from referee.cli import options
 _COLOURS = {"yes": "green", "partly": "yellow", "no": "red"}
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(doctor)
-
-
 def doctor(
     as_json: options.Json = False,
 ) -> None:

@@ -15,10 +15,6 @@ class Form(StrEnum):
     CSV = "csv"
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(export)
-
-
 def export(
     data: options.StoredData = None,
     form: Annotated[

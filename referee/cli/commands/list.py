@@ -18,10 +18,6 @@ class Part(StrEnum):
     OPENSPIEL = "openspiel"
 
 
-def register(app: typer.Typer) -> None:
-    app.command("list")(list_all)
-
-
 def list_all(
     part: Annotated[Part | None, typer.Argument(show_default=False)] = None,
     game: Annotated[

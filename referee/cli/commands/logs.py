@@ -2,7 +2,6 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,12 +13,9 @@ from referee.model.text import printable
 if TYPE_CHECKING:
     from referee.league.trials.explanation import Explanation
     from referee.model.roster import Version
+    from referee.store.roster import Roster
 
 _LINES_SHOWN = 40
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(logs)
 
 
 def logs(
@@ -32,13 +28,13 @@ def logs(
 ) -> None:
     """Show a bot's faults, and what it wrote.
 
-    BOT is its name in the standings. That means its newest version; NAME@1 is its first.
+    BOT means the version that plays now, or else the newest. BOT@1 is the first.
     """
     from referee.league.trials.explanation import explain
     from referee.store.store import Store
 
     with Store.open(options.stored_data(data)) as store, store.database.reading():
-        version = _find(bot, store.roster.versions().values())
+        version = _find(bot, store.roster)
         faults = [explain(i, store.settings) for i in store.logs.incidents(version.id)]
         output = store.logs.output(version.id)
     if as_json:
@@ -50,15 +46,20 @@ def logs(
     print(printable("\n\n".join(parts)))
 
 
-def _find(name: str, versions: Iterable["Version"]) -> "Version":
-    known: dict[str, Version] = {}
-    for version in versions:
-        known |= {version.bot: version, f"{version.bot}@{version.number}": version}
-    if found := known.get(name) or known.get(name.removeprefix("sample:")):
-        return found
-    bots = sorted({version.bot for version in known.values()})
-    advice = suggest(name, bots) if bots else "It has no bots yet."
-    raise BadInputError(f"There is no bot {name!r} in this league. {advice}")
+def _find(text: str, roster: "Roster") -> "Version":
+    from referee.model.roster import current_version, split_version
+
+    name, number = split_version(text.removeprefix("sample:"))
+    bots = roster.bots()
+    if name not in bots:
+        advice = suggest(name, sorted(bots)) if bots else "It has no bots yet."
+        raise BadInputError(f"There is no bot {name!r} in this league. {advice}")
+    versions = [version for version in roster.versions().values() if version.bot == name]
+    if number is None:
+        return current_version(bots[name], versions) or versions[-1]
+    if not 1 <= number <= len(versions):
+        raise BadInputError(f"{name!r} has versions 1 to {len(versions)}, not {number}.")
+    return versions[number - 1]
 
 
 def _tell_faults(faults: list["Explanation"], everything: bool) -> list[str]:

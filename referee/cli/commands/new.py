@@ -9,10 +9,6 @@ import typer
 from referee.model.errors import BadInputError
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(new)
-
-
 def new(
     folder: Annotated[Path, typer.Argument(metavar="NAME", help="The folder to make.")],
     lang: Annotated[str, typer.Option(help="python, javascript, cpp, rust or java.")] = "python",

@@ -4,11 +4,8 @@ from typing import Annotated
 
 import typer
 
+from referee.cluster.head import DEFAULT_PORT
 from referee.model.errors import BadInputError
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(node)
 
 
 def node(
@@ -21,7 +18,9 @@ def node(
     host: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Where other nodes reach this one.")
     ] = None,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port of a new head.")] = 6379,
+    port: Annotated[
+        int, typer.Option(min=1, max=65535, help="The port of a new head.")
+    ] = DEFAULT_PORT,
     cpus: Annotated[
         int | None, typer.Option(min=0, max=4096, help="Workers on this node. Default: one a CPU.")
     ] = None,

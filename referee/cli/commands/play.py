@@ -13,10 +13,6 @@ if TYPE_CHECKING:
     from referee.league.file import League
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(play)
-
-
 def play(
     game: Annotated[str, typer.Argument(metavar="GAME", show_default=False)],
     bots: Annotated[

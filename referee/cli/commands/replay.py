@@ -10,10 +10,6 @@ from referee.model.errors import BadInputError
 from referee.model.text import printable
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(replay)
-
-
 def replay(
     match: Annotated[
         str, typer.Argument(metavar="MATCH", help="A match's number, or a file of records.")

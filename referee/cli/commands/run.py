@@ -13,11 +13,6 @@ if TYPE_CHECKING:
     from referee.league.file import League
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
-    app.command()(run)
-
-
 def demo(
     data: options.NewData = None,
     workers: options.Workers = None,
@@ -68,7 +63,7 @@ def run(
     Give it a league file, or --game and the bots. Flags override the file.
     """
     from referee.cli.leagues.running import Venue, run_league
-    from referee.league.opening import seats_played
+    from referee.league.opening import with_seats_played
 
     seconds = None if duration is None else _seconds(duration)
     flags = {
@@ -80,9 +75,7 @@ def run(
     }
     league = _league(what, game, flags)
     folder = data or options.DATA_ROOT / league.settings.name
-    if "seats" not in league.settings.model_fields_set:
-        # The default follows the number of bots, which may change between runs.
-        league = _league(what, game, flags | {"seats": seats_played(folder, league.settings.game)})
+    league = with_seats_played(league, folder, lambda n: _league(what, game, flags | {"seats": n}))
     venue = Venue(workers, ray, metrics_port, metrics_host)
     run_league(league, folder, venue, as_json, seconds=seconds, json_log=json_log)
 

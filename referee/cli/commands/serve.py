@@ -12,10 +12,6 @@ if TYPE_CHECKING:
     from referee.store.store import Store
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(serve)
-
-
 def serve(
     file: Annotated[Path, typer.Argument(metavar="LEAGUE.yaml", show_default=False)],
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
@@ -36,7 +32,7 @@ def serve(
     from referee.cli.terminal import say, show_log
     from referee.cluster.connection import open_crew
     from referee.league.coordinator import Coordinator
-    from referee.league.opening import brief_for, open_league, seats_played
+    from referee.league.opening import brief_for, open_league, with_seats_played
     from referee.metrics.metrics import Metrics
     from referee.server.app import create_app
     from referee.server.hosting import hosted, read_hosted_league
@@ -46,10 +42,7 @@ def serve(
     show_log()
     league = read_hosted_league(file, trusted)
     folder = data or options.DATA_ROOT / league.settings.name
-    # The default follows the number of bots in the file, which may change between runs.
-    played = seats_played(folder, league.settings.game)
-    if played and "seats" not in league.settings.model_fields_set:
-        league = read_hosted_league(file, trusted, played)
+    league = with_seats_played(league, folder, lambda n: read_hosted_league(file, trusted, n))
     metrics = Metrics()
     with (
         suppress(KeyboardInterrupt),

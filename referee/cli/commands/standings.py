@@ -9,10 +9,6 @@ from referee.cli import options
 from referee.model.errors import BadInputError
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(standings)
-
-
 def standings(
     data: options.StoredData = None,
     league: Annotated[

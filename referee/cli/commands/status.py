@@ -22,10 +22,6 @@ _NOTES = {
 }
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(status)
-
-
 def status(
     data: options.StoredData = None,
     watch: Annotated[

@@ -17,10 +17,6 @@ if TYPE_CHECKING:
 _MOST_SETBACKS = 3
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(submit)
-
-
 def submit(
     bot: Annotated[str, typer.Argument(metavar="BOT", show_default=False)],
     name: Annotated[

@@ -8,10 +8,6 @@ import typer
 from referee.model.errors import BadInputError, CroupierError
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(verify)
-
-
 def verify(
     file: Annotated[Path, typer.Argument(metavar="FILE.jsonl", help="Records, or - for stdin.")],
     game: Annotated[

@@ -7,10 +7,6 @@ import typer
 from referee.cli import options
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(web)
-
-
 def web(
     data: options.StoredData = None,
     port: Annotated[

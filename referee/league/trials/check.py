@@ -14,9 +14,7 @@ from referee.bots.errors import BuildError
 from referee.bots.intake import take_in
 from referee.league.trials.explanation import explain
 from referee.league.trials.friendly import fillers
-from referee.league.trials.verdict import Measures, warnings_about
-from referee.league.trials.verdict import Verdict as Verdict
-from referee.league.trials.verdict import tell_verdict as tell_verdict
+from referee.league.trials.verdict import Measures, Verdict, warnings_about
 from referee.model.errors import CroupierError
 from referee.model.match import Match
 from referee.model.program import Entry, Program
@@ -27,6 +25,7 @@ from referee.model.text import printable
 from referee.table.chance import league_secret
 from referee.wire.line import Line
 from referee.worker.connection import BotProcess
+from referee.worker.local import play_out
 from referee.worker.worker import Brief, Worker
 
 log = logging.getLogger(__name__)
@@ -128,17 +127,16 @@ class _Trial:
         self._ended = False
 
     def play(self, worker: Worker, order: Order) -> None:
-        unsettled, deadline = len(order.matches), float("inf")
-        while unsettled and not self._faults and monotonic() < deadline:
-            report = worker.play(order, 0.1)
+        deadline = float("inf")
+        for report in play_out(worker, order.programs, order.matches):
             self._note(report)
-            order = Order()
-            unsettled -= len(report.results) + len(report.returned)
             self._matches += len(report.results)
             if self._timing.decisions:
                 deadline = min(deadline, monotonic() + PLAY_SECONDS)
-        last = Order(benched=frozenset([_BOT]), recall=True, closing=True)
-        self._note(worker.play(last, 0))
+            if self._faults or monotonic() > deadline:
+                last = Order(benched=frozenset([_BOT]), recall=True, closing=True)
+                self._note(worker.play(last, 0))
+                break
         self._ended = True
 
     def _note(self, report: Report) -> None:

@@ -11,7 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from referee.league.reports.records import Records
 from referee.model.errors import BadInputError, suggest
 from referee.model.moments import show_moment
-from referee.model.roster import Bot
+from referee.model.roster import Bot, current_version
 from referee.model.text import quote
 from referee.server import disclosure, lookup
 from referee.server.api import shapes
@@ -134,7 +134,7 @@ def describe(store: Store, bots: Iterable[Bot]) -> list[shapes.Bot]:
         by_bot[version.bot].append(version)
     described = []
     for bot in bots:
-        current = lookup.current_version(bot, by_bot[bot.name])
+        current = current_version(bot, by_bot[bot.name])
         versions = [
             shapes.Version(**vars(v) | {"name": v.name, "created_at": show_moment(v.created_at)})
             for v in by_bot[bot.name]

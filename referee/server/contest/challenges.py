@@ -77,7 +77,7 @@ def _final_is_under_way(store: Store) -> bool:
 
 
 def _playing(store: Store, bot: Bot) -> int:
-    version = lookup.current_version(bot, lookup.versions_of(store, bot))
+    version = lookup.current(store, bot)
     if version is None or version.status is not Status.ACTIVE:
         raise RefusedError(
             f"{quote(bot.name)} is {version.status if version else 'withdrawn'}. "

@@ -96,7 +96,7 @@ def bench(store: Store, name: str, reason: str) -> None:
     with store.database.writing():
         bot = lookup.find_bot(store, name)
         store.roster.hold(bot.name, reason)
-        if version := lookup.current_version(bot, lookup.versions_of(store, bot)):
+        if version := lookup.current(store, bot):
             store.roster.set_status(version.id, Status.BENCHED, reason)
 
 
@@ -105,7 +105,7 @@ def unbench(store: Store, name: str) -> None:
     with store.database.writing():
         bot = lookup.find_bot(store, name)
         store.roster.hold(bot.name, None)
-        if version := lookup.current_version(bot, lookup.versions_of(store, bot)):
+        if version := lookup.current(store, bot):
             store.roster.set_status(version.id, Status.ACTIVE)
 
 

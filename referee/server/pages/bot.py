@@ -10,8 +10,9 @@ from referee.model.roster import Version
 from referee.ratings.standings import Meetings
 from referee.ratings.tally import Tally
 from referee.server import disclosure
+from referee.server.lookup import version_named
 from referee.server.pages.frame import VisitorHere, query
-from referee.server.pages.matches import MatchLine, latest, version_named
+from referee.server.pages.matches import MatchLine, latest
 from referee.server.pages.standings import ratings_chart
 from referee.store.search import Wanted
 from referee.store.store import Store

@@ -16,7 +16,6 @@ from referee.server.pages.frame import Visitor, VisitorHere
 from referee.server.pages.reel import Reel, deal_of, reel_of
 from referee.server.pages.scenes import seat_names
 from referee.store.search import Wanted
-from referee.store.store import Store
 from referee.table.verify import Record, WrongRecordError, game_of
 
 router = APIRouter()
@@ -60,14 +59,6 @@ def latest(
     return [line_of(result, versions) for _, result in found], older
 
 
-def version_named(store: Store, name: str) -> Version:
-    """`mine` is a bot's first version and `mine@2` its second, as in the standings."""
-    bot, _, number = name.partition("@")
-    if number and not (number.isdecimal() and len(number) < 10):
-        raise NotFoundError(f"There is no bot {quote(name)}.")
-    return lookup.find_version(store, lookup.find_bot(store, bot), int(number or 1))
-
-
 @router.get("/matches")
 def matches(
     visitor: VisitorHere, bot: str | None = None, before: Cursor = None, id: str | None = None
@@ -77,7 +68,7 @@ def matches(
         if not (number.isascii() and number.isdecimal()):
             raise BadInputError(f"Expected a match's number, got {quote(id)}.")
         return visitor.send_to(f"/matches/{number}")
-    version = version_named(visitor.store, bot) if bot else None
+    version = lookup.version_named(visitor.store, bot) if bot else None
     lines, older = latest(visitor, Wanted([version.id] if version else None), _PAGE, before)
     name = version.name if version else None
     return visitor.page("matches.html", lines=lines, name=name, before=before, older=older)

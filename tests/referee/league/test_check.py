@@ -6,7 +6,8 @@ import pytest
 from referee.league.entries import enter
 from referee.league.file import league_of
 from referee.league.trials import check
-from referee.league.trials.check import Verdict, check_bot, tell_verdict
+from referee.league.trials.check import check_bot
+from referee.league.trials.verdict import Verdict, tell_verdict
 from referee.model.errors import CroupierError
 from tests.harness import write_bot
 
