@@ -10,6 +10,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from time import monotonic
 
+from croupier.cache import default_cache
 from referee.bots.errors import BuildError
 from referee.bots.intake import take_in
 from referee.league.trials.explanation import explain
@@ -58,7 +59,7 @@ def check_bot(
     _copy_code(entry.program, shelf, worker.builds.shelf)
     began = monotonic()
     try:
-        worker.builds.prepare(entry.program)
+        launch = worker.builds.prepare(entry.program)
     except BuildError as error:
         after_build(error)
         fault = explain(Incident(_BOT, FaultKind.STARTUP, error.detail, error.output), settings)
@@ -76,7 +77,7 @@ def check_bot(
     finally:
         timer.cancel()
         worker.close()
-    return trial.verdict(entry.name, settings)
+    return trial.verdict(entry.name, settings, launch.folder)
 
 
 def longest_trial(settings: Settings) -> float:
@@ -154,7 +155,8 @@ class _Trial:
             if start.version == _BOT and self._startup_time is None:
                 self._startup_time = start.seconds
 
-    def verdict(self, name: str, settings: Settings) -> Verdict:
+    def verdict(self, name: str, settings: Settings, folder: Path) -> Verdict:
+        """`folder` is where the bot was built."""
         timing = self._timing
         measures = Measures(
             matches=self._matches,
@@ -165,8 +167,10 @@ class _Trial:
             slowest_move_time=timing.slowest if timing.decisions else None,
             memory=self._memory or None,
         )
-        output = printable(self._output.decode(errors="replace"))
+        output = _relative(printable(self._output.decode(errors="replace")), folder)
         fault = explain(self._faults[0], settings) if self._faults else None
+        if fault:
+            fault = fault.model_copy(update={"output": _relative(fault.output, folder)})
         warnings = []
         if fault and fault.kind is FaultKind.STARTUP:
             summary = f"{name} could not be started: {fault.detail}."
@@ -191,6 +195,11 @@ class _Trial:
             output=output,
             **measures.model_dump(),
         )
+
+
+def _relative(output: str, folder: Path) -> str:
+    """The bot's files by their author's names for them, and Croupier's without the cache's path."""
+    return output.replace(f"{folder}/", "").replace(f"{default_cache().resolve()}/", "")
 
 
 def _order(program: Program, worker: Worker, seats: int) -> Order:

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from croupier.cache import default_cache
 from referee.league.entries import enter
 from referee.league.file import league_of
 from referee.league.trials import check
@@ -40,6 +41,8 @@ def test_a_fault_comes_with_its_position_traceback_and_hint(verdict_on, tmp_path
     assert not verdict.ok and "private" not in verdict.summary
     assert "hand: " in verdict.fault.position and "Traceback" in verdict.fault.output
     assert "Hint: mine.py, line 5 raised KeyError" in tell_verdict(verdict)
+    assert 'File "mine.py", line 5' in verdict.fault.output
+    assert str(default_cache()) not in verdict.model_dump_json()
 
 
 def test_a_failed_build_gives_its_output(verdict_on, tmp_path):
