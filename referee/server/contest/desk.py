@@ -94,15 +94,18 @@ class Desk:
         finally:
             upload.close()
 
-    def begin(
-        self, sender: Account, filename: str, name: str | None = None, size: int = 0
-    ) -> Upload:
+    def foresee(self, sender: Account, name: str | None = None, size: int = 0) -> None:
         """Refuses what it can before a byte is read. `size` is what the sender has announced."""
         if size > self.upload_limit:
             raise self.too_large()
-        name = _checked(name) if name and name.strip() else None
         with Store.open(self._folder) as store:
             self._admit(store, sender, name, time.time())
+
+    def begin(
+        self, sender: Account, filename: str, name: str | None = None, size: int = 0
+    ) -> Upload:
+        name = _checked(name) if name and name.strip() else None
+        self.foresee(sender, name, size)
         with self._lock, _our_disk():
             if Counter(upload.sender.id for upload in self._uploads)[sender.id] >= _UPLOADS_EACH:
                 raise TooOftenError(f"You have {_UPLOADS_EACH} uploads under way. Let one end.", 10)

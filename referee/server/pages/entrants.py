@@ -50,18 +50,20 @@ def submit_form(visitor: VisitorHere) -> Response:
 
 @router.post("/submit")
 async def submit(visitor: VisitorHere) -> Response:
-    """The form is read only once its sender is known."""
+    """The form is read only once its sender is known, and may still send a bot."""
     account, desk = visitor.account, visitor.site.desk
     if account is None or desk is None:
         raise NoTokenError("You are not signed in, or your token has been revoked.")
-    async with visitor.request.form(max_files=1, max_fields=4) as form:
-        file, name = form.get("file"), str(form.get("name") or "")
-        try:
+    name, size = "", int(visitor.request.headers.get("content-length", 0))
+    try:
+        await run_in_threadpool(desk.foresee, account, size=size)
+        async with visitor.request.form(max_files=1, max_fields=4) as form:
+            file, name = form.get("file"), str(form.get("name") or "")
             if not isinstance(file, UploadFile) or not file.filename:
                 raise BadInputError("Choose a file to send.")
             sent = await run_in_threadpool(desk.submit, account, file.filename, file.file, name)
-        except BadInputError as error:
-            return await run_in_threadpool(_form, visitor, account, name, *explain(error))
+    except BadInputError as error:
+        return await run_in_threadpool(_form, visitor, account, name, *explain(error))
     return visitor.send_to(f"/submissions/{sent.id}")
 
 

@@ -2,6 +2,8 @@
 
 import io
 import zipfile
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 from playwright.sync_api import expect
@@ -124,3 +126,15 @@ def test_a_refused_upload_comes_back_to_the_form_with_the_reason(host):
     assert (answer.status_code, 'value="a/b"' in answer.text) == (400, True)
     assert "cannot hold" in answer.text
     assert "Choose a file" in http.post("/submit", data={"name": "x"}).text
+
+
+def test_an_upload_past_the_quota_is_refused_before_it_is_read(tmp_path):
+    with hosting(tmp_path, f"{LEAGUE}\nhosting: {{submissions: 1}}") as host:
+        http = signed_in(host, "Eager")
+        form = http.build_request("POST", "/submit", files={"file": ("eager.py", source())})
+        assert http.send(form).status_code == 303
+        with closing(HTTPConnection(form.url.host, form.url.port, timeout=30)) as bare:
+            # The body that these headers announce never comes.
+            bare.request("POST", "/submit", headers=form.headers)
+            answer = bare.getresponse()
+            assert (answer.status, b"1 submissions an hour" in answer.read()) == (429, True)
