@@ -13,8 +13,8 @@ import pytest
 from referee.bundled import bundled
 from tests.harness import croupier, records_in
 from tests.referee.bots.packing import folder, zipped
+from tests.referee.server.contest.test_desk import begun, under_way
 from tests.referee.server.hosts import Caller, served, source, until
-from tests.referee.server.test_desk import begun, under_way
 
 pytestmark = pytest.mark.needs("bwrap")
 
