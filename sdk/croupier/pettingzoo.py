@@ -16,7 +16,7 @@ try:
     from pettingzoo import AECEnv
     from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 except ImportError as error:
-    raise ImportError("croupier.pettingzoo needs: pip install 'croupier[pettingzoo]'") from error
+    raise ImportError("croupier.pettingzoo needs: pip install pettingzoo") from error
 
 __all__ = ["env"]
 

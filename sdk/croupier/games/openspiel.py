@@ -19,9 +19,7 @@ from croupier.games.trial import try_out
 try:
     import pyspiel
 except ImportError as error:
-    raise RulesError(
-        "OpenSpiel is not installed. Run: pip install 'croupier[openspiel]'"
-    ) from error
+    raise RulesError("OpenSpiel is not installed. Run: pip install open-spiel") from error
 
 MOST_MOVES = 20_000
 """A match is stopped here, with the returns so far. The longest game of chess is shorter."""

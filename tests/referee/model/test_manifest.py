@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from referee.model.errors import BadInputError
 from referee.model.manifest import Manifest, parse_manifest
@@ -38,3 +40,31 @@ def test_a_mistake_is_named_with_its_line(line, message):
 def test_a_default_is_no_part_of_a_programs_hash():
     assert Program(code="a", params={}, env={}).hash == Program(code="a").hash
     assert Program(code="a", params={"depth": None}).hash != Program(code="a").hash
+
+
+VALUES = [
+    "",
+    "no",
+    "007",
+    "-1",
+    "1e99",
+    "a/b",
+    "'",
+    "a 'b",
+    "'#'",
+    "[]",
+    "[a, [b]]",
+    "{a: b}",
+    "GRPC",
+]
+
+
+@given(st.dictionaries(st.sampled_from(list(Manifest.model_fields)), st.sampled_from(VALUES)))
+def test_any_value_under_any_key_is_read_or_refused_with_a_line(pairs):
+    text = "".join(f"{key}: {value}\n" for key, value in pairs.items())
+    try:
+        manifest = parse_manifest(text.encode(), "bot.yaml")
+    except BadInputError as error:
+        assert str(error).startswith("bot.yaml line ")
+    else:
+        assert Manifest.model_validate_json(manifest.model_dump_json()) == manifest

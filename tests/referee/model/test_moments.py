@@ -1,4 +1,9 @@
+from contextlib import suppress
+from datetime import datetime, timedelta, timezone
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from referee.model.moments import parse_moment
 
@@ -35,3 +40,20 @@ def test_a_moment_is_read_as_it_was_meant(written, meant):
 def test_a_moment_that_is_in_doubt_is_refused(written, words):
     with pytest.raises(ValueError, match=words):
         parse_moment(written)
+
+
+ZONES = st.integers(-12 * 4, 14 * 4).map(lambda n: timezone(timedelta(minutes=15 * n)))
+FORMS = ["%Y-%m-%d %H:%M:%S %z", "%Y-%m-%dT%H:%M:%S%z", "%Y-%m-%d, %I:%M:%S %p UTC%z"]
+
+
+@given(st.datetimes(datetime(1970, 1, 1), datetime(2999, 1, 1)), ZONES, st.sampled_from(FORMS))
+def test_any_moment_reads_back(clock, zone, form):
+    moment = clock.replace(microsecond=0, tzinfo=zone)
+    assert parse_moment(moment.strftime(form)).isoformat() == moment.isoformat()
+
+
+@given(st.integers(0, 24), st.integers(0, 2), st.text("0123456789:-+ .apmTé", max_size=3))
+def test_a_mistyped_moment_has_a_zone_or_is_a_value_error(at, cut, typed):
+    right = "2027-03-01 17:00 +01:00"
+    with suppress(ValueError):
+        assert parse_moment(right[:at] + typed + right[at + cut :]).utcoffset() is not None

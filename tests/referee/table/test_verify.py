@@ -1,8 +1,11 @@
 import copy
 import json
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from croupier.games.registry import find_game
 from referee.table.verify import Record, WrongRecordError, verify
@@ -97,3 +100,20 @@ def test_chance_in_mid_game_is_checked():
     assert [seat for seat, _ in record["moves"][:6]] == [None, None, 0, 1, 2, None]
     record["moves"][5][1] = "huge"
     assert complaint(record, find_game(AUCTION)) == "move 6: chance cannot give 'huge'"
+
+
+STRAYS = [None, -1, 0, 99, 2**64, 0.5, float("nan"), "", "2C", "take", [], [[]], {}, {"a": 1}]
+
+
+@given(st.data())
+def test_a_record_with_any_value_anywhere_is_accepted_or_named_as_wrong(data):
+    record = part = copy.deepcopy(data.draw(st.sampled_from(EXAMPLES)).values[0])
+    while True:
+        key = data.draw(st.sampled_from(list(part) if isinstance(part, dict) else range(len(part))))
+        if not (part[key] and isinstance(part[key], dict | list) and data.draw(st.integers(0, 3))):
+            break
+        part = part[key]
+    part[key] = data.draw(st.sampled_from(STRAYS))
+    with suppress(WrongRecordError):
+        if (read := Record.read(record)).has_moves:
+            verify(read)

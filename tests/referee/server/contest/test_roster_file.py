@@ -1,4 +1,9 @@
+import csv
+import io
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from referee.model.errors import BadInputError
 from referee.server.contest.roster_file import read_roster
@@ -64,3 +69,27 @@ def test_a_guessed_encoding_is_owned_up_to_and_can_be_overruled():
 def test_a_roster_that_would_be_misread_is_refused(saved, words):
     with pytest.raises(BadInputError, match=words):
         read_roster(saved, "class.csv")
+
+
+CELLS = st.text("aZё0,;|\"'", min_size=1, max_size=8).map("n{}".format)
+PIECES = [*',;\t|"\n\r\0 a', "name", "Total", "first name", "last name", "```", "\ufeff"]
+
+
+@given(
+    st.lists(st.tuples(CELLS, CELLS), min_size=1, unique_by=lambda row: row[0].casefold()),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_any_roster_reads_back(rows, separator, encoding):
+    saved = io.StringIO()
+    csv.writer(saved, delimiter=separator).writerows([("Name", "Group"), *rows])
+    read = read_roster(saved.getvalue().encode(encoding), "f")
+    assert read.entrants == [(name, {"Group": group}) for name, group in rows]
+
+
+@given(st.binary() | st.lists(st.sampled_from(PIECES)).map("".join).map(str.encode), st.booleans())
+def test_any_bytes_are_read_or_refused_by_the_files_name(data, titled):
+    try:
+        assert read_roster(b"name,id\n" * titled + data, "class.csv").entrants
+    except BadInputError as error:
+        assert str(error).startswith("class.csv")
