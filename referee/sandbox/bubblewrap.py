@@ -6,6 +6,7 @@ import re
 import resource
 import shutil
 import subprocess
+import tempfile
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,8 +73,8 @@ class Bubblewrap:
         passed = [info]
 
         def share(content: bytes) -> str:
-            descriptor = os.memfd_create("bwrap")
-            files.callback(os.close, descriptor)
+            # Conda's builds of Python have no os.memfd_create.
+            descriptor = files.enter_context(tempfile.TemporaryFile()).fileno()  # noqa: SIM115
             os.pwrite(descriptor, content, 0)
             passed.append(descriptor)
             return str(descriptor)

@@ -95,3 +95,10 @@ def test_the_remedy_names_what_stands_in_the_way(broken_bwrap, tmp_path):
     assert "seccomp" not in isolation_remedy("", tmp_path)
     (tmp_path / ".dockerenv").touch()
     assert "seccomp=unconfined" in isolation_remedy("", tmp_path)
+
+
+@pytest.mark.needs("bwrap")
+def test_it_works_on_a_python_built_for_an_old_c_library(monkeypatch, folder):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    monkeypatch.delattr(os, "pidfd_open", raising=False)
+    assert says(Sandbox.choose("required"), shell(folder, "echo played")) == "played"
