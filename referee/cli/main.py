@@ -1,7 +1,11 @@
 """The `croupier` command."""
 
+import errno
+import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -39,13 +43,32 @@ def _croupier(
 add_commands(app)
 
 
+@contextmanager
+def _guarded_output() -> Iterator[None]:
+    """A narrow locale, a reader that has gone and a full disk are no cause for a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            yield
+        finally:
+            print(end="", flush=True)
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT):
+            raise
+        # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        sys.exit(1 if error.errno == errno.EPIPE else f"Cannot write: {error.strerror}.")
+
+
 def main() -> None:
     if sys.platform == "win32":
         sys.exit("Croupier needs Linux or macOS. On Windows, run it under WSL2.")
     # Our sums are small, and a pool of threads for them would take CPU from the bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    try:
-        app()
-    except CroupierError as error:
-        print(printable(str(error)), file=sys.stderr)
-        sys.exit(error.exit_status)
+    with _guarded_output():
+        try:
+            app()
+        except CroupierError as error:
+            print(printable(str(error)), file=sys.stderr)
+            sys.exit(error.exit_status)

@@ -12,10 +12,13 @@ _COLOURS = {"yes": "green", "partly": "yellow", "no": "red"}
 def doctor(
     as_json: options.Json = False,
 ) -> None:
-    """Say what this machine enforces on bots, and how to get the rest.
+    """Say what this machine enforces on bots.
 
-    The exit status is 1 if bots cannot be isolated here.
+    It also says how to get the rest. The exit status is 1 if bots cannot be isolated here.
     """
+    from rich.text import Text
+
+    from referee.cli.terminal import out
     from referee.sandbox.safeguards import safeguards
     from referee.sandbox.sandbox import Sandbox
 
@@ -28,8 +31,8 @@ def doctor(
         remedies: dict[str, list[str]] = {}
         for name, enforced, detail, remedy in found:
             label = name.replace("_", " ").replace("cpu", "CPU")
-            state = typer.style(f"{enforced:<8}", fg=_COLOURS[enforced])
-            typer.echo(f"{label:<14}{state}{detail}")
+            state = (f"{enforced:<8}", _COLOURS[enforced])
+            out.print(Text.assemble(f"{label:<14}", state, detail), soft_wrap=True)
             if remedy:
                 remedies.setdefault(remedy, []).append(label)
         for remedy, labels in remedies.items():
