@@ -58,7 +58,7 @@ class Table:
     """Puts each seat that must act in that seat's queue, and itself in `finished` at the end."""
 
     __slots__ = (
-        "_chosen", "_finished", "_in_events", "faults", "game", "match", "moves",
+        "_chosen", "_finished", "faults", "game", "match", "moves", "plain",
         "ranks", "seats", "secret", "state", "unasked",
     )  # fmt: skip
 
@@ -80,55 +80,32 @@ class Table:
         """How many of the moves were not decisions."""
         self.faults: list[Fault] = []
         self.ranks: tuple[int, ...] = ()
+        self.plain = False
+        """Whether one seat alone is to act, in a game that is told in events."""
         self._finished = finished
-        self._in_events = bool(game.actions)
-        self._chosen: dict[int, int] | None = None
-        """The choices so far, while several seats act at once."""
-        self._gather()
+        self._chosen: dict[int, int] = {}
+        """The acting seats' choices so far."""
+        self.gather()
 
     def play(self, index: int, action: int) -> None:
-        """Takes a waiting seat's legal action, and plays on until a seat must be asked.
+        """Takes a waiting seat's legal action, and plays on until a seat must be asked."""
+        self._chosen[index] = action
+        if len(self._chosen) == len(self.state.acting):
+            self._apply_chosen()
+            self.gather()
 
-        This is the hot loop: nearly every move of a league passes through it once.
-        """
-        if self._chosen is not None:
-            self._chosen[index] = action
-            if len(self._chosen) == len(self.state.acting):
-                self._apply_chosen(self._chosen)
-                self._gather()
-            return
-        state = self.state
-        while True:
-            state.apply(index, action)
-            self.moves.append(action)
-            acting = state.acting
-            if len(acting) != 1:
-                self._gather()
-                return
-            index = acting[0]
-            seat = self.seats[index]
-            legal = seat.legal = state.legal(index)
-            if len(legal) > 1 and not seat.forfeited and self._in_events:
-                seat.shown = state.events(index)
-                seat.queue.append(seat)
-                return
-            if self._call(seat):
-                return
-            action = legal[0]
-
-    def _gather(self) -> None:
+    def gather(self) -> None:
         """Calls on any number of acting seats, until one of them has to wait."""
         while acting := self.state.acting:
-            chosen = {}
             for index in acting:
                 seat = self.seats[index]
                 seat.legal = self.state.legal(index)
                 if not self._call(seat):
-                    chosen[index] = seat.legal[0]
-            if len(chosen) < len(acting):
-                self._chosen = chosen if len(acting) > 1 else None
+                    self._chosen[index] = seat.legal[0]
+            if len(self._chosen) < len(acting):
+                self.plain = len(acting) == 1 and bool(self.game.actions)
                 return
-            self._apply_chosen(chosen)
+            self._apply_chosen()
         self.ranks = rank(self.state.scores(), {fault.seat for fault in self.faults})
         self._finished.append(self)
 
@@ -146,10 +123,11 @@ class Table:
         seat.queue.append(seat)
         return True
 
-    def _apply_chosen(self, chosen: dict[int, int]) -> None:
-        for index in sorted(chosen):
-            self.state.apply(index, chosen[index])
-            self.moves.append(chosen[index])
+    def _apply_chosen(self) -> None:
+        for index, action in sorted(self._chosen.items()):
+            self.state.apply(index, action)
+            self.moves.append(action)
+        self._chosen.clear()
 
     def earlier_turns(self, index: int) -> list[Turn]:
         """The turns that a seat has answered, found by playing the match again."""
@@ -183,12 +161,41 @@ class Table:
 
 
 def play_choices(seats: Sequence[Seat]) -> None:
-    """Plays, in order, those of the waiting seats that have a choice."""
+    """Plays, in order, those of the waiting seats that have a choice.
+
+    This is the hot loop: nearly every move of a league passes through it once. For a plain table
+    it does what `Table.play` would, with no calls but those to the rules.
+    """
     for seat in seats:
-        choice = seat.choice
-        if choice is not None:
-            seat.choice = None
-            seat.table.play(seat.index, choice)
+        action = seat.choice
+        if action is None:
+            continue
+        seat.choice = None
+        table, index = seat.table, seat.index
+        if not table.plain:
+            table.play(index, action)
+            continue
+        state = table.state
+        while True:
+            state.apply(index, action)
+            table.moves.append(action)
+            acting = state.acting
+            if len(acting) != 1:
+                table.gather()
+                break
+            index = acting[0]
+            seat = table.seats[index]
+            legal = seat.legal = state.legal(index)
+            if len(legal) > 1 and not seat.forfeited:
+                seat.shown = state.events(index)
+                seat.queue.append(seat)
+                break
+            table.unasked += 1
+            action = legal[0]
+            if table.game.forced_is_secret and not seat.forfeited:
+                seat.choice = action
+                seat.queue.append(seat)
+                break
 
 
 def turn_of(game: Game, state: State, seat: int) -> Turn:

@@ -111,24 +111,26 @@ def read_ready(data: bytes) -> int | None:
     return _read(data, "ready").ready.max_tables or None
 
 
-def read_answers(data: bytes, owed: Sequence[int], owed_ends: int) -> Answers:
+def read_answers(data: bytes, owed: list[int], owed_ends: int) -> Answers:
     """`owed` has the tables whose turns are unanswered, in order."""
     answers = _read(data, "answers").answers
-    if len(answers.tables) != len(answers.actions):
+    # A slice is the quick way to a list.
+    tables, actions = answers.tables[:], answers.actions[:]
+    if len(tables) != len(actions):
         raise ProtocolError("its Answers had different numbers of tables and actions")
-    if len(answers.tables) > len(owed) or list(answers.tables) != owed[: len(answers.tables)]:
+    if tables != owed[: len(tables)]:
         raise ProtocolError("it answered for a table that was not the next one asked")
     if answers.ended > owed_ends:
         raise ProtocolError("it acknowledged more ends than it was sent")
-    if not answers.tables and not answers.ended:
+    if not tables and not answers.ended:
         raise ProtocolError("its Answers answered no turn and acknowledged no end")
     failures = {
         failure.table: (_FAILURES.get(failure.kind, FaultKind.ERROR), failure.text[-8000:])
         for failure in answers.failures
     }
-    if failures and not failures.keys() <= set(answers.tables):
+    if failures and not failures.keys() <= set(tables):
         raise ProtocolError("it sent a Failure for a table that it did not answer")
-    return Answers(list(answers.actions), answers.ended, failures)
+    return Answers(actions, answers.ended, failures)
 
 
 def _read(data: bytes, expected: str) -> pb.PlayRequest:

@@ -12,7 +12,7 @@ from referee.table.table import Seat, Turn, play_choices
 from referee.wire import messages
 from referee.wire.messages import Answers
 from referee.worker.connection import Connection, DeathError, Spawn
-from referee.worker.room import Room as Room
+from referee.worker.room import Room
 
 _NEW, _LOST = 0, -1
 """`Seat.number` before any process has heard of the table, and after the one that had has died."""

@@ -26,8 +26,9 @@ from referee.table.table import Table
 from referee.wire import messages
 from referee.wire.line import Line
 from referee.worker.connection import BotProcess, DeathError, OwnDelay, reaching
-from referee.worker.player import Player, Room
+from referee.worker.player import Player
 from referee.worker.pool import Pool
+from referee.worker.room import Room
 
 _LOOK_IN_EVERY = 1.0
 _MOST_PASSED_OVER = 32

@@ -18,8 +18,19 @@ from croupier.view import Action, Deadline, Move, View
 from croupier.waiting import DEBUG
 
 Send = Callable[[pb.PlayRequest], None]
-Shown = tuple[int, View]
-"""A table, and its view brought up to date."""
+_SHORT, _MOST_KNOWN = 6, 4096
+"""Short lists of legal actions come again and again, and so many of them are kept ready."""
+
+
+class _Place:
+    """This process's seat at a table."""
+
+    __slots__ = ("bot", "table", "view")
+
+    def __init__(self, table: int, view: View) -> None:
+        self.table = table
+        self.view = view
+        self.bot: Bot | None = None
 
 
 class Seating:
@@ -32,8 +43,8 @@ class Seating:
         )
         self._deadline = Deadline()
         self._deadline.per_move = welcome.per_move
-        self._views: dict[int, View] = {}
-        self._bots: dict[int, Bot] = {}
+        self._places: dict[int, _Place] = {}
+        self._known: dict[bytes, tuple[Action, ...]] = {}
         self._failures: dict[int, pb.Failure] = {}
         self._view_class, actions = find_view(welcome.game)
         self._actions = actions or tuple(Action(*pair) for pair in enumerate(welcome.action_names))
@@ -42,11 +53,13 @@ class Seating:
         """Answers a message, in parts if it takes long, since the clock gains only on arrival."""
         self._deadline.at = monotonic() + turns.time_left
         for start in turns.starts:
-            self._views[start.table] = self._view_class(
+            view = self._view_class(
                 start.seat, self._welcome.seats, self._options, start.seed, self._deadline
             )
-        tables, ends = list(turns.tables), deque(turns.ends)
-        shown = self._show_events(turns) if self._actions else self._show_observations(turns)
+            self._places[start.table] = _Place(start.table, view)
+        tables, ends = turns.tables[:], deque(turns.ends)
+        show = self._show_events if self._actions else self._show_observations
+        shown = show(list(map(self._places.__getitem__, tables)), turns)
         while tables or ends:
             pause = monotonic() + (self._deadline.at - monotonic()) / 4
             choices = self._act_many(list(shown)) if self._batches else self._act(shown, pause)
@@ -61,57 +74,67 @@ class Seating:
             gained = self._deadline.at + done * self._welcome.per_move
             self._deadline.at = min(gained, monotonic() + self._welcome.bank)
 
-    def _show_events(self, turns: pb.Turns) -> Iterator[Shown]:
+    def _show_events(self, places: list[_Place], turns: pb.Turns) -> Iterator[_Place]:
         """One view at a time, so that each is still in the CPU's cache when the bot reads it."""
-        views, actions = self._views, self._actions
-        legals = turns.legal if len(actions) <= 128 else map(varints.unpack, turns.legal)
-        for table, events, legal in zip(turns.tables, turns.events, legals, strict=True):
-            view = views[table]
+        actions, known = self._actions, self._known
+        one_byte = len(actions) <= 128
+        for place, events, packed in zip(places, turns.events[:], turns.legal[:], strict=True):
+            view = place.view
             view.unread += events
-            view.legal = operator.itemgetter(*legal)(actions)
-            yield table, view
+            legal = known.get(packed)
+            if legal is None:
+                numbers = packed if one_byte else varints.unpack(packed)
+                legal = operator.itemgetter(*numbers)(actions)
+                if len(packed) <= _SHORT:
+                    if len(known) == _MOST_KNOWN:
+                        known.clear()
+                    known[packed] = legal
+            view.legal = legal
+            yield place
 
-    def _show_observations(self, turns: pb.Turns) -> Iterator[Shown]:
-        columns = zip(turns.tables, turns.observations, turns.legal, turns.names, strict=True)
-        for table, observation, legal, names in columns:
-            view = self._views[table]
-            view.observation = observation
-            view.legal = tuple(map(Action, varints.unpack(legal), names.names))
-            yield table, view
+    def _show_observations(self, places: list[_Place], turns: pb.Turns) -> Iterator[_Place]:
+        columns = zip(places, turns.observations, turns.legal, turns.names, strict=True)
+        for place, observation, legal, names in columns:
+            place.view.observation = observation
+            place.view.legal = tuple(map(Action, varints.unpack(legal), names.names))
+            yield place
 
-    def _seat(self, table: int) -> Bot:
-        """Makes a table's instance. That waits for its turn, whose fault any failure then is."""
-        bot = self._bot()
-        bot.on_start(self._views[table])
-        self._bots[table] = bot
-        return bot
+    def _bot_at(self, place: _Place) -> Bot:
+        """An instance is not made before its turn, whose fault any failure then is."""
+        if place.bot is None:
+            bot = self._bot()
+            bot.on_start(place.view)
+            place.bot = bot
+        return place.bot
 
-    def _act(self, shown: Iterator[Shown], pause: float) -> list[Any]:
+    def _act(self, shown: Iterator[_Place], pause: float) -> list[Any]:
         choices: list[Any] = []
-        bots = self._bots
-        for table, view in shown:
+        for place in shown:
+            bot = place.bot
             try:
-                choices.append((bots[table] if table in bots else self._seat(table)).act(view))
+                if bot is None:
+                    bot = self._bot_at(place)
+                choices.append(bot.act(place.view))
             except Exception as error:
-                self._fail(table, error)
+                self._fail(place.table, error)
                 choices.append(0)
             if monotonic() > pause:
                 break
         return choices
 
-    def _act_many(self, shown: list[Shown]) -> list[Any]:
+    def _act_many(self, shown: list[_Place]) -> list[Any]:
         if not shown:
             return []
         try:
-            bots = [self._bots[t] if t in self._bots else self._seat(t) for t, _ in shown]
-            choices = list(self._bot.act_many(bots, [view for _, view in shown]))
+            bots = list(map(self._bot_at, shown))
+            choices = list(self._bot.act_many(bots, [place.view for place in shown]))
             if len(choices) != len(shown):
                 raise ValueError(f"act_many gave {len(choices)} actions for {len(shown)} views")
         except Exception as error:
             if len(shown) > 1:
                 # Only the tables that fail alone should be forfeited.
                 return [self._act_many([alone])[0] for alone in shown]
-            self._fail(shown[0][0], error)
+            self._fail(shown[0].table, error)
             return [0]
         return choices
 
@@ -123,7 +146,7 @@ class Seating:
             failure.kind = pb.FAILURE_KIND_MEMORY
 
     def _interpret(self, table: int, choice: Any) -> int:
-        view = self._views[table]
+        view = self._places[table].view
         number = _number(choice, view)
         if number is None:
             text = f"act returned {choice!a:.200}, which is not one of view.legal\n"
@@ -147,17 +170,15 @@ class Seating:
         return reply
 
     def _end(self, end: pb.End) -> None:
-        view = self._views[end.table]
+        place = self._places.pop(end.table)
+        view = place.view
         view.unread += end.events
         view.observation = end.observation
         view.legal = ()
         try:
-            bot = self._bots[end.table] if end.table in self._bots else self._seat(end.table)
-            bot.on_end(view, Outcome(tuple(end.scores), tuple(end.ranks)))
+            self._bot_at(place).on_end(view, Outcome(tuple(end.scores[:]), tuple(end.ranks[:])))
         except Exception as error:
             _report(error)
-        del self._views[end.table]
-        self._bots.pop(end.table, None)
 
 
 def _report(error: Exception) -> str:

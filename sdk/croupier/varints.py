@@ -15,7 +15,7 @@ def pack(numbers: Sequence[int]) -> bytes:
     return bytes(packed)
 
 
-def unpack(packed: bytes) -> Sequence[int]:
+def unpack(packed: bytes | bytearray) -> Sequence[int]:
     if packed.isascii():
         return packed
     numbers = []

@@ -62,7 +62,7 @@ class View:
         """The actions to choose from."""
         self.observation = b""
         """All that the seat may know, in a game that is told in observations."""
-        self.unread = b""
+        self.unread: bytes | bytearray = b""
         """Events, as packed numbers, that have arrived and have not been looked at yet."""
         self.rng = random.Random(seed)
         """Random numbers for this seat of this match. Use no others, and it can be reproduced."""

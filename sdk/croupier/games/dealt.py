@@ -96,13 +96,12 @@ class DealtState(State):
         self.take_up(hands)
 
     def events(self, seat: int) -> bytes:
-        log = self.log
-        events = log[self._told[seat] :]
+        log, told = self.log, self._told[seat]
         self._told[seat] = len(log)
-        if self._held[seat]:
-            events = self._held[seat] + events
-            self._held[seat] = b""
-        return events
+        if told:
+            return log[told:]
+        held, self._held[seat] = self._held[seat], b""
+        return held + log
 
     def scores(self) -> tuple[int, ...]:
         return self.totals
@@ -177,6 +176,8 @@ class DealtView(View):
         deadline: Deadline | None = None,
     ) -> None:
         super().__init__(seat, seats, options, seed, deadline)
+        # It grows all match long if the bot never looks, and bytes would be copied at each turn.
+        self.unread = bytearray()
         self._hand: set[Card] = set()
         self._sizes = [0] * seats
         self._scores = [0] * seats

@@ -13,7 +13,7 @@ __all__ = ["penalty"]
 TAKE = Action(52, "take")
 ACTIONS = (*PACK, TAKE)
 _TAKE = BYTE[TAKE]
-_OTHER_SUITS = [bytes(card for card in PACK if card.suit != suit) for suit in range(4)]
+_OFF_SUIT = [bytes([*range(led // 13 * 13), *range(led // 13 * 13 + 13, 52)]) for led in PACK]
 
 
 def penalty(card: Card, ace_points: int = 1) -> int:
@@ -26,41 +26,53 @@ class SchwellerState(DealtState):
 
     def __init__(self, game: "Schweller", chance: Chance) -> None:
         self._penalties = game.penalties
+        self._left_of = game.left_of
         self._longest_log = 2 * game.options["max_moves"]
         super().__init__(game, chance)
 
     def take_up(self, hands: list[bytes]) -> None:
         self.hands = hands
-        self.trick = b""
+        self._off_suit = b""
+        """The cards that do not follow the trick. Empty until it is led."""
+        self._last = self.dealer
+        """The seat that would complete the trick."""
+        self._led_at = 0
+        """Where the trick begins in the log."""
+
+    @property
+    def trick(self) -> bytes:
+        return self.log[self._led_at + 1 :: 2]
 
     def hand(self, seat: int) -> bytes:
         return self.hands[seat]
 
     def legal(self, seat: int) -> bytes:
-        if self.trick:
+        if self._off_suit:
             # A hand is in order, so the other suits lie at its two ends.
-            return self.hands[seat].strip(_OTHER_SUITS[self.trick[0] // 13]) + _TAKE
+            return self.hands[seat].strip(self._off_suit) + _TAKE
         return self.hands[seat]
 
     def apply(self, seat: int, action: int) -> None:
-        self.log += MOVE_EVENTS[seat][action]
         hands = self.hands
         if action == 52:
             hands[seat] = bytes(sorted(hands[seat] + self.trick))
+            self.log += MOVE_EVENTS[seat][action]
         else:
-            card = BYTE[action]
-            hand = hands[seat] = hands[seat].replace(card, b"")
-            trick = self.trick = self.trick + card
+            self.log += MOVE_EVENTS[seat][action]
+            hand = hands[seat] = hands[seat].replace(BYTE[action], b"")
             if not hand:
                 self._charge()
                 return
-            if len(trick) < self.seats:
-                self.acting = ALONE[(seat + 1) % self.seats]
+            if seat != self._last:
+                self.acting = self._left_of[seat]
+                self._off_suit = _OFF_SUIT[action]
                 return
-            # Everyone has played, so the leader sits to the left of this seat.
+            trick = self.trick
             self.acting = ALONE[(seat + 1 + trick.index(max(trick))) % self.seats]
-        self.trick = b""
-        if len(self.log) >= self._longest_log:
+        self._off_suit = b""
+        self._last = (self.acting[0] - 1) % self.seats
+        self._led_at = len(self.log)
+        if self._led_at >= self._longest_log:
             self._charge()
 
     def _charge(self) -> None:
@@ -76,7 +88,9 @@ class SchwellerState(DealtState):
 
     def resume(self, view: Any, hands: list[bytes]) -> None:
         super().resume(view, hands)
-        self.trick = bytes(view.trick)
+        self._last = (view.seat - len(view.trick) - 1) % self.seats
+        self._led_at = len(self.log) - 2 * len(view.trick)
+        self._off_suit = _OFF_SUIT[view.trick[0]] if view.trick else b""
 
     def copy(self) -> Self:
         twin = super().copy()
@@ -143,6 +157,10 @@ class Schweller(DealtGame):
     def penalties(self) -> bytes:
         """Each card's penalty, as a table for `bytes.translate`."""
         return bytes(penalty(card, self.options["ace_points"]) for card in PACK).ljust(256, b"\0")
+
+    @cached_property
+    def left_of(self) -> list[tuple[int]]:
+        return [ALONE[(seat + 1) % self.seats] for seat in range(self.seats)]
 
     def start(self, chance: Chance) -> SchwellerState:
         return SchwellerState(self, chance)
