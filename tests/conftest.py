@@ -1,3 +1,4 @@
+import compileall
 import os
 import shutil
 
@@ -6,6 +7,12 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    # Under PYTHONDONTWRITEBYTECODE, each of hundreds of commands would compile Croupier afresh.
+    for package in ("benchmarks", "referee", "sdk"):
+        compileall.compile_dir(config.rootpath / package, quiet=2)
 
 
 def pytest_runtest_setup(item):
