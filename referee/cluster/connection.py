@@ -67,6 +67,8 @@ def _embedded(workers: int | None) -> Iterator[None]:
 
 
 def _start_in(folder: Path, workers: int | None) -> None:
+    # One machine has nothing to scale, and nobody reads its dashboard or its workers' logs.
+    quiet.leave_out("start_monitor", "start_api_server", "start_log_monitor")
     for attempt in range(1, quiet.TRIES + 1):
         try:
             _init(

@@ -59,3 +59,14 @@ def private_home(folder: Path, token: str | None = None) -> dict[str, str]:
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN_PATH": str(token_file),
     }
+
+
+def leave_out(*starters: str) -> None:
+    """Has Ray go without the processes that these methods of its `Node` would start.
+
+    No setting does that, and each is a Python that takes half a second of CPU to import Ray.
+    """
+    from ray._private.node import Node
+
+    for name in starters:
+        setattr(Node, name, lambda *_, **__: None)

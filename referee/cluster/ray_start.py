@@ -5,6 +5,8 @@ import sys
 from ray._private import ray_constants, services
 from ray.scripts import scripts
 
+from referee.cluster import quiet
+
 if __name__ == "__main__":
     host, *arguments = sys.argv[1:]
     # `quiet.LOOPBACK_ONLY` is meant for the processes that this one starts.
@@ -13,4 +15,6 @@ if __name__ == "__main__":
     services.node_ip_address_from_perspective = lambda address=None: host  # type: ignore[attr-defined]
     # No flag turns off Ray Client's server, which is one more open port.
     scripts.get_ray_client_dependency_error = lambda: ImportError()  # type: ignore[attr-defined]
+    # Without a dashboard, all that this server does is to gather usage statistics.
+    quiet.leave_out("start_api_server")
     scripts.start([f"--node-ip-address={host}", "--include-log-monitor=false", *arguments])
