@@ -20,6 +20,7 @@ from referee.bots.errors import MissingRuntimeError
 from referee.bots.languages.language import Runtime
 
 _SDK = Path(croupier.__file__).parent
+_PROTOBUF = "google/protobuf"
 
 
 @dataclass(frozen=True)
@@ -46,19 +47,18 @@ class Interpreter:
                 "the bot's Python does not work on this machine",
                 f"Expected Python 3 at {python}. Check 'python' in the league file.",
             ) from None
-        if other.abi == own.abi and not other.has("grpc", "google/protobuf"):
+        if other.abi == own.abi and not other.has(_PROTOBUF):
             other.packages.extend(own.packages)
         return other
 
-    def has(self, *packages: str) -> bool:
-        return all(any(Path(p, name).is_dir() for p in self.packages) for name in packages)
+    def has(self, package: str) -> bool:
+        return any(Path(folder, package).is_dir() for folder in self.packages)
 
     def check_runs_sdk(self) -> None:
-        if not self.has("grpc", "google/protobuf"):
+        if not self.has(_PROTOBUF):
             raise MissingRuntimeError(
-                "the bot's Python lacks grpcio and protobuf",
-                f"It must be Python 3.11 or later. Run: {self.executable} -m pip install "
-                "grpcio protobuf",
+                "the bot's Python lacks protobuf",
+                f"It must be Python 3.11 or later. Run: {self.executable} -m pip install protobuf",
             )
 
     def runtime(self, cache: Path) -> Runtime:

@@ -60,7 +60,7 @@ def install(wanted: list[str], python: Interpreter, cache: Path, build: BuildSet
 
 def _sdk_needs() -> list[str]:
     """A bot's packages come first on its path, so they must not bring what is too old for us."""
-    return [line for line in requires("croupier") or () if re.match(r"(grpcio|protobuf)>", line)]
+    return [line for line in requires("croupier") or () if line.startswith("protobuf>")]
 
 
 def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSettings) -> None:
