@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from croupier.game import Game, State
+from croupier.games.dealt import DealtState
 from croupier.view import Action
 from referee.model.match import Match
 from referee.model.result import Fault, FaultKind, Result
@@ -58,7 +59,7 @@ class Table:
     """Puts each seat that must act in that seat's queue, and itself in `finished` at the end."""
 
     __slots__ = (
-        "_chosen", "_finished", "faults", "game", "match", "moves", "plain",
+        "_chosen", "_finished", "_moves", "dealt", "faults", "game", "match",
         "ranks", "seats", "secret", "state", "unasked",
     )  # fmt: skip
 
@@ -74,18 +75,22 @@ class Table:
         self.secret = secret
         self.match = match
         self.state = game.start(KeyedChance(secret, match.set))
-        self.seats = [Seat(self, index, queue) for index, queue in enumerate(queues)]
-        self.moves: list[int] = []
+        self.dealt = self.state if isinstance(self.state, DealtState) else None
+        """The state again, if it is a card game's, which keeps its own moves."""
+        self.seats = tuple([Seat(self, index, queue) for index, queue in enumerate(queues)])
+        self._moves: list[int] = []
         self.unasked = 0
         """How many of the moves were not decisions."""
         self.faults: list[Fault] = []
         self.ranks: tuple[int, ...] = ()
-        self.plain = False
-        """Whether one seat alone is to act, in a game that is told in events."""
         self._finished = finished
         self._chosen: dict[int, int] = {}
         """The acting seats' choices so far."""
         self.gather()
+
+    @property
+    def moves(self) -> Sequence[int]:
+        return self.dealt.moves() if self.dealt else self._moves
 
     def play(self, index: int, action: int) -> None:
         """Takes a waiting seat's legal action, and plays on until a seat must be asked."""
@@ -103,7 +108,6 @@ class Table:
                 if not self._call(seat):
                     self._chosen[index] = seat.legal[0]
             if len(self._chosen) < len(acting):
-                self.plain = len(acting) == 1 and bool(self.game.actions)
                 return
             self._apply_chosen()
         self.ranks = rank(self.state.scores(), {fault.seat for fault in self.faults})
@@ -126,7 +130,7 @@ class Table:
     def _apply_chosen(self) -> None:
         for index, action in sorted(self._chosen.items()):
             self.state.apply(index, action)
-            self.moves.append(action)
+            self._moves.append(action)
         self._chosen.clear()
 
     def earlier_turns(self, index: int) -> list[Turn]:
@@ -147,43 +151,40 @@ class Table:
         return str(view)
 
     def result(self, keep_moves: bool = True) -> Result:
-        chance = KeyedChance(self.secret, self.match.set)
+        chance, moves = KeyedChance(self.secret, self.match.set), self.moves
         return Result(
             *self.match,
             scores=tuple(self.state.scores()),
             ranks=self.ranks,
-            decisions=len(self.moves) - self.unasked,
+            decisions=len(moves) - self.unasked,
             faults=tuple(sorted(self.faults, key=lambda fault: (fault.move, fault.seat))),
-            moves=transcript.pack(self.game, self.state, chance, self.moves)
-            if keep_moves
-            else None,
+            moves=transcript.pack(self.game, self.state, chance, moves) if keep_moves else None,
         )
 
 
 def play_choices(seats: Sequence[Seat]) -> None:
     """Plays, in order, those of the waiting seats that have a choice.
 
-    This is the hot loop: nearly every move of a league passes through it once. For a plain table
+    This is the hot loop: nearly every move of a league passes through it once. For a card game
     it does what `Table.play` would, with no calls but those to the rules.
     """
     for seat in seats:
         action = seat.choice
         if action is None:
             continue
-        seat.choice = None
+        # What it was sent is let go now, while that is still in the CPU's cache.
+        seat.choice, seat.shown, seat.legal = None, b"", ()
         table, index = seat.table, seat.index
-        if not table.plain:
+        state = table.dealt
+        if state is None:
             table.play(index, action)
             continue
-        state = table.state
         while True:
             state.apply(index, action)
-            table.moves.append(action)
-            acting = state.acting
-            if len(acting) != 1:
+            if not state.acting:
                 table.gather()
                 break
-            index = acting[0]
+            (index,) = state.acting
             seat = table.seats[index]
             legal = seat.legal = state.legal(index)
             if len(legal) > 1 and not seat.forfeited:

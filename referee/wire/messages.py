@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError
 from croupier import varints
 from croupier.client import PROTOCOL_VERSION
 from croupier.game import Game
+from croupier.games.dealt import DealtGame
 from croupier.v1 import referee_pb2 as pb
 from referee.model.result import FaultKind
 from referee.model.settings import ClockSettings
@@ -63,7 +64,9 @@ def turns(
     for seat in starts:
         message.starts.add(table=seat.number, seat=seat.index, seed=seat.seed)
     message.tables.extend(tables)
-    message.legal.extend(_pack_each([turn.legal for turn in asked]))
+    legal: list[Any] = [turn.legal for turn in asked]
+    # A card game keeps its actions in bytes, which are packed already.
+    message.legal.extend(legal if isinstance(game, DealtGame) else map(varints.pack, legal))
     shown = [turn.shown for turn in asked]
     if game.actions:
         message.events.extend(shown)
@@ -89,13 +92,6 @@ def fitting(asked: Sequence[Seat | Turn]) -> int:
         if count and size > _ROOM_FOR_TURNS:
             return count
     return len(asked)
-
-
-def _pack_each(lists: list[Any]) -> list[bytes]:
-    # A game that keeps small actions in bytes has packed them already.
-    if set(map(type, lists)) == {bytes} and b"".join(lists).isascii():
-        return lists
-    return list(map(varints.pack, lists))
 
 
 def read_hello(data: bytes, token: str) -> None:

@@ -163,11 +163,18 @@ class Player:
         """Sends one message, and gives its answers as they come."""
         connection = self.start()
         replay = clock is not self._clock
-        starts = [seat for seat in (*seats, *ends) if seat.number <= _NEW]
-        for seat in starts:
+        starts: list[Seat] = []
+
+        def introduce(seat: Seat) -> int:
             seat.number = next(self._numbers)
             self._known[seat.number] = seat
-        tables = [seat.number for seat in seats]
+            starts.append(seat)
+            return seat.number
+
+        tables = [seat.number if seat.number > _NEW else introduce(seat) for seat in seats]
+        for seat in ends:
+            if seat.number <= _NEW:
+                introduce(seat)
         time_left = max(clock.left, 0)
         message = messages.turns(self._room.game, starts, tables, turns, ends, time_left, replay)
         for seat in ends:

@@ -194,7 +194,7 @@ class Worker:
             if not table.faults:
                 self._window.note_finish()
             # With this cycle broken a table is freed at once, and the collector has nothing to do.
-            table.seats = []
+            table.seats = ()
         self._finished.clear()
 
     def _keeps_moves(self, table: Table) -> bool:

@@ -1,4 +1,8 @@
-"""The contract between a game and the referee."""
+"""The contract between a game and the referee.
+
+A plug-in is told in observations. The built-in games are told in events, which is faster, but
+`Game.actions`, `Game.forced_is_secret`, `State.events` and `View.unread` are internal.
+"""
 
 import copy
 import random
@@ -85,6 +89,8 @@ class Script(NamedTuple):
 
 class State(ABC):
     """One play of a game, secrets included."""
+
+    __slots__ = ()
 
     acting: tuple[int, ...]
     """The seats to act, in rising order; none once the match is over.

@@ -7,6 +7,7 @@ import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
+from itertools import repeat, starmap
 from time import monotonic
 from typing import Any
 
@@ -18,8 +19,6 @@ from croupier.view import Action, Deadline, Move, View
 from croupier.waiting import DEBUG
 
 Send = Callable[[pb.PlayRequest], None]
-_SHORT, _MOST_KNOWN = 6, 4096
-"""Short lists of legal actions come again and again, and so many of them are kept ready."""
 
 
 class _Place:
@@ -33,6 +32,10 @@ class _Place:
         self.bot: Bot | None = None
 
 
+_Turn = tuple[_Place, bytes, tuple[Action, ...]]
+"""With the new events, and the legal actions."""
+
+
 class Seating:
     def __init__(self, bot: type[Bot], welcome: pb.Welcome) -> None:
         self._bot = bot
@@ -44,7 +47,6 @@ class Seating:
         self._deadline = Deadline()
         self._deadline.per_move = welcome.per_move
         self._places: dict[int, _Place] = {}
-        self._known: dict[bytes, tuple[Action, ...]] = {}
         self._failures: dict[int, pb.Failure] = {}
         self._view_class, actions = find_view(welcome.game)
         self._actions = actions or tuple(Action(*pair) for pair in enumerate(welcome.action_names))
@@ -58,11 +60,12 @@ class Seating:
             )
             self._places[start.table] = _Place(start.table, view)
         tables, ends = turns.tables[:], deque(turns.ends)
-        show = self._show_events if self._actions else self._show_observations
-        shown = show(list(map(self._places.__getitem__, tables)), turns)
+        waiting = self._unpack(turns, list(map(self._places.__getitem__, tables)))
         while tables or ends:
             pause = monotonic() + (self._deadline.at - monotonic()) / 4
-            choices = self._act_many(list(shown)) if self._batches else self._act(shown, pause)
+            choices = (
+                self._act_many(self._show(waiting)) if self._batches else self._act(waiting, pause)
+            )
             reply = self._reply(tables[: len(choices)], choices)
             del tables[: len(choices)]
             done = len(choices)
@@ -74,30 +77,25 @@ class Seating:
             gained = self._deadline.at + done * self._welcome.per_move
             self._deadline.at = min(gained, monotonic() + self._welcome.bank)
 
-    def _show_events(self, places: list[_Place], turns: pb.Turns) -> Iterator[_Place]:
-        """One view at a time, so that each is still in the CPU's cache when the bot reads it."""
-        actions, known = self._actions, self._known
-        one_byte = len(actions) <= 128
-        for place, events, packed in zip(places, turns.events[:], turns.legal[:], strict=True):
-            view = place.view
-            view.unread += events
-            legal = known.get(packed)
-            if legal is None:
-                numbers = packed if one_byte else varints.unpack(packed)
-                legal = operator.itemgetter(*numbers)(actions)
-                if len(packed) <= _SHORT:
-                    if len(known) == _MOST_KNOWN:
-                        known.clear()
-                    known[packed] = legal
-            view.legal = legal
-            yield place
-
-    def _show_observations(self, places: list[_Place], turns: pb.Turns) -> Iterator[_Place]:
-        columns = zip(places, turns.observations, turns.legal, turns.names, strict=True)
-        for place, observation, legal, names in columns:
+    def _unpack(self, turns: pb.Turns, places: list[_Place]) -> Iterator[_Turn]:
+        numbers: list[Any] = turns.legal[:]
+        if not 0 < len(self._actions) <= 128:
+            numbers = list(map(varints.unpack, numbers))
+        if self._actions:
+            legal = map(operator.call, starmap(operator.itemgetter, numbers), repeat(self._actions))
+            return zip(places, turns.events[:], legal, strict=True)
+        for place, observation in zip(places, turns.observations, strict=True):
             place.view.observation = observation
-            place.view.legal = tuple(map(Action, varints.unpack(legal), names.names))
-            yield place
+        named = zip(numbers, turns.names, strict=True)
+        return zip(places, repeat(b""), (tuple(map(Action, n, each.names)) for n, each in named))
+
+    def _show(self, waiting: Iterator[_Turn]) -> list[_Place]:
+        shown = []
+        for place, events, legal in waiting:
+            place.view.unread += events
+            place.view.legal = legal
+            shown.append(place)
+        return shown
 
     def _bot_at(self, place: _Place) -> Bot:
         """An instance is not made before its turn, whose fault any failure then is."""
@@ -107,14 +105,17 @@ class Seating:
             place.bot = bot
         return place.bot
 
-    def _act(self, shown: Iterator[_Place], pause: float) -> list[Any]:
+    def _act(self, waiting: Iterator[_Turn], pause: float) -> list[Any]:
+        """Shows each view only as its turn comes, so that it is still in the CPU's cache."""
         choices: list[Any] = []
-        for place in shown:
-            bot = place.bot
+        for place, events, legal in waiting:
+            view, bot = place.view, place.bot
+            view.unread += events
+            view.legal = legal
             try:
                 if bot is None:
                     bot = self._bot_at(place)
-                choices.append(bot.act(place.view))
+                choices.append(bot.act(view))
             except Exception as error:
                 self._fail(place.table, error)
                 choices.append(0)

@@ -47,6 +47,9 @@ class View:
     has a subclass, which reads them from `unread`.
     """
 
+    # What every turn touches lies in the object itself. Thousands of views outgrow the CPU's cache.
+    __slots__ = ("__dict__", "__weakref__", "legal", "rng", "unread")
+
     def __init__(
         self,
         seat: int,

@@ -35,6 +35,11 @@ class Deal(NamedTuple):
 class DealtState(State):
     """Deals the cards, passes the deal, adds up the scores and tells each seat what it sees."""
 
+    # A worker's thousands of states outgrow the CPU's cache, so each is kept in one piece.
+    __slots__ = (
+        "_held", "_told", "acting", "chance", "dealer", "deals", "log", "options", "pack", "seats",
+        "totals",
+    )  # fmt: skip
     actions: ClassVar[tuple[Action, ...]] = PACK
 
     def __init__(self, game: Game, chance: Chance) -> None:
@@ -102,6 +107,10 @@ class DealtState(State):
             return log[told:]
         held, self._held[seat] = self._held[seat], b""
         return held + log
+
+    def moves(self) -> bytes:
+        """Every action so far."""
+        return b"".join([*[deal.moves for deal in self.deals], self.log])[1::2]
 
     def scores(self) -> tuple[int, ...]:
         return self.totals

@@ -22,6 +22,7 @@ def penalty(card: Card, ace_points: int = 1) -> int:
 
 
 class SchwellerState(DealtState):
+    __slots__ = ("_last", "_led_at", "_left_of", "_longest_log", "_off_suit", "_penalties", "hands")
     actions = ACTIONS
 
     def __init__(self, game: "Schweller", chance: Chance) -> None:
