@@ -5,6 +5,9 @@ import shutil
 import pytest
 from hypothesis import settings
 
+# As in `croupier` itself. NumPy's spare threads would spin, and take a core from the other tests.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

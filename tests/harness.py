@@ -13,14 +13,22 @@ from referee.league.reports.records import Records
 from referee.metrics.metrics import Metrics
 from referee.store.store import Store
 from referee.worker.worker import Worker
+from tests.forking import run_forked
 
 AUCTION = str(Path(__file__).parent / "games" / "auction.py")
 
 
-def croupier(*args, status=0, **how):
-    """Runs the command as a user would, and checks its exit status."""
-    command = [sys.executable, "-m", "referee.cli", *map(str, args)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False, **how)
+def croupier(*args, status=0, new_python=False, **how):
+    """Runs the command as a user would, and checks its exit status.
+
+    `new_python` is slower, and is for tests of how an interpreter begins and ends.
+    """
+    args = list(map(str, args))
+    if new_python:
+        command = [sys.executable, "-m", "referee.cli", *args]
+        done = subprocess.run(command, capture_output=True, text=True, check=False, **how)
+    else:
+        done = run_forked(args, **how)
     assert done.returncode == status, done.stdout + done.stderr
     return done
 

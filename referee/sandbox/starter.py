@@ -15,11 +15,14 @@ class Starter:
     def __init__(self) -> None:
         self._requests: SimpleQueue[tuple[Callable[[], Child], Future[Child]]] = SimpleQueue()
         self._lock = threading.Lock()
-        self._thread = threading.Thread(target=self._serve, name="croupier-starter", daemon=True)
+        self._thread: threading.Thread | None = None
 
     def start(self, spawn: Callable[[], Child]) -> Child:
         with self._lock:
-            if not self._thread.is_alive():
+            if self._thread is None:
+                self._thread = threading.Thread(
+                    target=self._serve, name="croupier-starter", daemon=True
+                )
                 self._thread.start()
         answer: Future[Child] = Future()
         self._requests.put((spawn, answer))

@@ -41,7 +41,8 @@ def test_a_full_disk_is_named():
 
 
 def test_what_the_locale_lacks_is_spelled_out(tmp_path):
-    done = croupier("new", "zoë", cwd=tmp_path, env=PLAIN | {"PYTHONIOENCODING": "ascii"})
+    env = PLAIN | {"PYTHONIOENCODING": "ascii"}
+    done = croupier("new", "zoë", cwd=tmp_path, env=env, new_python=True)
     assert done.stdout.startswith(r"Wrote zo\xeb/bot.py")
 
 

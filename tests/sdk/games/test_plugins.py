@@ -38,7 +38,8 @@ def test_the_manual_shows_the_example_as_it_is():
 def test_the_example_is_installed_runs_a_league_and_its_data_outlives_it(tmp_path):
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-index", "--no-deps"]
     subprocess.run([*install, "--no-build-isolation", "-t", tmp_path / "site", EXAMPLE], check=True)
-    installed = {"env": os.environ | {"PYTHONPATH": str(tmp_path / "site")}, "cwd": tmp_path}
+    env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    installed = {"env": env, "cwd": tmp_path, "new_python": True}
     assert "spoof, 2 to 6 seats" in croupier("list", **installed).stdout
 
     ran = croupier("run", EXAMPLE / "league.yaml", "--workers", 1, "--json", **installed)
@@ -141,7 +142,8 @@ def test_a_broken_entry_point_is_named_and_hides_no_other_game(tmp_path):
     (info := tmp_path / "gone-1.dist-info").mkdir()
     (info / "METADATA").write_text("Name: gone\nVersion: 1\n")
     (info / "entry_points.txt").write_text("[croupier.games]\ngone = gone.rules:Gone\n")
-    listed = croupier("list", "games", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    env = os.environ | {"PYTHONPATH": str(tmp_path)}
+    listed = croupier("list", "games", env=env, new_python=True)
     assert "gone, which is not installed" in listed.stderr
     assert "schweller" in listed.stdout
 

@@ -1,16 +1,13 @@
 import json
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
-from referee.cli.commands.doctor import register
+from referee.cli.main import app
 
 
 def doctor(*arguments):
-    app = typer.Typer()
-    register(app)
-    return CliRunner().invoke(app, arguments)
+    return CliRunner().invoke(app, ["doctor", *arguments])
 
 
 @pytest.mark.needs("bwrap")
