@@ -17,6 +17,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint proto
+	for released in tests/releases/*/proto; do \
+		$(BIN)/buf breaking proto --against $$released || exit; \
+	done
 
 format: .venv/installed-dev
 	$(BIN)/ruff format .
