@@ -22,10 +22,12 @@ log = logging.getLogger(__name__)
 
 _OBJECT_STORE = 150 * 2**20
 _EMBEDDED = {
-    # A token or an address meant for another cluster must not reach this one.
+    # What is meant for another cluster must not reach this one.
     "RAY_AUTH_TOKEN": None,
     "RAY_ADDRESS": None,
     "RAY_REDIS_ADDRESS": None,
+    "RAY_JOB_CONFIG_JSON_ENV_VAR": None,
+    "RAY_RUNTIME_ENV_HOOK": None,
     # These feed only Ray's dashboard.
     "RAY_enable_metrics_collection": "0",
     "RAY_task_events_report_interval_ms": "0",
@@ -69,22 +71,16 @@ def _embedded(workers: int | None) -> Iterator[None]:
 def _start_in(folder: Path, workers: int | None) -> None:
     # One machine has nothing to scale, and nobody reads its dashboard or its workers' logs.
     quiet.leave_out("start_monitor", "start_api_server", "start_log_monitor")
-    for attempt in range(1, quiet.TRIES + 1):
-        try:
-            _init(
-                "start Ray",
-                address="local",
-                num_cpus=workers or _usable_cpus(),
-                num_gpus=0,
-                include_dashboard=False,
-                object_store_memory=_OBJECT_STORE,
-                _temp_dir=str(folder),
-            )
-            return
-        except CroupierError as error:
-            if quiet.SLOW_START not in str(error) or attempt == quiet.TRIES:
-                raise
-            _kill_children_in(folder)
+    quiet.leave_out_agents()
+    _init(
+        "start Ray",
+        address="local",
+        num_cpus=workers or _usable_cpus(),
+        num_gpus=0,
+        include_dashboard=False,
+        object_store_memory=_OBJECT_STORE,
+        _temp_dir=str(folder),
+    )
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 ALWAYS = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -29,9 +30,16 @@ loopback, and does not look up its route to a public DNS server."""
 USER_HOME = "CROUPIER_USER_HOME"
 """Tells workers the home that the private one replaced, where bots' runtimes are found."""
 
-SLOW_START = "timed out during startup"
-"""Ray says so when a busy machine takes over 15 s, which cannot be raised, to start its agent."""
-TRIES = 3
+_NO_AGENTS = [
+    "--dashboard_agent_command=/bin/sh -c 'read _'",
+    "--runtime_env_agent_command=/bin/sh -c 'read _'",
+    "--dashboard_agent_listen_port=-1",
+    "--metrics-agent-port=-1",
+    "--metrics_export_port=-1",
+    "--runtime_env_agent_port=1",
+]
+"""A raylet insists on two agents, so it gets two shells that wait for it to end. Told their ports,
+it does not wait to hear them. It would dial the last only for a runtime environment."""
 
 _LONGEST_TEMP = 25
 """Socket paths end at 107 bytes. Ray adds up to 64, and our folder's name 18."""
@@ -70,3 +78,15 @@ def leave_out(*starters: str) -> None:
 
     for name in starters:
         setattr(Node, name, lambda *_, **__: None)
+
+
+def leave_out_agents() -> None:
+    """The same for the two that a raylet starts, for the dashboard and for runtime environments."""
+    from ray._private import services
+
+    start = services.start_ray_process
+
+    def without_agents(command: list[str], kind: str, **how: Any) -> Any:
+        return start(command + _NO_AGENTS if kind == "raylet" else command, kind, **how)
+
+    services.start_ray_process = without_agents  # type: ignore[assignment]

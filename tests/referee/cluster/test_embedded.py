@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -84,6 +85,11 @@ def test_ray_uses_no_address_beyond_loopback(one_worker):
         used = addresses(one_worker.trace, *calls)
         assert used
         assert [address for address in used if not address.is_loopback] == []
+
+
+def test_nothing_dials_the_agents_that_were_left_out(one_worker):
+    ports = set(re.findall(r"htons\((\d+)\)", one_worker.trace.read_text()))
+    assert ports and "1" not in ports
 
 
 def test_that_check_sees_a_child_that_goes_beyond_loopback(machine, tmp_path):
