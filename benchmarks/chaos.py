@@ -24,10 +24,23 @@ _LEAGUE = """
 game: schweller
 seed: {seed}
 matches: {matches}
+options: {{deals: 1}}
 tables: {tables}
 clock: {{bank: 60s, startup: 120s}}
-bots: [sample:random, sample:follow, sample:highest, sample:dump, sample:squeeze]
+bots: [sample:squeeze, sample:follow, sample:highest, sample:dump, drowsy.py]
 """
+_DROWSY = """
+import time
+from croupier import Bot, run
+
+class Drowsy(Bot):
+    def act(self, view):
+        time.sleep(0.004)
+        return view.rng.choice(view.legal[:-1])
+
+run(Drowsy)
+"""
+"""It makes play slow, so that the league need not be long."""
 _KINDS = ("worker", "node", "coordinator", "worker")
 _MATCHES_PER_KILL = 60
 
@@ -95,6 +108,7 @@ class Victim:
         wait_for(self._has_finished, "the end of the league", seconds=1200)
 
     def league_file(self, tables: int) -> Path:
+        (self._folder / "drowsy.py").write_text(_DROWSY)
         path = self._folder / "chaos.yaml"
         path.write_text(_LEAGUE.format(seed=self._seed, matches=self.matches, tables=tables))
         return path
@@ -104,7 +118,6 @@ class Victim:
         self._node.start_node(cpus=1, head=self.head)
 
     def _coordinate(self) -> None:
-        # Few tables make play slow, so that the league need not be long.
         run = ("run", self.league_file(tables=4), "--data", self.data, "--ray", self.head.address)
         with (self._folder / "said").open("a") as said:
             self._coordinator = self.head.start(

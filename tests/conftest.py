@@ -1,21 +1,27 @@
-import compileall
+import gc
 import os
 import shutil
+import sys
 
 import pytest
 from hypothesis import settings
 
 # As in `croupier` itself. NumPy's spare threads would spin, and take a core from the other tests.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# Each of hundreds of commands would compile Croupier afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+LONGEST = ("test_chaos.py", "test_serve.py", "test_tutorial.py", "test_two_nodes.py")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
-def pytest_configure(config):
-    # Under PYTHONDONTWRITEBYTECODE, each of hundreds of commands would compile Croupier afresh.
-    for package in ("benchmarks", "referee", "sdk"):
-        compileall.compile_dir(config.rootpath / package, quiet=2)
+def pytest_collection_modifyitems(items):
+    """The tests that start Ray are the longest, and go first so that both cores finish together."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):
@@ -36,5 +42,7 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    """Keeps the builds of test bots out of the user's own cache."""
-    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+    """Keeps the builds of test bots out of the user's own cache. pytest's workers share one."""
+    ours = tmp_path_factory.getbasetemp()
+    shared = ours.parent if "PYTEST_XDIST_WORKER" in os.environ else ours
+    os.environ["XDG_CACHE_HOME"] = str(shared / "cache")

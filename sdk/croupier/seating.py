@@ -4,7 +4,6 @@ import json
 import operator
 import os
 import sys
-import traceback
 from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import repeat, starmap
@@ -184,6 +183,8 @@ class Seating:
 
 def _report(error: Exception) -> str:
     """Prints and returns the traceback, from the bot's own code down."""
+    import traceback
+
     frames = error.__traceback__
     while frames and frames.tb_next and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next

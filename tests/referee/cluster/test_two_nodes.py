@@ -15,7 +15,7 @@ from tests.referee.cluster.watching import addresses, events, traced
 
 pytestmark = [pytest.mark.needs("ip", "unshare", "nsenter", "strace"), pytest.mark.timeout(900)]
 
-BOT = "def act(self, view): return view.rng.choice(view.legal)"
+BOT = "def act(self, view): time.sleep(0.001); return view.rng.choice(view.legal)"
 SCRAPE = """
 import sys, urllib.request as web
 print(web.build_opener(web.ProxyHandler({})).open(sys.argv[1]).read().decode())
@@ -57,7 +57,7 @@ def story(namespaces, tmp_path_factory):
         (frozen,) = wait_for(lambda: head.playing_workers(bots=2), "the head's worker")
         frozen.suspend()
         before = stored(seen.data)
-        wait_for(lambda: stored(seen.data) > before + 200, "results from the second node")
+        wait_for(lambda: stored(seen.data) > before + 50, "results from the second node")
         frozen.resume()
         psutil.Process(league.pid).children()[0].terminate()
         seen.status = league.wait()
@@ -67,7 +67,7 @@ def story(namespaces, tmp_path_factory):
 def test_both_nodes_play_though_the_second_sees_no_files(story):
     assert story.view_of_league == ""
     assert len(story.shelf) == 3
-    assert len(records_in(story.data)) > 200
+    assert len(records_in(story.data)) > 50
     assert events(story.data, "worker_lost") == []
 
 

@@ -78,7 +78,7 @@ def test_lost_workers_and_repeated_results_change_no_record(tmp_path):
 def test_a_node_whose_workers_keep_failing_is_set_aside(tmp_path):
     crew = Cluster("ab", lambda worker, _: worker.node == "b" and "its disk is full", raised=True)
 
-    records = run(league(), tmp_path, crew, until=lambda _: crew.nodes == {"a"}, linger=True)
+    records = run(league(matches=10**9), tmp_path, crew, until=lambda _: crew.nodes == {"a"})
 
     (line,) = events(tmp_path, "node_set_aside")
     assert (line["node"], line["cause"]) == ("b", "its disk is full")

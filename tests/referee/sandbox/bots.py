@@ -50,7 +50,7 @@ def eventually(condition):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never came about"
-        time.sleep(0.01)
+        time.sleep(0.05)
     return result
 
 

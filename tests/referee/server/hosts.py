@@ -136,7 +136,7 @@ class Host:
 class _PatientCrew(CrewWithoutRay):
     def wait(self, seconds):
         events = super().wait(seconds)
-        time.sleep(0.02 if events else seconds)
+        time.sleep(0.04 if events else seconds)
         return events
 
 

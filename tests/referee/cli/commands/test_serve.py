@@ -18,6 +18,8 @@ from tests.referee.server.hosts import Caller, served, source, until
 
 pytestmark = pytest.mark.needs("bwrap")
 
+DROWSY = "time.sleep(0.003); return view.legal[0]"
+"""A league with no end would otherwise take a whole core from the other tests."""
 WHEEL = {
     "tactics.py": "choice = -1",
     "tactics-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: tactics\nVersion: 1.0\n",
@@ -34,7 +36,8 @@ def host(tmp_path_factory):
     (home / "league.yaml").write_text("game: commit\nbuild: {wheels: wheels}\n")
     with served(home / "league.yaml") as (process, host):
         assert host.standings() == {}
-        host.entrant("first").run("submit", "sample:random")
+        (home / "first.py").write_bytes(source(act=DROWSY))
+        host.entrant("first").run("submit", home / "first.py")
         yield host
     assert process.returncode == 0
     assert "Traceback" not in (home / "serve.log").read_text()
@@ -96,7 +99,8 @@ def test_a_bot_with_a_dependency_and_200_mb_of_weights_plays(host, tmp_path):
 
 def test_sigkill_during_an_upload_a_build_and_play_loses_nothing_acknowledged(tmp_path):
     league = tmp_path / "league.yaml"
-    league.write_text("game: commit\nbots: [sample:random]\n")
+    league.write_text("game: commit\nbots: [house.py]\n")
+    (tmp_path / "house.py").write_bytes(source(act=DROWSY))
     files = {"bot.py": source(), "bot.yaml": "build: sleep 4.125\nrun: python bot.py"}
     with served(league) as (process, host):
         ann, bob, cy = map(host.entrant, ("ann", "bob", "cy"))
@@ -106,15 +110,11 @@ def test_sigkill_during_an_upload_a_build_and_play_loses_nothing_acknowledged(tm
             line.sendall(bytes(3 * 2**20))
             until(lambda: under_way(host))
             slow = bob.send("slow", zipped(tmp_path / "slow.zip", files).read_bytes())
-            ray, family = until(lambda: descendants_once_one_runs(process, ["sleep", "4.125"]))
+            family = until(lambda: descendants_once_one_runs(process, ["sleep", "4.125"]))
             seen = host.anybody.get("/records")["items"]
             queued = bob.send("queued")
             process.kill()
         until(lambda: not any(map(is_alive, family)))
-        # Ray's own agents take a minute to notice.
-        for left in filter(is_alive, ray):
-            with suppress(psutil.NoSuchProcess):
-                left.kill()
 
     with served(league) as (_, host):
         assert not under_way(host)
@@ -131,13 +131,11 @@ def test_sigkill_during_an_upload_a_build_and_play_loses_nothing_acknowledged(tm
 
 
 def descendants_once_one_runs(process, command):
-    """Ray's agents, and all the others."""
     commands = {}
     for member in psutil.Process(process.pid).children(recursive=True):
         with suppress(psutil.Error):
             commands[member] = member.cmdline()
-    agents = {member for member, words in commands.items() if "agent" in "".join(words[:3]).lower()}
-    return (agents, set(commands) - agents) if command in commands.values() else None
+    return command in commands.values() and set(commands)
 
 
 def is_alive(process):

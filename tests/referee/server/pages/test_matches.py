@@ -10,6 +10,10 @@ from referee.store.store import Store
 from tests.harness import write_bot
 from tests.referee.server.pages.conftest import played, shown
 
+PRESS_RIGHT = """times => {
+  const press = { key: "ArrowRight", bubbles: true };
+  while (times--) document.body.dispatchEvent(new KeyboardEvent("keydown", press));
+}"""
 in_browser = pytest.mark.needs("chromium")
 
 
@@ -35,8 +39,8 @@ def test_a_replay_stepped_to_its_end_shows_the_stored_score(page, league, game):
         expect(page.locator("#count")).to_have_text(f"0 / {moves}")
         assert [face_up(page, seat) for seat in range(len(record["seats"]))] == deal["hands"]
         expect(page.locator("#ending")).to_be_hidden()
-        for _ in range(moves):
-            page.keyboard.press("ArrowRight")
+        page.keyboard.press("ArrowRight")
+        page.evaluate(PRESS_RIGHT, moves - 1)
         expect(page.locator("#count")).to_have_text(f"{moves} / {moves}")
     expect(page.locator("#ending")).to_be_visible()
     totals = [str(score).replace("-", "−") for score in record["scores"]]
