@@ -25,11 +25,16 @@ def large(matches: int, formats: list[str]) -> None:
     base = decisions_a_second(small.since(processes=1))
     print(f"5 bots: {base:,.0f} decisions a second", flush=True)
     for name in formats:
-        run = run_league(2, bots=["sample:follow"] * 100, matches=matches, format=name)
+        run = run_league(2, True, bots=["sample:follow"] * 100, matches=matches, format=name)
         rate = decisions_a_second(run.since(processes=1))
+        half = len(run.memory) // 2
+        early, late = (
+            max(part, default=0) / 2**30 for part in (run.memory[:half], run.memory[half:])
+        )
         print(
             f"100 bots, {name}, {run.pulses[-1].matches:,} matches: {rate:,.0f} decisions a second,"
-            f" {rate / base:.2f} of that; at most {max(p.processes for p in run.pulses)} processes",
+            f" {rate / base:.2f} of that; at most {max(p.processes for p in run.pulses)} processes,"
+            f" and {early:.1f} GB in the first half and {late:.1f} GB in the second",
             flush=True,
         )
 

@@ -2,15 +2,19 @@
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from referee.model.pulse import Pulse
 from referee.store.store import Store
+
+_WEIGH_EVERY = 10
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,8 @@ class Run:
     pulses: list[Pulse]
     size: int
     """Bytes in the database."""
+    memory: list[int]
+    """Bytes that all its processes held, every few seconds, if that was asked for."""
 
     def since(self, processes: int) -> list[Pulse]:
         """The pulses from the first at which so many bot processes were up."""
@@ -33,19 +39,26 @@ def hold_to_one_core() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
-def run_league(workers: int = 1, **league: Any) -> Run:
+def run_league(workers: int = 1, weigh: bool = False, **league: Any) -> Run:
     """Five-seat Schweller, unless `league` says otherwise."""
     with tempfile.TemporaryDirectory() as folder:
         file, data = Path(folder, "league.yaml"), Path(folder, "data")
         file.write_text(json.dumps({"game": "schweller", "seats": 5, "seed": 1} | league))
         command = [sys.executable, "-m", "referee.cli", "run", str(file), "--data", str(data)]
-        done = subprocess.run(
-            [*command, "--workers", str(workers)], capture_output=True, text=True, check=False
-        )
-        if done.returncode:
-            sys.exit(done.stderr)
+        command += ["--workers", str(workers)]
+        memory = []
+        with (said := Path(folder, "said")).open("w") as out:
+            process = psutil.Popen(command, stdout=out, stderr=out)
+        while process.poll() is None:
+            with suppress(psutil.TimeoutExpired):
+                process.wait(_WEIGH_EVERY if weigh else None)
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                memory.append(sum(member.memory_full_info().pss for member in family))
+        if process.returncode:
+            sys.exit(said.read_text())
         with Store.open(data) as store:
-            run = Run(store.history.pulses(), store.size())
+            run = Run(store.history.pulses(), store.size(), memory)
     if run.pulses[-1].faults:
         sys.exit(f"The bots had {run.pulses[-1].faults} faults, so the figure would mean nothing.")
     return run

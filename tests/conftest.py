@@ -12,15 +12,19 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 
-LONGEST = ("test_chaos.py", "test_serve.py", "test_tutorial.py", "test_two_nodes.py")
+LONGEST = {"cluster", "pages", "test_serve.py", "test_tutorial.py", "worker"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The tests that start Ray are the longest, and go first so that both cores finish together."""
-    items.sort(key=lambda item: item.path.name not in LONGEST)
+    """Tests that share a fixture go to one worker. The longest go first, so all end together."""
+    items.sort(key=lambda item: LONGEST.isdisjoint(item.path.parts))
+    for item in items:
+        group = "pages" if "pages" in item.path.parts else item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
     gc.freeze()
 
 

@@ -57,11 +57,13 @@ esac""".replace("CR", "\r")
 
 def search_path(shown: Sequence[Path] | None) -> str:
     """Our own PATH, without the folders that lie outside `shown`."""
+    # As text, since `Path.is_relative_to` would take a twentieth of a bot's start.
+    tops = tuple(f"{path}/" for path in shown or ())
     folders = [
         folder
         for folder in os.get_exec_path()
         if Path(folder).is_absolute()
-        and (shown is None or any(map(Path(os.path.realpath(folder)).is_relative_to, shown)))
+        and (shown is None or f"{os.path.realpath(folder)}/".startswith(tops))
     ]
     return os.pathsep.join(dict.fromkeys([*folders, *SYSTEM_PATH]))
 

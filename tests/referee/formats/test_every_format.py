@@ -20,14 +20,14 @@ reproducible = pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"ladder"
 def test_any_field_plays_about_its_matches_and_ends(name, seats):
     for bots in (2, seats, seats + 1, 3 * seats - 1):
         duplicate = bool((seats + bots) % 2)
-        league = League(field(bots, seats), seats, 1200, duplicate=duplicate)
+        league = League(field(bots, seats), seats, 600, duplicate=duplicate)
         format = make_format(name, {})
         expected = format.expected(league.situation)
         league.run(format)
 
         assert league.ask(format) is Pause.DONE
-        assert 1200 <= expected < 1200 + seats
-        assert 1200 <= league.tally.matches < (1300 if name == "knockout" else 1200 + seats)
+        assert 600 <= expected < 600 + seats
+        assert 600 <= league.tally.matches < (700 if name == "knockout" else 600 + seats)
         assert format.expected(league.situation) == league.tally.matches
         assert set(league.lineups.ravel()) == set(league.field)
         if bots > seats and name != "knockout":

@@ -31,7 +31,7 @@ def until(condition, seconds=150):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never came to that"
-        time.sleep(0.05)
+        time.sleep(0.1)
     return value
 
 

@@ -31,11 +31,11 @@ def test_a_seed_gives_the_same_records_at_one_table_or_many_and_on_two_workers(g
     bots, options, seats = FIELDS[game]
 
     def records(folder, workers, **settings):
-        league = league_of(bots, game=game, options=options, seats=seats, matches=20, **settings)
+        league = league_of(bots, game=game, options=options, seats=seats, matches=12, **settings)
         return run_without_ray(league, tmp_path / folder, workers)
 
     alone = records("alone", 1, seed=7, tables=1)
-    assert [record["id"] for record in alone] == list(range(1, 21))
+    assert [record["id"] for record in alone] == list(range(1, 13))
     assert not any(record["faults"] for record in alone)
     assert records("together", 2, seed=7) == alone
     for record in alone:

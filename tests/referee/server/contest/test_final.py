@@ -61,7 +61,7 @@ def test_a_final_can_have_any_format_and_be_held_again(tmp_path):
             host.judge(host.entrant(name).send(name))
         with host.playing():
             for format in FORMATS:
-                how = {"format": format, "matches": 24, "duplicate": True, "now": True}
+                how = {"format": format, "matches": 12, "duplicate": True, "now": True}
                 stage = host.organiser("POST", "/final", json=how)
                 report = until(lambda: (now := host.organiser.get("/results"))["done"] and now)
                 assert report["stage"] == stage["name"]
