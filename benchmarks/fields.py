@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.leagues import decisions_a_second, run_league
 
@@ -20,23 +21,29 @@ run(Measured)
 
 
 def large(matches: int, formats: list[str]) -> None:
-    """100 bots beside 5, on two workers, from the first process's start."""
-    small = run_league(2, bots=["sample:follow"] * 5, matches=min(matches, 40_000))
-    base = decisions_a_second(small.since(processes=1))
-    print(f"5 bots: {base:,.0f} decisions a second", flush=True)
+    """100 bots on two workers, between two leagues of 5, since a machine's speed wanders."""
+    bases, rates = [_five_bots(matches)], {}
     for name in formats:
         run = run_league(2, True, bots=["sample:follow"] * 100, matches=matches, format=name)
-        rate = decisions_a_second(run.since(processes=1))
+        rates[name] = decisions_a_second(run.since(processes=1))
         half = len(run.memory) // 2
-        early, late = (
-            max(part, default=0) / 2**30 for part in (run.memory[:half], run.memory[half:])
-        )
+        early, late = (max(part, default=0) for part in (run.memory[:half], run.memory[half:]))
         print(
-            f"100 bots, {name}, {run.pulses[-1].matches:,} matches: {rate:,.0f} decisions a second,"
-            f" {rate / base:.2f} of that; at most {max(p.processes for p in run.pulses)} processes,"
-            f" and {early:.1f} GB in the first half and {late:.1f} GB in the second",
+            f"100 bots, {name}, {run.pulses[-1].matches:,} matches: {rates[name]:,.0f} decisions a"
+            f" second; at most {max(p.processes for p in run.pulses)} processes;"
+            f" {early / 2**30:.1f} GB in the first half and {late / 2**30:.1f} GB in the second",
             flush=True,
         )
+    bases.append(_five_bots(matches))
+    for name, rate in rates.items():
+        print(f"{name}: {rate / fmean(bases):.2f} of the rate of 5 bots")
+
+
+def _five_bots(matches: int) -> float:
+    run = run_league(2, bots=["sample:follow"] * 5, matches=min(matches, 40_000))
+    rate = decisions_a_second(run.since(processes=1))
+    print(f"5 bots: {rate:,.0f} decisions a second", flush=True)
+    return rate
 
 
 def slow(folder: Path) -> None:
