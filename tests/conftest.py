@@ -50,3 +50,9 @@ def private_cache(tmp_path_factory):
     ours = tmp_path_factory.getbasetemp()
     shared = ours.parent if "PYTEST_XDIST_WORKER" in os.environ else ours
     os.environ["XDG_CACHE_HOME"] = str(shared / "cache")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def plain_pytest_in_children():
+    """A starter's tests must pass with no plug-ins, as its author runs them."""
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"

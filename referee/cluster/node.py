@@ -17,9 +17,6 @@ from referee.model.errors import BadInputError, CroupierError
 
 _OBJECT_STORE = 256 * 2**20
 _GRACE = 30.0
-_SLOW_START = "timed out during startup"
-"""Ray says so when a busy machine takes over 15 s, which cannot be raised, to start its agent."""
-_TRIES = 3
 _LOG = "start.log"
 
 
@@ -70,16 +67,12 @@ def open_node(join: str | None, host: str | None, port: int, cpus: int | None) -
             "--num-gpus=0",
         ]
         command += [] if cpus is None else [f"--num-cpus={cpus}"]
-        for attempt in range(1, _TRIES + 1):
-            with _started(command, environment, folder) as process:
-                node = Node(head, process, folder / _LOG)
-                while process.poll() is None and not (folder / "ray_current_cluster").exists():
-                    time.sleep(0.1)
-                if _SLOW_START in node.said and attempt < _TRIES:
-                    continue
-                node.check()
-                yield node
-                return
+        with _started(command, environment, folder) as process:
+            node = Node(head, process, folder / _LOG)
+            while process.poll() is None and not (folder / "ray_current_cluster").exists():
+                time.sleep(0.1)
+            node.check()
+            yield node
 
 
 @contextmanager

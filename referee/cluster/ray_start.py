@@ -17,4 +17,5 @@ if __name__ == "__main__":
     scripts.get_ray_client_dependency_error = lambda: ImportError()  # type: ignore[attr-defined]
     # Without a dashboard, all that this server does is to gather usage statistics.
     quiet.leave_out("start_api_server")
+    quiet.leave_out_agents()
     scripts.start([f"--node-ip-address={host}", "--include-log-monitor=false", *arguments])
