@@ -100,7 +100,8 @@ def league(tmp_path_factory):
 def browser():
     expect.set_options(timeout=_LONG_ENOUGH)
     with sync_playwright() as playwright:
-        path = shutil.which("chromium")
+        # The same engine without a browser's windows, which cost CPU for each page.
+        path = shutil.which("chromium-headless-shell") or shutil.which("chromium")
         chromium = playwright.chromium.launch(executable_path=path, args=_WITHOUT_NETWORKING)
         yield chromium
         chromium.close()
