@@ -4,9 +4,11 @@ import os
 import queue
 import shutil
 import tempfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 # Bots are started while servers are live, which gRPC's fork handlers would stall.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
@@ -30,6 +32,22 @@ class LineClosedError(Exception):
     """The bot's stream has ended."""
 
 
+class _Daemons(ThreadPoolExecutor):
+    """Python waits for a real pool's threads, so a process with an open line could never exit."""
+
+    def submit(self, call: Callable[..., Any], /, *args: Any, **named: Any) -> Future[Any]:
+        ended: Future[Any] = Future()
+
+        def run() -> None:
+            try:
+                call(*args, **named)
+            finally:
+                ended.set_result(None)
+
+        threading.Thread(target=run, name="croupier-line", daemon=True).start()
+        return ended
+
+
 class Line:
     """A gRPC server for one process, so that nothing a bot does to its stream touches another's.
 
@@ -45,12 +63,11 @@ class Line:
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         """A message to send before the next read; empty to only read; None to hang up."""
         self._inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
-        self._threads = ThreadPoolExecutor(1, "croupier-line")
         play: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(
             self._play
         )
         self._server = grpc.server(
-            self._threads,
+            _Daemons(),
             handlers=[grpc.method_handlers_generic_handler(SERVICE, {"Play": play})],
             options=_OPTIONS,
             maximum_concurrent_rpcs=1,
@@ -79,7 +96,6 @@ class Line:
     def close(self) -> None:
         self._outbox.put(None)
         self._server.stop(grace=None)
-        self._threads.shutdown(wait=False)
         self.bar()
 
     def _play(self, requests: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:

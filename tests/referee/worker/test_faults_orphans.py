@@ -75,3 +75,9 @@ def test_after_sigkill_of_the_worker_and_then_of_the_coordinator(tmp_path):
         eventually(lambda: marked(f"{mark}-child"))
         coordinator.kill()
         eventually(lambda: not marked(mark))
+
+
+def test_a_worker_that_is_never_closed_lets_its_process_exit():
+    """Ray ends a worker so, when the coordinator has been killed."""
+    code = "from tests.referee.worker.arena import Arena; (kept := Arena('.')).play((0, 0))"
+    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
