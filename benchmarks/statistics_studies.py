@@ -4,7 +4,6 @@ from itertools import combinations
 from statistics import NormalDist
 from typing import NamedTuple
 
-import choix
 import numpy as np
 from numpy.typing import NDArray
 
@@ -97,6 +96,8 @@ def fixed_length(seats: int, test: Hypotheses) -> float:
 
 def distance_from_choix(seats: int, matches: int, seed: int, bots: int = 10) -> float:
     """The largest gap, in Elo, from choix's fit, without a prior, to every pair of every match."""
+    import choix  # It takes seconds, for SciPy.
+
     league = League(field(bots, seed), seats, matches, seed=seed).run(RoundRobin())
     wins = np.zeros((bots, bots))
     for plan in league.schedule:

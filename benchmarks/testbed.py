@@ -40,7 +40,7 @@ def wait_for(condition: Callable[[], T | None], what: str, seconds: float = 240)
     while not (found := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {seconds:g} s for {what}")
-        time.sleep(0.1)
+        time.sleep(0.2)
     return found
 
 

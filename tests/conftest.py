@@ -11,6 +11,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # Each of hundreds of commands would compile Croupier afresh.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+gc.set_threshold(20_000)
 
 LONGEST = {"cluster", "pages", "test_serve.py", "test_tutorial.py", "worker"}
 

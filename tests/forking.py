@@ -1,5 +1,6 @@
 """Runs `croupier` in a process of its own, forked from one that has done the slow imports."""
 
+import gc
 import multiprocessing
 import os
 import subprocess
@@ -19,7 +20,10 @@ _FORKS.set_forkserver_preload(
         "referee.league.opening",
         "referee.league.trials.check",
         "referee.server.hosting",
+        "referee.league.trials.friendly",
         "rich.progress",
+        "rich.table",
+        "urllib.request",
     ]
 )
 
@@ -45,6 +49,7 @@ def run_forked(args, cwd=".", env=None, input="", timeout=None):
 def _become_command(args, cwd, env, streams):
     from referee.cli.main import main
 
+    gc.freeze()
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)

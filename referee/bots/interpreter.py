@@ -83,7 +83,8 @@ class Interpreter:
         python = folder / "bin" / "python"
         _run(python, "-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", site)
         # Some installers compile nothing, and a bot, which may write nothing, would pay each time.
-        _run(python, "-I", "-c", "import croupier, numpy")
+        if not all(self.has(f"{package}/__pycache__") for package in (_PROTOBUF, "numpy")):
+            _run(python, "-I", "-c", "import croupier, numpy")
 
 
 def _search_path(packages: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """The `croupier` command."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -66,9 +67,13 @@ def main() -> None:
         sys.exit("Croupier needs Linux or macOS. On Windows, run it under WSL2.")
     # Our sums are small, and a pool of threads for them would take CPU from the bots.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Python's collector would search our libraries as they load, and again as it exits.
+    gc.set_threshold(20_000)
     with _guarded_output():
         try:
             app()
         except CroupierError as error:
             print(printable(str(error)), file=sys.stderr)
             sys.exit(error.exit_status)
+        finally:
+            gc.freeze()

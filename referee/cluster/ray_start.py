@@ -3,11 +3,15 @@
 import sys
 
 from ray._private import ray_constants, services
-from ray.scripts import scripts
 
 from referee.cluster import quiet
 
 if __name__ == "__main__":
+    # Ray's other commands take a second to import, and it goes without those that it cannot.
+    for name in ("ray.serve", "ray.util.state.state_cli", "ray.dashboard.modules.job.cli"):
+        sys.modules[name] = None  # type: ignore[assignment]
+    from ray.scripts import scripts
+
     host, *arguments = sys.argv[1:]
     # `quiet.LOOPBACK_ONLY` is meant for the processes that this one starts.
     ray_constants.ENABLE_RAY_CLUSTER = True

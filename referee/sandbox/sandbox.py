@@ -44,13 +44,17 @@ class Sandbox:
         homes = cgroups.find_homes()
         cgroups.remove_stale(homes)
         plain = cls(homes=homes, hidden=tuple(masked))
+        candidates = [] if mode == "off" else Bubblewrap.candidates()
+        # One trial is enough where everything works.
+        if candidates and not (best := replace(plain, bubblewrap=candidates[0]))._failure():
+            return best
         if homes and plain._failure():
             plain = replace(plain, homes={})
         if mode == "off":
             return plain
 
         obstacle = "bubblewrap is not installed" if sys.platform == "linux" else "it needs Linux"
-        for candidate in Bubblewrap.candidates():
+        for candidate in candidates:
             sandbox = replace(plain, bubblewrap=candidate)
             if not (failure := sandbox._failure()):
                 return sandbox

@@ -23,7 +23,7 @@ from referee.model.program import Entry
 from referee.model.settings import Settings
 
 _SPARE_SECONDS = 300
-_START = f"from {__name__} import _examine; _examine()"
+_START = f"import gc; gc.set_threshold(20_000); from {__name__} import _examine; _examine()"
 
 
 class Job(NamedTuple):

@@ -29,12 +29,11 @@ from referee.server.site import Site
 def add_pages(app: FastAPI, site: Site) -> None:
     app.state.lobby = Lobby()
     app.state.memo = Memo()
-    pages = APIRouter(dependencies=[Depends(frame.refuse_other_sites)], lifespan=_closing_tables)
-    for module in (standings, rounds, throughput, bot, matches, play, rules):
-        pages.include_router(module.router)
-    if site.hosted:
-        pages.include_router(entrants.router)
-    app.include_router(pages, include_in_schema=False)
+    modules = [standings, rounds, throughput, bot, matches, play, rules]
+    guards = [Depends(frame.refuse_other_sites)]
+    for module in [*modules, entrants] if site.hosted else modules:
+        app.include_router(module.router, dependencies=guards, include_in_schema=False)
+    app.include_router(APIRouter(lifespan=_closing_tables))
     app.mount("/static", StaticFiles(directory=frame.STATIC))
     for kind in (CroupierError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, frame.answer_error)
@@ -42,6 +41,6 @@ def add_pages(app: FastAPI, site: Site) -> None:
 
 @asynccontextmanager
 async def _closing_tables(app: FastAPI) -> AsyncIterator[None]:
-    """A bot that is still connected would keep the process from ending."""
+    """Open tables, and their bots, end with the server."""
     yield
     await run_in_threadpool(app.state.lobby.close)

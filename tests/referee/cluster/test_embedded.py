@@ -13,15 +13,17 @@ import psutil
 import pytest
 
 from benchmarks.testbed import CROUPIER, Machine, scratch, stored, wait_for
-from tests.harness import croupier, records_in
+from tests.harness import croupier, records_in, write_bot
 from tests.referee.cluster.watching import addresses, traced
 
 pytestmark = [pytest.mark.needs("ip", "unshare", "nsenter", "strace"), pytest.mark.timeout(900)]
 
 LEAGUE = """
 {game: commit, seed: 5, tables: 8, clock: {bank: 60s, startup: 120s},
- bots: [sample:random, sample:lowest]}
+ bots: [sample:random, drowsy.py]}
 """
+DROWSY = "def act(self, view): time.sleep(0.005); return view.legal[0]"
+"""A league with no end would otherwise take both cores from the other tests."""
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
 
@@ -30,6 +32,7 @@ def machine(namespaces):
     with scratch() as folder:
         machine = Machine(folder / "alone", "127.0.0.1", "another cluster's token", ())
         (machine.folder / "league.yaml").write_text(LEAGUE)
+        write_bot(machine.folder, "drowsy", DROWSY)
         # A bot in the current folder may have any name.
         (machine.folder / "filelock.py").write_text("raise SystemExit")
         yield machine

@@ -15,7 +15,7 @@ from tests.referee.cluster.watching import addresses, events, traced
 
 pytestmark = [pytest.mark.needs("ip", "unshare", "nsenter", "strace"), pytest.mark.timeout(900)]
 
-BOT = "def act(self, view): time.sleep(0.001); return view.rng.choice(view.legal)"
+BOT = "def act(self, view): time.sleep(0.005); return view.rng.choice(view.legal)"
 SCRAPE = """
 import sys, urllib.request as web
 print(web.build_opener(web.ProxyHandler({})).open(sys.argv[1]).read().decode())

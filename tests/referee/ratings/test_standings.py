@@ -1,7 +1,6 @@
 import json
 from dataclasses import asdict
 
-import choix
 import pytest
 
 from benchmarks import statistics_studies as studies
@@ -127,6 +126,8 @@ def test_ratings_agree_with_an_independent_fit_in_any_order(seats):
 
 
 def test_with_the_same_prior_an_independent_fit_agrees_even_on_few_matches():
+    import choix
+
     league = League([900, 100, 0, -50, -400], 2, 100).run(RoundRobin())
     outcomes = league.outcomes(league.schedule[0])
     pairs = [

@@ -28,10 +28,11 @@ PASSED = Verdict(ok=True, summary="It works.")
 
 def until(condition, seconds=150):
     """The condition's first true value."""
-    deadline = time.monotonic() + seconds
+    began = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, "it never came to that"
-        time.sleep(0.1)
+        waited = time.monotonic() - began
+        assert waited < seconds, "it never came to that"
+        time.sleep(min(0.05 + waited / 5, 0.5))
     return value
 
 

@@ -14,7 +14,7 @@ from referee.sandbox.bubblewrap import Bubblewrap
 from referee.server.pages import lobby
 from referee.server.pages.lobby import Lobby
 from referee.store.store import Store
-from referee.table.chance import KeyedChance
+from referee.table.chance import KeyedChance, league_secret
 from tests import harness
 from tests.referee.server.hosts import until
 from tests.referee.server.pages.conftest import as_browser, played, shown
@@ -65,7 +65,8 @@ def click_until(page, goal):
 
 @in_browser
 @pytest.mark.parametrize("game", ["schweller", "commit"])
-def test_a_whole_deal_is_played_by_clicking(page, league, game):
+def test_a_whole_deal_is_played_by_clicking(page, league, game, monkeypatch):
+    monkeypatch.setattr(lobby, "league_secret", lambda _: league_secret(6))
     served = league(game)
     take_a_seat(page, served)
     click_until(page, page.get_by_role("button", name="Next deal"))
