@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/croupier demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

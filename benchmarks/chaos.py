@@ -21,13 +21,13 @@ from benchmarks.testbed import CROUPIER, Machine, Network, network, stored, wait
 from referee.store.store import Store
 
 _LEAGUE = """
-game: schweller
+game: commit
+seats: 3
 seed: {seed}
 matches: {matches}
-options: {{deals: 1}}
 tables: {tables}
 clock: {{bank: 60s, startup: 120s}}
-bots: [sample:squeeze, sample:follow, sample:highest, sample:dump, drowsy.py]
+bots: [sample:keeper, sample:random, drowsy.py]
 """
 _DROWSY = """
 import time
@@ -35,8 +35,8 @@ from croupier import Bot, run
 
 class Drowsy(Bot):
     def act(self, view):
-        time.sleep(0.004)
-        return view.rng.choice(view.legal[:-1])
+        time.sleep(0.01)
+        return view.rng.choice(view.legal)
 
 run(Drowsy)
 """
@@ -89,7 +89,7 @@ class Victim:
                 return []
             if kind == "coordinator":
                 return psutil.Process(self._coordinator.pid).children()
-            return machine.playing_workers(bots=5)
+            return machine.playing_workers(bots=3)
 
         # A node whose workers are always killed before their first result would be set aside.
         wait_for(partial(targets, stored(self.data)), f"a {kind} at work")

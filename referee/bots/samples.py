@@ -29,3 +29,9 @@ def samples(game: str | None = None) -> list[Sample]:
         for path, manifest in manifests.items()
         if game is None or manifest.plays(game)
     ]
+
+
+def fillers(game: str) -> list[Sample]:
+    """Samples for empty seats. Those written for this game alone are the quick ones."""
+    able = samples(game)
+    return [s for s in able if s.games == (game,)] or [s for s in able if s.name == "random"]

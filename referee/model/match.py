@@ -1,11 +1,14 @@
 """Matches to be played. Seats hold version ids."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # A worker needs no NumPy, and starts sooner without.
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class Match(NamedTuple):

@@ -1,12 +1,15 @@
 """What comes of a match."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # A worker needs no NumPy, and starts sooner without.
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 class FaultKind(StrEnum):
@@ -54,6 +57,8 @@ class Outcomes:
 
     @classmethod
     def of(cls, results: Sequence[Result], seats: int) -> Self:
+        import numpy as np
+
         shape = (len(results), seats)
         forfeited = np.zeros(shape, np.bool_)
         for row, result in enumerate(results):

@@ -15,9 +15,9 @@ def new(
     game: Annotated[str, typer.Option(help="The game that it is for.")] = "schweller",
 ) -> None:
     """Write a bot that plays at once, to build on."""
+    from referee.bots.samples import fillers
     from referee.bots.starter import language_named, starter_files, write_starter
     from referee.league.file import league_of
-    from referee.league.trials.friendly import fillers
     from referee.model.names import check_name
 
     try:

@@ -73,8 +73,8 @@ def play(
 
 
 def _full_table(bots: list[str], **flags: Any) -> "League":
+    from referee.bots.samples import fillers
     from referee.league.file import league_of
-    from referee.league.trials.friendly import fillers
 
     league = league_of(bots, **flags)
     seats, empty = league.settings.seats, league.settings.seats - len(league.bots)

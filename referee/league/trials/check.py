@@ -13,8 +13,8 @@ from time import monotonic
 from croupier.cache import default_cache
 from referee.bots.errors import BuildError
 from referee.bots.intake import take_in
+from referee.bots.samples import fillers
 from referee.league.trials.explanation import explain
-from referee.league.trials.friendly import fillers
 from referee.league.trials.verdict import Measures, Verdict, warnings_about
 from referee.model.errors import CroupierError
 from referee.model.match import Match

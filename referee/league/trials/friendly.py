@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from referee.bots.samples import Sample, samples
 from referee.league.entries import enter_all
 from referee.league.file import League
 from referee.model.match import Match
@@ -14,12 +13,6 @@ from referee.table.record import record_of
 from referee.worker.local import play_out
 from referee.worker.watched import WatchedWorker
 from referee.worker.worker import Brief
-
-
-def fillers(game: str) -> list[Sample]:
-    """Samples for empty seats. Those written for this game alone are the quick ones."""
-    able = samples(game)
-    return [s for s in able if s.games == (game,)] or [s for s in able if s.name == "random"]
 
 
 class Friendly:

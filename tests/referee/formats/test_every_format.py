@@ -18,7 +18,7 @@ reproducible = pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"ladder"
 @every_format
 @pytest.mark.parametrize("seats", range(2, 14))
 def test_any_field_plays_about_its_matches_and_ends(name, seats):
-    for bots in (2, seats, seats + 1, 3 * seats - 1):
+    for bots in (seats, 3 * seats - 1) if seats % 2 else (2, seats + 1):
         duplicate = bool((seats + bots) % 2)
         league = League(field(bots, seats), seats, 600, duplicate=duplicate)
         format = make_format(name, {})

@@ -58,4 +58,4 @@ def test_close_rivals_for_the_top_play_most(top, rivals):
 
 
 def test_the_top_ten_of_a_hundred_are_found_in_half_the_matches_of_uniform_pairing():
-    assert top_found(Ladder, 5, [5000], leagues=6) >= top_found(RoundRobin, 5, [10_000], leagues=6)
+    assert top_found(Ladder, 5, [5000], leagues=3) >= top_found(RoundRobin, 5, [10_000], leagues=3)

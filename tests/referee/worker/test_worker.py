@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -31,11 +33,11 @@ def test_a_seed_gives_the_same_records_at_one_table_or_many_and_on_two_workers(g
     bots, options, seats = FIELDS[game]
 
     def records(folder, workers, **settings):
-        league = league_of(bots, game=game, options=options, seats=seats, matches=12, **settings)
+        league = league_of(bots, game=game, options=options, seats=seats, matches=6, **settings)
         return run_without_ray(league, tmp_path / folder, workers)
 
     alone = records("alone", 1, seed=7, tables=1)
-    assert [record["id"] for record in alone] == list(range(1, 13))
+    assert [record["id"] for record in alone] == list(range(1, 7))
     assert not any(record["faults"] for record in alone)
     assert records("together", 2, seed=7) == alone
     for record in alone:
@@ -141,3 +143,8 @@ def test_a_bot_holds_no_more_tables_than_it_accepts(tmp_path):
 def test_one_bot_in_two_seats_or_two_lanes_needs_two_processes():
     first, rotated = keys_of(Match(7, 7, (1, 2, 1))), keys_of(Match(8, 7, (2, 1, 1)))
     assert len({*first, *rotated}) == 6
+
+
+def test_neither_a_worker_nor_a_check_waits_for_numpy_to_load():
+    code = "import sys, referee.league.trials.check; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0

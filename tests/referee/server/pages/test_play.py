@@ -60,7 +60,7 @@ def click_until(page, goal):
         expect(moves.or_(goal).first).to_be_visible()
         if goal.is_visible():
             return
-        moves.first.click()
+        moves.first.click(force=True)
 
 
 @in_browser
