@@ -3,16 +3,19 @@
 import json
 import os
 from contextlib import suppress
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from croupier.cache import default_cache
+if TYPE_CHECKING:
+    from pathlib import Path
 
 DEBUG = "CROUPIER_DEBUG"
 """Set in such a bot. Its exceptions are then left uncaught, for the debugger to stop at."""
 
 
-def notice() -> Path:
+def notice() -> "Path":
     """A waiting referee leaves here the variables that it would have started the bot with."""
+    from croupier.cache import default_cache
+
     return default_cache() / "waiting.json"
 
 

@@ -7,7 +7,6 @@ import json
 import os
 import sys
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from croupier.game import Game, RulesError
@@ -17,6 +16,7 @@ from croupier.view import Action, View
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
+    from pathlib import Path
 
     from croupier.games.plugins import Source
 
@@ -55,6 +55,8 @@ def find_source(name: str) -> "Source | None":
     """Where a plug-in's code is. None for games that need no plug-in."""
     if name.lower() in BUILT_IN or name.lower().startswith(OPENSPIEL):
         return None
+    from pathlib import Path
+
     from croupier.games.plugins import Source
 
     if is_path(name):
@@ -80,6 +82,8 @@ def find_view(name: str) -> tuple[type[View], tuple[Action, ...]]:
     """For a bot: the game's view and its actions, or the plain view if the game is not here."""
     if name in BUILT_IN:
         return BUILT_IN[name].view, BUILT_IN[name].actions
+    from pathlib import Path
+
     from croupier.games.plugins import VARIABLE, Source, load
 
     if VARIABLE in os.environ:
@@ -98,8 +102,9 @@ def _entry_points() -> list["EntryPoint"]:
     return list(entry_points(group="croupier.games"))
 
 
-def _location(top: str, name: str) -> Path:
+def _location(top: str, name: str) -> "Path":
     from importlib.util import find_spec
+    from pathlib import Path
 
     spec = find_spec(top)
     if spec is None or spec.origin is None:

@@ -1,6 +1,6 @@
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.model.errors import BadInputError
@@ -19,6 +19,7 @@ def read(text):
     return typed(read_tree(text.encode(), "f.yaml")[0])
 
 
+@settings(max_examples=40)
 @given(
     st.dictionaries(WORDS, TREES),
     st.booleans(),

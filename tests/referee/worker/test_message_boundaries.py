@@ -76,9 +76,8 @@ def sent_to_watched(name, game, scripts, folder, monkeypatch):
     folder.mkdir()
     bot = write_bot(folder, "scripted", SCRIPTED_BOT, f"import json\nMOVES = {json.dumps(moves)}")
     # So much time that the wall clock, which is not hidden, has no say in the messages.
-    league = league_of(
-        [bot] * game.seats, game=name, options=game.options, seed=1, clock={"bank": "1h"}
-    )
+    settings = {"options": game.options, "seed": 1, "clock": {"bank": "1h"}, "sandbox": "off"}
+    league = league_of([bot] * game.seats, game=name, **settings)
     friendly, sent, send = Friendly(league), defaultdict(list), Line.send
     lineups = [lineup(match, game.seats) for match in scripts]
 

@@ -39,7 +39,7 @@ def test_a_seed_gives_the_same_records_at_one_table_or_many_and_on_two_workers(g
     alone = records("alone", 1, seed=7, tables=1)
     assert [record["id"] for record in alone] == list(range(1, 7))
     assert not any(record["faults"] for record in alone)
-    assert records("together", 2, seed=7) == alone
+    assert records("together", 2, seed=7, sandbox="off") == alone
     for record in alone:
         verify(Record.read(json.loads(json.dumps(record))), find_game(game))
 

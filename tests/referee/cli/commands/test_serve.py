@@ -3,14 +3,12 @@
 import json
 import os
 import random
-import shutil
 import socket
 from contextlib import suppress
 
 import psutil
 import pytest
 
-from referee.bundled import bundled
 from tests.harness import croupier, records_in
 from tests.referee.bots.packing import folder, zipped
 from tests.referee.server.contest.test_desk import begun, under_way
@@ -43,10 +41,6 @@ def host(tmp_path_factory):
     assert "Traceback" not in (home / "serve.log").read_text()
 
 
-def sample(tmp_path, name):
-    return shutil.copytree(bundled("sample_bots") / name, tmp_path / name)
-
-
 def sees_it_play(host, entrant, bot):
     """Then it is withdrawn, so that the league does not take the CPU from the next test."""
     until(lambda: host.played(bot))
@@ -57,7 +51,6 @@ def sees_it_play(host, entrant, bot):
 @pytest.mark.parametrize(
     "name",
     [
-        "lowest",
         pytest.param("javascript", marks=pytest.mark.needs("node")),
         pytest.param("cpp", marks=pytest.mark.needs("g++")),
         pytest.param("rust", marks=pytest.mark.needs("rustc")),
@@ -66,7 +59,8 @@ def sees_it_play(host, entrant, bot):
 )
 def test_an_entrant_submits_a_bot_and_finds_it_on_the_standings(host, tmp_path, name):
     entrant = Caller(host.url, host.admin("token", name).stdout.strip())
-    done = entrant.run("submit", sample(tmp_path, name), "--name", name)
+    croupier("new", name, "--lang", name, "--game", "commit", cwd=tmp_path)
+    done = entrant.run("submit", tmp_path / name)
     assert f"{name} works" in done.stdout
     assert f"{name} is in the league" in done.stdout
     sees_it_play(host, entrant, name)

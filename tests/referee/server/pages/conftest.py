@@ -110,7 +110,8 @@ def browser():
 @pytest.fixture
 def page(browser):
     """The test fails if the console has an error or the page opens a dialog."""
-    page, complaints = browser.new_page(reduced_motion="reduce"), []
+    page = browser.new_page(reduced_motion="reduce", viewport={"width": 960, "height": 540})
+    complaints = []
     page.set_default_timeout(_LONG_ENOUGH)
     page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
     page.on("pageerror", lambda error: complaints.append(str(error)))
