@@ -23,6 +23,7 @@ _NAMINGS = (
 _TOTAL = re.compile(r"(grand |sub)?totals?\b[\W\d]*", re.IGNORECASE)
 _UNSEEN = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 """What comes along when text is pasted. Joiners stay: they are part of Persian names."""
+_COLOURS = re.compile(r"\x1b\[[0-9;:]*[mK]")
 
 _Row = tuple[int, list[str]]
 """The line on which it starts, and its cells."""
@@ -135,7 +136,8 @@ def _table(
 
 
 def _rows(text: str, separator: str) -> Iterator[_Row]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    plain = io.StringIO(_COLOURS.sub("", text))
+    reader = csv.reader(plain, delimiter=separator, skipinitialspace=True)
     line = 1
     for cells in reader:
         tidy = [re.sub(r"[^\S\n]+", " ", _UNSEEN.sub("", cell)).strip() for cell in cells]

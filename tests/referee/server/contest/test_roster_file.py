@@ -22,6 +22,7 @@ LISTED = [("Ann Lee", {"Number": "007"}), ("Zoë", {"Number": "2"})]
         ("sep=;\n" + PLAIN.replace(",", ";")).encode(),
         ("Name,\nSpring cup,\n,\n" + PLAIN + ",\n\nTotal,2\n").encode(),
         ("```csv\n" + PLAIN.replace("Ann", "\u200eAnn") + "```\x1a").encode(),
+        PLAIN.replace(",", ";").replace("Ann", "\x1b[1;32mAnn\x1b[m\x1b[K").encode(),
         PLAIN.replace("\n", ",,\n").encode(),
         '"NAME" ,Number\n Ann\xa0 Lee , "007"\nZoe\u0308,2'.encode(),
         b"Number,Name,token\n007,Ann Lee,crp_1\n2,Zo\xc3\xab,crp_2\n",
