@@ -26,11 +26,15 @@ class Seat:
     """A place at a table. While it waits in its queue it holds the parts of its `Turn`."""
 
     __slots__ = (
-        "choice", "forfeited", "index", "legal", "names", "number", "queue", "shown", "table",
+        "choice", "dealt", "forfeited", "index", "left", "legal", "names", "number", "queue",
+        "shown", "table",
     )  # fmt: skip
+    left: "Seat"
+    """The next seat round. With this and `dealt`, a move need not fetch its table from memory."""
 
     def __init__(self, table: "Table", index: int, queue: list["Seat"]) -> None:
         self.table = table
+        self.dealt = table.dealt
         self.index = index
         self.queue = queue
         self.number = 0
@@ -78,6 +82,8 @@ class Table:
         self.dealt = self.state if isinstance(self.state, DealtState) else None
         """The state again, if it is a card game's, which keeps its own moves."""
         self.seats = tuple([Seat(self, index, queue) for index, queue in enumerate(queues)])
+        for seat in self.seats:
+            self.seats[seat.index - 1].left = seat
         self._moves: list[int] = []
         self.unasked = 0
         """How many of the moves were not decisions."""
@@ -150,6 +156,12 @@ class Table:
             view.legal = tuple(map(Action, seat.legal, seat.names))
         return str(view)
 
+    def clear(self) -> None:
+        """Breaks a finished table's cycles, so that it is freed with no work for the collector."""
+        for seat in self.seats:
+            del seat.left
+        self.seats = ()
+
     def result(self, keep_moves: bool = True) -> Result:
         chance, moves = KeyedChance(self.secret, self.match.set), self.moves
         return Result(
@@ -174,23 +186,24 @@ def play_choices(seats: Sequence[Seat]) -> None:
             continue
         # What it was sent is let go now, while that is still in the CPU's cache.
         seat.choice, seat.shown, seat.legal = None, b"", ()
-        table, index = seat.table, seat.index
-        state = table.dealt
+        state, index = seat.dealt, seat.index
         if state is None:
-            table.play(index, action)
+            seat.table.play(index, action)
             continue
         while True:
             state.apply(index, action)
             if not state.acting:
-                table.gather()
+                seat.table.gather()
                 break
             (index,) = state.acting
-            seat = table.seats[index]
+            while seat.index != index:
+                seat = seat.left
             legal = seat.legal = state.legal(index)
             if len(legal) > 1 and not seat.forfeited:
                 seat.shown = state.events(index)
                 seat.queue.append(seat)
                 break
+            table = seat.table
             table.unasked += 1
             action = legal[0]
             if table.game.forced_is_secret and not seat.forfeited:

@@ -193,8 +193,7 @@ class Worker:
                 report.results.append(table.result(self._keeps_moves(table)))
             if not table.faults:
                 self._window.note_finish()
-            # With this cycle broken a table is freed at once, and the collector has nothing to do.
-            table.seats = ()
+            table.clear()
         self._finished.clear()
 
     def _keeps_moves(self, table: Table) -> bool:

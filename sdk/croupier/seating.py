@@ -49,6 +49,7 @@ class Seating:
         self._failures: dict[int, pb.Failure] = {}
         self._view_class, actions = find_view(welcome.game)
         self._actions = actions or tuple(Action(*pair) for pair in enumerate(welcome.action_names))
+        self._action_types = frozenset(map(type, self._actions))
 
     def answer(self, turns: pb.Turns, send: Send) -> None:
         """Answers a message, in parts if it takes long, since the clock gains only on arrival."""
@@ -104,9 +105,10 @@ class Seating:
             place.bot = bot
         return place.bot
 
-    def _act(self, waiting: Iterator[_Turn], pause: float) -> list[Any]:
+    def _act(self, waiting: Iterator[_Turn], pause: float) -> list[int]:
         """Shows each view only as its turn comes, so that it is still in the CPU's cache."""
-        choices: list[Any] = []
+        choices: list[int] = []
+        plain = self._action_types
         for place, events, legal in waiting:
             view, bot = place.view, place.bot
             view.unread += events
@@ -114,20 +116,22 @@ class Seating:
             try:
                 if bot is None:
                     bot = self._bot_at(place)
-                choices.append(bot.act(view))
+                choice: Any = bot.act(view)
+                choices.append(choice if type(choice) in plain else self._interpret(place, choice))
             except Exception as error:
                 self._fail(place.table, error)
                 choices.append(0)
+            view.legal = ()  # Freeing it at the next turn would mean fetching it from memory.
             if monotonic() > pause:
                 break
         return choices
 
-    def _act_many(self, shown: list[_Place]) -> list[Any]:
+    def _act_many(self, shown: list[_Place]) -> list[int]:
         if not shown:
             return []
         try:
             bots = list(map(self._bot_at, shown))
-            choices = list(self._bot.act_many(bots, [place.view for place in shown]))
+            choices: list[Any] = list(self._bot.act_many(bots, [place.view for place in shown]))
             if len(choices) != len(shown):
                 raise ValueError(f"act_many gave {len(choices)} actions for {len(shown)} views")
         except Exception as error:
@@ -136,7 +140,9 @@ class Seating:
                 return [self._act_many([alone])[0] for alone in shown]
             self._fail(shown[0].table, error)
             return [0]
-        return choices
+        if self._action_types.issuperset(map(type, choices)):
+            return choices
+        return list(map(self._interpret, shown, choices))
 
     def _fail(self, table: int, error: Exception) -> None:
         if DEBUG in os.environ:
@@ -145,8 +151,8 @@ class Seating:
         if isinstance(error, MemoryError):
             failure.kind = pb.FAILURE_KIND_MEMORY
 
-    def _interpret(self, table: int, choice: Any) -> int:
-        view = self._places[table].view
+    def _interpret(self, place: _Place, choice: Any) -> int:
+        table, view = place.table, place.view
         number = _number(choice, view)
         if number is None:
             text = f"act returned {choice!a:.200}, which is not one of view.legal\n"
@@ -155,9 +161,7 @@ class Seating:
             view._history += [Move(view.seat, action) for action in view.legal if action == number]
         return number or 0
 
-    def _reply(self, tables: list[int], choices: list[Any]) -> pb.PlayRequest:
-        if not self._actions or not all(issubclass(t, Action) for t in set(map(type, choices))):
-            choices = list(map(self._interpret, tables, choices))
+    def _reply(self, tables: list[int], choices: list[int]) -> pb.PlayRequest:
         reply = pb.PlayRequest()
         reply.answers.tables.extend(tables)
         reply.answers.actions.extend(choices)
