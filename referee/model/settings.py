@@ -100,7 +100,7 @@ class Settings(Section):
     bench: Benching = Benching()
     hosting: Hosting = Hosting()
     sandbox: SandboxMode = "auto"
-    tables: Count = 2048
+    tables: Count = 4096
     """The most tables that one worker keeps open."""
     keep_moves: Literal["all", "faults"] | float = "all"
 

@@ -1,6 +1,8 @@
 """How many turns go in a message, and how many tables are open."""
 
 FIRST_TABLES = 16
+_STRIDE, _WARY_STRIDE = 31, 7
+"""The tables that a clean match adds, before and after any process has died."""
 
 
 class Pace:
@@ -35,6 +37,7 @@ class Window:
         self._most = most
         self._message_seconds = message_seconds
         self._proven = first
+        self._stride = _STRIDE
         self._timely = 1.0
 
     @property
@@ -50,8 +53,9 @@ class Window:
             self._timely = min(max(self._timely, min(fitting, 2 * tables)), self._most)
 
     def note_finish(self) -> None:
-        self._proven = min(self._proven + 7, self._most)
+        self._proven = min(self._proven + self._stride, self._most)
 
     def note_death(self) -> None:
         """Every open table of a dead process must be replayed, so keep fewer."""
         self._proven = max(FIRST_TABLES, self._proven // 2)
+        self._stride = _WARY_STRIDE

@@ -42,3 +42,10 @@ def test_a_death_halves_the_tables():
     settled(window, 1e-6, finishes=1000)
     window.note_death()
     assert window.tables == 500
+
+
+def test_tables_open_more_slowly_once_a_process_has_died():
+    trusting, wary = Window(1000, 0.125), Window(1000, 0.125)
+    wary.note_death()
+    assert settled(trusting, 1e-6, finishes=10) == FIRST_TABLES + 310
+    assert settled(wary, 1e-6, finishes=10) == FIRST_TABLES + 70
