@@ -157,8 +157,13 @@ class Table:
         return str(view)
 
     def clear(self) -> None:
-        """Breaks a finished table's cycles, so that it is freed with no work for the collector."""
+        """Leaves each seat the last that it is shown, and breaks the table's cycles.
+
+        It is then freed along with its seats, and the collector has nothing to do.
+        """
+        show = self.state.events if self.game.actions else self.state.observation
         for seat in self.seats:
+            seat.shown, seat.names = show(seat.index), ()
             del seat.left
         self.seats = ()
 

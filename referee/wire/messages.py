@@ -17,8 +17,8 @@ from referee.model.settings import ClockSettings
 from referee.table.table import Seat, Turn
 
 LARGEST_FROM_BOT = 2**20
-_ROOM_FOR_TURNS = 2 * 2**20
-"""Half of what gRPC clients accept by default. The rest is for starts and ends."""
+_ROOM = 2 * 2**20
+"""Half of what gRPC clients accept by default. The rest is for starts, numbers and scores."""
 _FAILURES = {pb.FAILURE_KIND_ILLEGAL: FaultKind.ILLEGAL, pb.FAILURE_KIND_MEMORY: FaultKind.MEMORY}
 
 
@@ -75,21 +75,21 @@ def turns(
         for turn in asked:
             message.names.add(names=turn.names)
     for seat in ends:
-        state = seat.table.state
-        end = message.ends.add(table=seat.number, scores=state.scores(), ranks=seat.table.ranks)
+        table = seat.table
+        end = message.ends.add(table=seat.number, scores=table.state.scores(), ranks=table.ranks)
         if game.actions:
-            end.events = state.events(seat.index)
+            end.events = seat.shown
         else:
-            end.observation = state.observation(seat.index)
+            end.observation = seat.shown
     return response.SerializeToString()
 
 
 def fitting(asked: Sequence[Seat | Turn]) -> int:
-    """How many of these turns, with their observations and names, go in one message."""
+    """How many of these turns and ends, with what they show and name, go in one message."""
     size = 0
     for count, turn in enumerate(asked):
         size += len(turn.shown) + sum(len(name) + 8 for name in turn.names)
-        if count and size > _ROOM_FOR_TURNS:
+        if count and size > _ROOM:
             return count
     return len(asked)
 

@@ -112,7 +112,9 @@ class Player:
         while asked or self.ends:
             size = self._pace.turns(self._clock.left)
             seats = asked[: self._fitting(asked[:size])]
-            ends = self.ends[: size - len(seats)]
+            if ends := self.ends[: size - len(seats)]:
+                weighed = [] if self._room.game.actions else seats
+                del ends[messages.fitting(weighed + ends) - len(weighed) :]
             try:
                 self._ask(seats, ends)
             except DeathError as death:

@@ -1,6 +1,8 @@
 import json
 import subprocess
 import sys
+import textwrap
+from contextlib import closing
 
 import pytest
 
@@ -11,6 +13,7 @@ from referee.model.match import Match
 from referee.table.verify import Record, verify
 from referee.worker.pool import keys_of
 from tests.harness import AUCTION, run_without_ray, write_bot
+from tests.referee.worker.arena import Arena
 
 FIELDS = {
     "schweller": (["sample:random", "sample:follow", "sample:squeeze"], {"deals": 1}, 5),
@@ -148,3 +151,24 @@ def test_one_bot_in_two_seats_or_two_lanes_needs_two_processes():
 def test_neither_a_worker_nor_a_check_waits_for_numpy_to_load():
     code = "import sys, referee.league.trials.check; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_large_last_observations_are_spread_over_messages_that_grpc_accepts(tmp_path):
+    (rules := tmp_path / "verbose.py").write_text(
+        textwrap.dedent("""
+            from croupier.game import Game, State
+            class OneMove(State):
+                acting = (0,)
+                def legal(self, seat): return [0, 1]
+                def apply(self, seat, action): self.acting = ()
+                def scores(self): return [0, 0]
+                def observation(self, seat): return b"x" * (1 if self.acting else 2**19)
+            class Verbose(Game):
+                name, seat_range = "verbose", range(2, 3)
+                def start(self, chance): return OneMove()
+        """)
+    )
+    arena = Arena(tmp_path, str(rules), first_tables=64, sandbox="off")
+    with closing(arena.worker):
+        played = arena.play((arena.without_the_sdk("pass", when="False"), 0), matches=200)
+    assert (len(played.results), played.incidents) == (200, [])
