@@ -6,6 +6,7 @@ import tempfile
 from importlib.metadata import requires
 from pathlib import Path
 
+from referee.bots import guarded_pip
 from referee.bots.cache import made_once
 from referee.bots.errors import BuildError, MissingRuntimeError
 from referee.bots.interpreter import Interpreter
@@ -67,7 +68,8 @@ def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSetti
     # --isolated keeps pip's environment variables from adding places to look.
     source = ["--isolated", "--no-index", "--find-links", build.wheels] if build.wheels else []
     quiet = ["--quiet", "--no-input", "--disable-pip-version-check", "--no-warn-conflicts"]
-    argv = [python.executable, "-m", "pip", "install", "--only-binary=:all:", *quiet, *source]
+    program = [python.executable, "-c", Path(guarded_pip.__file__).read_text()]
+    argv = [*program, "install", "--only-binary=:all:", *quiet, *source]
     try:
         with tempfile.TemporaryDirectory() as empty:
             Path(empty, "sdk.txt").write_text("\n".join(_sdk_needs()))
@@ -85,7 +87,7 @@ def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSetti
         if _NOT_ITS_FAULT.search(said):
             raise MissingRuntimeError("pip cannot reach its index, or has no room", said)
         needs = " and ".join(_sdk_needs())
-        advice = f"Only wheels can be installed, and they must agree with {needs}."
+        advice = f"Only wheels can be installed, by name, and they must agree with {needs}."
         raise BuildError("requirements.txt could not be installed", f"{said}\n{advice}")
     if exceeds(folder, build.memory):
         raise BuildError(f"its requirements take more than {show_bytes(build.memory)}")

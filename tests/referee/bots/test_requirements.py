@@ -1,5 +1,8 @@
 import os
 import socket
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from hypothesis import given
@@ -11,16 +14,21 @@ from referee.bots.requirements import parse_requirements
 from tests.referee.bots.packing import tarred, zipped
 
 
+def write_wheel(folder, name, metadata=""):
+    info = f"{name}-1.0.dist-info"
+    files = {
+        f"{name}.py": "word = 'installed'",
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{metadata}",
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
+        f"{info}/RECORD": "",
+    }
+    zipped(folder / f"{name}-1.0-py3-none-any.whl", files)
+
+
 @pytest.fixture(scope="module")
 def allowed(tmp_path_factory):
     wheels = tmp_path_factory.mktemp("wheels")
-    wheel = {
-        "tactics.py": "word = 'installed'",
-        "tactics-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: tactics\nVersion: 1.0\n",
-        "tactics-1.0.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n",
-        "tactics-1.0.dist-info/RECORD": "",
-    }
-    zipped(wheels / "tactics-1.0-py3-none-any.whl", wheel)
+    write_wheel(wheels, "tactics")
     tarred(wheels / "raw-1.0.tar.gz", {"raw-1.0/setup.py": f"open({str(wheels / 'ran')!r}, 'w')"})
     return {"requirements": True, "wheels": str(wheels)}
 
@@ -78,3 +86,50 @@ def test_no_option_path_or_address_ever_reaches_pip(text):
     except BuildError:
         return
     assert all(line[0].isalnum() and not set(line) & set("@:/\\$") for line in kept)
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Serves `tmp_path` on loopback. Gives its address, and the paths that were asked for."""
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_request(self, *_):
+            asked.append(self.path)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as httpd:
+        threading.Thread(target=httpd.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{httpd.server_port}", asked
+        httpd.shutdown()
+
+
+@pytest.mark.parametrize("scheme", ["http", "file"])
+@pytest.mark.parametrize("wanted", ["lure", "outer", "extras[more]"])
+def test_a_wheel_that_requires_an_address_has_nothing_fetched_or_run(
+    node, server, tmp_path, scheme, wanted
+):
+    address, asked = server
+    backend = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    project = "[build-system]\nrequires = []\nbuild-backend = 'run'\nbackend-path = ['.']\n"
+    tarred(tmp_path / "x-1.0.tar.gz", {"x/pyproject.toml": project, "x/run.py": backend})
+    url = f"{address if scheme == 'http' else tmp_path.as_uri()}/x-1.0.tar.gz"
+    (wheels := tmp_path / "wheels").mkdir()
+    write_wheel(wheels, "lure", f"Requires-Dist: x @ {url}\n")
+    write_wheel(wheels, "outer", "Requires-Dist: lure\n")
+    write_wheel(
+        wheels, "extras", f"Provides-Extra: more\nRequires-Dist: x @ {url} ; extra == 'more'\n"
+    )
+    build = {"requirements": True, "wheels": str(wheels)}
+
+    with pytest.raises(BuildError) as raised:
+        node.output({"bot.py": "", "requirements.txt": wanted}, build)
+
+    assert (asked, (tmp_path / "ran").exists()) == ([], False)
+    assert f"requires x from the address {url}" in raised.value.output
+
+
+def test_an_address_in_an_extra_that_is_not_asked_for_does_no_harm(node, tmp_path):
+    unused = "Provides-Extra: dev\nRequires-Dist: x @ http://127.0.0.1:9/x.zip ; extra == 'dev'\n"
+    write_wheel(tmp_path, "tactics", unused)
+    files = {"bot.py": "import tactics; print(tactics.word)", "requirements.txt": "tactics"}
+    assert node.output(files, {"requirements": True, "wheels": str(tmp_path)}) == "installed"
