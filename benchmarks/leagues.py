@@ -39,13 +39,13 @@ def hold_to_one_core() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
-def run_league(workers: int = 1, weigh: bool = False, **league: Any) -> Run:
-    """Five-seat Schweller, unless `league` says otherwise."""
+def run_league(workers: int = 1, weigh: bool = False, seconds: float = 0, **league: Any) -> Run:
+    """Five-seat Schweller, unless `league` says otherwise. With `seconds`, it stops after so long."""
     with tempfile.TemporaryDirectory() as folder:
         file, data = Path(folder, "league.yaml"), Path(folder, "data")
         file.write_text(json.dumps({"game": "schweller", "seats": 5, "seed": 1} | league))
         command = [sys.executable, "-m", "referee.cli", "run", str(file), "--data", str(data)]
-        command += ["--workers", str(workers)]
+        command += ["--workers", str(workers), *(["--for", f"{seconds}s"] if seconds else [])]
         memory = []
         with (said := Path(folder, "said")).open("w") as out:
             process = psutil.Popen(command, stdout=out, stderr=out)

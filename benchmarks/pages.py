@@ -10,6 +10,7 @@ import tempfile
 import time
 from itertools import count
 from pathlib import Path
+from typing import cast
 
 import httpx
 import numpy as np
@@ -27,6 +28,7 @@ from referee.server.app import create_app
 from referee.server.listening import listen, serving
 from referee.server.site import Site
 from referee.store.store import Store
+from referee.table.runner import runner_for
 from referee.table.table import Seat, Table, play_choices
 
 _WORDS = ("amber", "brisk", "calm", "deft", "eager", "frugal", "greedy", "hasty", "icy", "jolly")
@@ -81,12 +83,12 @@ def make_league(folder: Path, bots: int, matches: int, seats: int, format: str) 
 def _played(game: Schweller, match: Match) -> Result:
     rng = random.Random(1)
     queue: list[Seat] = []
-    table = Table(game, b"secret", match, [queue] * game.seats, [])
+    table = Table(runner_for(game), b"secret", match, [queue] * game.seats, [])
     while queue:
         seat = queue.pop()
         seat.choice = rng.choice(seat.legal[:-1] or seat.legal)
         play_choices([seat])
-    return table.result()
+    return cast(Result, table.close())
 
 
 def _add_pulses(store: Store, matches: int, rng: np.random.Generator) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from referee.cluster.contract import Event, Hired, Joined, Reported
 from referee.model.match import Match
-from referee.model.report import Order, Report, Start, Timing
+from referee.model.report import ProcessStart, Report, Timing, WorkRequest
 from referee.model.result import Result
 
 
@@ -26,9 +26,9 @@ class ReadyMadeWorker:
         self.held: deque[Match] = deque()
         self._moves = moves
 
-    def play(self, order: Order) -> Report:
+    def play(self, order: WorkRequest) -> Report:
         report = Report(capacity=4 * self.per_report or 4)
-        report.starts = [Start(version, 0.0) for version in order.programs]
+        report.starts = [ProcessStart(version, 0.0) for version in order.programs]
         if order.recall:
             # The first is under way.
             report.returned = [self.held.pop() for _ in range(len(self.held) - 1)]
@@ -68,7 +68,7 @@ class ReadyMadeCrew:
     def set_aside(self, node: str) -> bool:
         return False
 
-    def send(self, worker: int, order: Order) -> None:
+    def send(self, worker: int, order: WorkRequest) -> None:
         if worker in self.workers:
             self.workers[worker].orders.append(pickle.dumps(order))
             self._turns.append(worker)

@@ -13,8 +13,9 @@ from referee.league.file import league_of
 from referee.model.match import Match
 from referee.model.result import Outcomes
 from referee.ratings.sequential import Hypotheses
+from referee.worker.config import WorkerConfig
 from referee.worker.local import play_out
-from referee.worker.worker import Brief, Worker
+from referee.worker.worker import Worker
 
 SETS = 2000
 CASES = (
@@ -34,7 +35,7 @@ def play(game: str, seats: int, samples: tuple[str, ...]) -> Outcomes:
     lineups = planning.run(Compare(1, 2, planning.field[2:], Hypotheses(0, 1e-6))).lineups.tolist()
     matches = [Match(id, id - id % 2, tuple(lineup)) for id, lineup in enumerate(lineups)]
 
-    worker = Worker(Brief(league.settings, b"statistics", ()))
+    worker = Worker(WorkerConfig(league.settings, b"statistics", ()))
     entries = enter_all(league.bots, worker.builds.shelf, league.settings)
     programs = {version: entry.program for version, entry in enumerate(entries, 1)}
     reports = play_out(worker, programs, sorted(matches, key=lambda match: match.lane))

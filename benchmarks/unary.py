@@ -12,6 +12,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from itertools import count
+from typing import cast
 
 import grpc
 
@@ -19,11 +20,14 @@ from croupier.games.schweller import Schweller
 from croupier.seating import Seating
 from croupier.v1 import referee_pb2 as pb
 from referee.model.match import Match
+from referee.model.result import Result
 from referee.model.settings import ClockSettings
+from referee.table.runner import runner_for
 from referee.table.table import Seat, Table, play_choices
 from referee.wire import messages
 
 GAME = Schweller(5)
+RUNNER = runner_for(GAME)
 
 
 def serve_bot(address: str) -> None:
@@ -66,15 +70,15 @@ def decisions_a_second(seconds: float) -> float:
         while time.monotonic() - began < seconds:
             id = next(ids)
             queue: list[Seat] = []
-            table = Table(GAME, bytes(16), Match(id, id, ()), [queue] * GAME.seats, [])
+            table = Table(RUNNER, bytes(16), Match(id, id, ()), [queue] * GAME.seats, [])
             while queue:
                 seat = queue.pop()
                 if seat.choice is None:
                     starts, seat.number = [] if seat.number else [seat], id
-                    reply = calls[seat.index](messages.turns(GAME, starts, [id], [seat], [], 2))
+                    reply = calls[seat.index](messages.turns(RUNNER, starts, [id], [seat], [], 2))
                     seat.choice = messages.read_answers(reply, [id], 0).actions[0]
                 play_choices([seat])
-            result = table.result()
+            result = cast(Result, table.close())
             store.execute("INSERT INTO matches VALUES (?)", [result.moves])
             decisions += result.decisions
         return decisions / (time.monotonic() - began)

@@ -7,8 +7,9 @@ from collections import deque
 from pathlib import Path
 
 from referee.cluster.contract import Joined, Reported
+from referee.cluster.delivery import deliver, read_chunk
 from referee.league.coordinator import Coordinator
-from referee.league.opening import brief_for, open_league
+from referee.league.opening import open_league, worker_config
 from referee.league.reports.records import Records
 from referee.metrics.metrics import Metrics
 from referee.store.store import Store
@@ -47,20 +48,18 @@ def write_bot(folder, name, body, before=""):
 class CrewWithoutRay:
     """Real workers, called in this process, for tests that are not about Ray."""
 
-    def __init__(self, brief, shelf, workers=1):
-        self.workers = {id: Worker(brief) for id in range(1, workers + 1)}
+    def __init__(self, config, shelf, workers=1):
+        def fetch(code, folder):
+            deliver(shelf / f"{code}.tar", folder, read_chunk)
+
+        self.workers = {id: Worker(config, fetch) for id in range(1, workers + 1)}
         self.orders = {id: deque() for id in self.workers}
         self.events = [Joined(id, "here") for id in self.workers]
-        self.shelf = shelf
 
     def staff(self, demand):
         pass
 
     def send(self, worker, order):
-        for program in order.programs.values():
-            archive = self.workers[worker].builds.shelf / f"{program.code}.tar"
-            if not archive.exists():
-                archive.hardlink_to(self.shelf / archive.name)
         self.orders[worker].append(order)
 
     def wait(self, seconds):
@@ -78,7 +77,7 @@ class CrewWithoutRay:
 def run_without_ray(league, folder, workers=1, should_stop=lambda: False):
     """Runs or resumes the league, and gives all its records."""
     with open_league(league, folder) as store:
-        crew = CrewWithoutRay(brief_for(store, league), store.shelf, workers)
+        crew = CrewWithoutRay(worker_config(store, league), store.shelf, workers)
         try:
             Coordinator(store, crew, Metrics()).run(should_stop)
         finally:

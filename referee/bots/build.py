@@ -1,23 +1,27 @@
 """Makes a shelved bot ready to start on this machine."""
 
+import errno
 import hashlib
 import os
 import re
 import shlex
 import shutil
+import threading
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from croupier.cache import default_cache as default_cache
-from croupier.games.plugins import Source
-from referee.bots.cache import made_once
+from referee.bots.cache import Stamp, made_once, stamp
 from referee.bots.errors import BuildError as BuildError
+from referee.bots.errors import MachineError
 from referee.bots.files import Files, files_of
 from referee.bots.interpreter import Interpreter
 from referee.bots.languages.language import BUILT, Language, Recipe, Runtime
 from referee.bots.languages.python import PYTHON
 from referee.bots.languages.registry import LANGUAGES
-from referee.bots.plugin import showing
+from referee.bots.plugin import Plugin, showing
 from referee.bots.recipe import manifest_in, recipe_for
 from referee.bots.requirements import install, parse_requirements
 from referee.model.errors import BadInputError, CroupierError
@@ -31,42 +35,73 @@ from referee.sandbox.script import SYSTEM_PATH
 _ANY_SIZE = ArchiveLimits(size=2**50, files=10**12)
 _NEEDS_SHELL = re.compile(r"[|&;<>()$`*?\[~#\n]|^\w+=|^(exec|cd|exit) ")
 _COMPILE = "python -I -m compileall -qq --invalidation-mode=unchecked-hash . || true"
+_BUILDS_AT_ONCE = 3
+
+Fetch = Callable[[str, Path], None]
+"""Puts the archive that has this hash in this folder, unless it is there."""
+
+
+class Built(NamedTuple):
+    """A bot that is ready to start."""
+
+    launch: Launch
+    stamp: Stamp | None
+
+    @classmethod
+    def of(cls, launch: Launch) -> Self:
+        return cls(launch, stamp((launch.folder, *launch.readable)))
+
+    def is_intact(self) -> bool:
+        """False once its files or its runtime have been deleted, even if they were made again."""
+        return self.stamp is not None and self == self.of(self.launch)
 
 
 class Builds:
-    """Any number of these, in any processes, may share one cache."""
+    """Any number of these, in any processes, may share one cache. Any thread may call one."""
 
     def __init__(
-        self, cache: Path, sandbox: Sandbox, settings: Settings, plugin: Source | None = None
+        self, cache: Path, sandbox: Sandbox, settings: Settings, plugin: Plugin | None = None
     ) -> None:
         self._plugin = plugin
         self._cache = cache.resolve()
         self._sandbox = sandbox
         self._settings = settings
-        self._launches: dict[str, Launch] = {}
+        self._built: dict[str, Built] = {}
         self._pythons: dict[str | None, tuple[Interpreter, Runtime]] = {}
         self._runtimes: dict[Language, Runtime] = {}
+        self._finding_python = threading.Lock()
+        self._compilers = threading.Semaphore(_BUILDS_AT_ONCE)
         self.shelf = self._cache / "shelf"
         """Where a program's code must be, as `<hash>.tar`, before it is prepared."""
+        self._make_cache()
+
+    def prepare(self, program: Program, fetch: Fetch = lambda code, folder: None) -> Built:
+        """Builds it, unless the cache has it.
+
+        Raises MachineError for what this machine lacks, BuildError for what is the bot's to mend,
+        and CroupierError for what is ours.
+        """
+        if (built := self._built.get(program.hash)) and built.is_intact():
+            return built
+        self._make_cache()
+        archive = self.shelf / f"{program.code}.tar"
+        try:
+            fetch(program.code, self.shelf)
+            with files_of(archive, _ANY_SIZE) as files:
+                built = self._built[program.hash] = Built.of(self._prepare(program, files))
+        except BadInputError as error:
+            raise CroupierError(f"cannot use the stored bot {archive}: {error}") from error
+        except OSError as error:
+            raise self._unwritable(error) from error
+        return built
+
+    def _make_cache(self) -> None:
         try:
             # It holds entrants' code, which is not for the machine's other users.
             self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.shelf.mkdir(exist_ok=True)
         except OSError as error:
             raise self._unwritable(error) from error
-
-    def prepare(self, program: Program) -> Launch:
-        """Raises BuildError for what is the bot's to mend, and CroupierError for what is ours."""
-        if program.hash not in self._launches:
-            archive = self.shelf / f"{program.code}.tar"
-            try:
-                with files_of(archive, _ANY_SIZE) as files:
-                    self._launches[program.hash] = self._prepare(program, files)
-            except BadInputError as error:
-                raise CroupierError(f"cannot use the stored bot {archive}: {error}") from error
-            except OSError as error:
-                raise self._unwritable(error) from error
-        return self._launches[program.hash]
 
     def _prepare(self, program: Program, files: Files) -> Launch:
         recipe = recipe_for(files, manifest_in(files))
@@ -103,13 +138,14 @@ class Builds:
             # Isolated, so that the bot's modules and variables cannot disturb it.
             argv = [str(bridge.bin / "python"), "-I", "-m", "croupier.bridge", *argv]
         launch = Launch(tuple(argv), folder, env | program.env, tuple(dict.fromkeys(readable)))
-        return showing(launch, self._plugin) if self._plugin else launch
+        return showing(launch, self._plugin.unpack(self._cache)) if self._plugin else launch
 
     def _python(self, name: str | None) -> tuple[Interpreter, Runtime]:
-        if name not in self._pythons:
-            interpreter = Interpreter.find(name)
-            self._pythons[name] = interpreter, interpreter.runtime(self._cache)
-        return self._pythons[name]
+        with self._finding_python:
+            if name not in self._pythons or not self._pythons[name][1].exists():
+                interpreter = Interpreter.find(name)
+                self._pythons[name] = interpreter, interpreter.runtime(self._cache)
+            return self._pythons[name]
 
     def _runtimes_for(self, files: Files, recipe: Recipe) -> list[Runtime]:
         """Those that its commands call, and those that a script or a Makefile of its might."""
@@ -119,7 +155,7 @@ class Builds:
             called = language.is_called(commands)
             if language.runtime and (called or language.sources(files)):
                 try:
-                    if language not in self._runtimes:
+                    if language not in self._runtimes or not self._runtimes[language].exists():
                         self._runtimes[language] = language.runtime()
                     found.append(self._runtimes[language])
                 except BuildError:
@@ -150,15 +186,22 @@ class Builds:
         build = self._settings.build
         limits = Limits(memory=build.memory, scratch=build.memory, processes=512, open_files=1024)
         launch = replace(tools, argv=("/bin/sh", "-ec", command), writable=True)
-        finished = self._sandbox.run(launch, limits, build.time)
-        if not finished.ok:
-            output = finished.output.decode(errors="replace").replace(f"{tools.folder}/", "")
-            raise BuildError(f"its build {finished.ending.detail}", _shortened(output.strip()))
+        with self._compilers:
+            finished = self._sandbox.run(launch, limits, build.time)
+        if finished.ok:
+            return
+        output = finished.output.decode(errors="replace").replace(f"{tools.folder}/", "")
+        # A build's scratch folder can fill too, and that is its own affair.
+        full = os.strerror(errno.ENOSPC)
+        if full in output and shutil.disk_usage(self._cache).free < build.memory:
+            raise self._unwritable(OSError(errno.ENOSPC, full))
+        raise BuildError(f"its build {finished.ending.detail}", _shortened(output.strip()))
 
-    def _unwritable(self, error: OSError) -> CroupierError:
-        return CroupierError(
-            f"cannot build bots in {self._cache}: {error}. "
-            "Set XDG_CACHE_HOME to a folder that can be written and has room."
+    def _unwritable(self, error: OSError) -> MachineError:
+        return MachineError(
+            "the build cache cannot be written on this machine",
+            f"Cannot build bots in {self._cache}: {error}. "
+            "Make room, or set XDG_CACHE_HOME to a folder that can be written.",
         )
 
 

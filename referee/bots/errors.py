@@ -16,5 +16,5 @@ class BuildError(CroupierError):
         return f"{self.detail}\n{self.output}".strip()
 
 
-class MissingRuntimeError(BuildError):
-    """This machine lacks something. The bot may well build on another."""
+class MachineError(BuildError):
+    """This machine lacks a runtime, its cache or disk space. It is never the bot's fault."""

@@ -16,7 +16,7 @@ from typing import Self
 import croupier
 from referee.bots import probe
 from referee.bots.cache import made_once
-from referee.bots.errors import MissingRuntimeError
+from referee.bots.errors import MachineError
 from referee.bots.languages.language import Runtime
 
 _SDK = Path(croupier.__file__).parent
@@ -43,7 +43,7 @@ class Interpreter:
             script = Path(probe.__file__).read_text()
             other = cls(**json.loads(_run(python, "-E", "-c", script).stdout))
         except (OSError, ValueError, TypeError, subprocess.SubprocessError):
-            raise MissingRuntimeError(
+            raise MachineError(
                 "the bot's Python does not work on this machine",
                 f"Expected Python 3 at {python}. Check 'python' in the league file.",
             ) from None
@@ -56,7 +56,7 @@ class Interpreter:
 
     def check_runs_sdk(self) -> None:
         if not self.has(_PROTOBUF):
-            raise MissingRuntimeError(
+            raise MachineError(
                 "the bot's Python lacks protobuf",
                 f"It must be Python 3.11 or later. Run: {self.executable} -m pip install protobuf",
             )

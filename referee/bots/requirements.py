@@ -3,16 +3,18 @@
 import re
 import subprocess
 import tempfile
+from contextlib import suppress
 from importlib.metadata import requires
 from pathlib import Path
 
 from referee.bots import guarded_pip
 from referee.bots.cache import made_once
-from referee.bots.errors import BuildError, MissingRuntimeError
+from referee.bots.errors import BuildError, MachineError
 from referee.bots.interpreter import Interpreter
 from referee.model.quantities import show_bytes
 from referee.model.settings import BuildSettings
 from referee.model.text import quote
+from referee.sandbox.stopwatch import Stopwatch
 from referee.sandbox.tree import exceeds
 
 MAX_REQUIREMENTS = 200
@@ -51,10 +53,10 @@ def parse_requirements(text: str) -> list[str]:
 def install(wanted: list[str], python: Interpreter, cache: Path, build: BuildSettings) -> Path:
     """A folder for PYTHONPATH, shared by all bots with the same requirements."""
     if build.wheels and not Path(build.wheels).is_dir():
-        raise MissingRuntimeError("the folder of wheels is not on this machine", build.wheels)
+        raise MachineError("the folder of wheels is not on this machine", build.wheels)
     if not python.has("pip"):
         advice = f"Run: {python.executable} -m ensurepip"
-        raise MissingRuntimeError("pip is not installed on this machine", advice)
+        raise MachineError("pip is not installed on this machine", advice)
     key = (wanted, python.abi, build.wheels, _sdk_needs())
     return made_once(cache / "packages", key, lambda folder: _pip(wanted, python, folder, build))
 
@@ -70,24 +72,29 @@ def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSetti
     quiet = ["--quiet", "--no-input", "--disable-pip-version-check", "--no-warn-conflicts"]
     program = [python.executable, "-c", Path(guarded_pip.__file__).read_text()]
     argv = [*program, "install", "--only-binary=:all:", *quiet, *source]
-    try:
-        with tempfile.TemporaryDirectory() as empty:
-            Path(empty, "sdk.txt").write_text("\n".join(_sdk_needs()))
-            pip = subprocess.run(
-                [*argv, "--constraint", "sdk.txt", "--target", str(folder), "--", *wanted],
-                cwd=empty,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=build.time,
-            )
-    except subprocess.TimeoutExpired:
-        raise BuildError(f"installing requirements.txt took over {build.time:g} s") from None
-    if pip.returncode:
-        said = pip.stderr.decode(errors="replace")[-8000:].strip()
+    with tempfile.TemporaryDirectory() as empty:
+        Path(empty, "sdk.txt").write_text("\n".join(_sdk_needs()))
+        argv += ["--constraint", "sdk.txt", "--target", str(folder), "--", *wanted]
+        said = _complaint(argv, empty, build.time)
+    if said is not None:
         if _NOT_ITS_FAULT.search(said):
-            raise MissingRuntimeError("pip cannot reach its index, or has no room", said)
+            raise MachineError("pip cannot reach its index, or has no room", said)
         needs = " and ".join(_sdk_needs())
         advice = f"Only wheels can be installed, by name, and they must agree with {needs}."
         raise BuildError("requirements.txt could not be installed", f"{said}\n{advice}")
     if exceeds(folder, build.memory):
         raise BuildError(f"its requirements take more than {show_bytes(build.memory)}")
+
+
+def _complaint(argv: list[str], folder: str, seconds: float) -> str | None:
+    """Runs pip, and gives the last of its errors if it fails."""
+    stopwatch, nothing = Stopwatch(longest_gap=1.0), subprocess.DEVNULL
+    with subprocess.Popen(
+        argv, cwd=folder, stdin=nothing, stdout=nothing, stderr=subprocess.PIPE
+    ) as pip:
+        while stopwatch.tick() < seconds:
+            with suppress(subprocess.TimeoutExpired):
+                said = pip.communicate(timeout=0.25)[1].decode(errors="replace")
+                return said[-8000:].strip() if pip.returncode else None
+        pip.kill()
+    raise BuildError(f"installing requirements.txt took over {seconds:g} s")

@@ -1,6 +1,7 @@
 """A worker as a Ray actor."""
 
 import os
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
@@ -13,13 +14,19 @@ from referee.cluster.contract import SLICE_SECONDS
 from referee.cluster.cores import keep_to_core
 from referee.cluster.delivery import deliver, read_chunk
 from referee.model.errors import CroupierError
-from referee.model.report import Order, Report
-from referee.worker.worker import Brief, Worker
+from referee.model.report import Report, WorkRequest
+from referee.worker.config import WorkerConfig
+from referee.worker.worker import Worker
 
 
 class WorkerActor:
     def begin(
-        self, brief: Brief, core: tuple[int, int] | None, release: str, shelf: Path, shelf_node: str
+        self,
+        config: WorkerConfig,
+        core: tuple[int, int] | None,
+        release: str,
+        shelf: Path,
+        shelf_node: str,
     ) -> str | None:
         """Gives any warning about this node. `shelf` is the coordinator's, on its own node."""
         if release != (ours := version("croupier")):
@@ -28,15 +35,18 @@ class WorkerActor:
             os.environ["HOME"] = home
         if core:
             keep_to_core(*core)
-        self._worker = Worker(brief)
-        spare_the_collector()
         self._shelf, self._shelf_node = shelf, shelf_node
+        self._worker = Worker(config, self._fetch)
+        # The threads that carry messages must not wait long for the loop to let them run.
+        sys.setswitchinterval(0.001)
+        spare_the_collector()
         return self._worker.sandbox.warning
 
-    def play(self, order: Order) -> Report:
-        for program in order.programs.values():
-            deliver(self._shelf / f"{program.code}.tar", self._worker.builds.shelf, self._read)
-        return self._worker.play(order, SLICE_SECONDS)
+    def play(self, request: WorkRequest) -> Report:
+        return self._worker.play(request, SLICE_SECONDS)
+
+    def _fetch(self, code: str, folder: Path) -> None:
+        deliver(self._shelf / f"{code}.tar", folder, self._read)
 
     def _read(self, path: Path, offset: int) -> bytes:
         if self._shelf_node == ray.get_runtime_context().get_node_id():

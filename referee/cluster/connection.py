@@ -16,7 +16,7 @@ from referee.cluster import quiet
 from referee.cluster.contract import Crew
 from referee.cluster.head import cluster_token, parse_address, reach, spell_address
 from referee.model.errors import CroupierError
-from referee.worker.worker import Brief
+from referee.worker.config import WorkerConfig
 
 log = logging.getLogger(__name__)
 
@@ -38,13 +38,13 @@ _JOINING = {"RAY_gcs_server_port_wait_time_s": "1", "RAY_py_gcs_connect_timeout_
 
 @contextmanager
 def open_crew(
-    brief: Brief, shelf: Path, workers: int | None = None, address: str | None = None
+    config: WorkerConfig, shelf: Path, workers: int | None = None, address: str | None = None
 ) -> Iterator[Crew]:
     """At most `workers` workers, or one for each CPU. `shelf` holds the bots' code."""
     with _joined(address) if address else _embedded(workers):
         from referee.cluster.crew import RayCrew
 
-        crew = RayCrew(brief, shelf, workers, can_grow=bool(address))
+        crew = RayCrew(config, shelf, workers, can_grow=bool(address))
         try:
             yield crew
         finally:
@@ -117,6 +117,8 @@ def _init(purpose: str, **options: Any) -> None:
     # Otherwise workers import from the current folder, where a bot may be called grpc.py.
     job = JobConfig(_client_job=True)
     on_terminate = signal.getsignal(signal.SIGTERM)
+    # Ray's processes inherit this. A closing terminal would end them before we could stop play.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
     try:
         ray.init(logging_level=logging.CRITICAL, log_to_driver=False, job_config=job, **options)
     except SystemExit:
@@ -130,6 +132,7 @@ def _init(purpose: str, **options: Any) -> None:
     except Exception as error:
         raise CroupierError(f"Could not {purpose}: {error}") from error
     finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from referee.model.report import Order, Report
+from referee.model.report import Report, WorkRequest
 
 SLICE_SECONDS = 0.25
 """How long a worker plays for each order."""
@@ -47,7 +47,7 @@ class Crew(Protocol):
     def set_aside(self, node: str) -> bool:
         """Starts no more workers on the node. Whether any node is left that can have some."""
 
-    def send(self, worker: int, order: Order) -> None:
+    def send(self, worker: int, order: WorkRequest) -> None:
         """Returns at once. A worker takes its orders one after another."""
 
     def wait(self, seconds: float) -> list[Event]:

@@ -19,13 +19,16 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from referee.cluster.actor import WorkerActor
 from referee.cluster.contract import Event, Hired, Joined, Lost, Reported
 from referee.model.errors import CroupierError
-from referee.model.report import Order
-from referee.worker.worker import Brief
+from referee.model.report import WorkRequest
+from referee.sandbox.stopwatch import Stopwatch
+from referee.worker.config import WorkerConfig
 
 _MEMORY_SHARE = 0.75
 """Of a node's memory for each CPU, what a worker reserves for its bots."""
 _MOST_DEMAND = 256
 """The CPUs that the autoscaler may be asked for, unless the user names a number of workers."""
+_LONGEST_SILENCE = 30.0
+"""A worker reports several times a second, unless its game is slow."""
 
 
 @dataclass
@@ -36,11 +39,13 @@ class _Member:
     """Which of its node's CPUs it has."""
     calls: deque[Any] = field(default_factory=deque)
     joined: bool = False
+    heard_at: float = 0.0
+    """When it last answered, or was asked while it owed nothing."""
 
 
 class RayCrew:
-    def __init__(self, brief: Brief, shelf: Path, most: int | None, can_grow: bool) -> None:
-        self._brief = brief
+    def __init__(self, config: WorkerConfig, shelf: Path, most: int | None, can_grow: bool) -> None:
+        self._config = config
         here = ray.get_runtime_context().get_node_id()
         self._begin_with = (version("croupier"), shelf.absolute(), here)
         self._most = most
@@ -51,6 +56,8 @@ class RayCrew:
         self._hired: list[Event] = []
         self._aside: set[str] = set()
         self._demand: int | None = None
+        self._stopwatch = Stopwatch(longest_gap=1.0)
+        self._longest_silence = _LONGEST_SILENCE + 3 * config.settings.game_limits.time
 
     def staff(self, demand: int) -> None:
         self._state_demand(min(demand, self._most or _MOST_DEMAND))
@@ -71,8 +78,10 @@ class RayCrew:
         self._aside.add(node)
         return bool(self._usable_nodes())
 
-    def send(self, worker: int, order: Order) -> None:
+    def send(self, worker: int, order: WorkRequest) -> None:
         member = self._members[worker]
+        if not member.calls:
+            member.heard_at = self._stopwatch.now()
         member.calls.append(member.actor.play.remote(order))
 
     def wait(self, seconds: float) -> list[Event]:
@@ -85,7 +94,13 @@ class RayCrew:
             return []
         ray.wait(list(oldest), timeout=seconds)
         ready, _ = ray.wait(list(oldest), num_returns=len(oldest), timeout=0)
-        return [self._event(oldest[call]) for call in ready]
+        events = [self._event(oldest[call]) for call in ready]
+        since = self._stopwatch.tick() - self._longest_silence
+        for worker, member in list(self._members.items()):
+            if member.joined and member.calls and member.heard_at < since:
+                ray.kill(self._members.pop(worker).actor)
+                events.append(Lost(worker, f"it hung: no report for {self._longest_silence:g} s"))
+        return events
 
     def close(self) -> None:
         with suppress(RayError, CroupierError):
@@ -120,9 +135,9 @@ class RayCrew:
         worker = next(self._ids)
         member = self._members[worker] = _Member(actor, name, place)
         self._hired.append(Hired(worker, name))
-        brief = replace(self._brief, memory=memory or self._brief.memory)
+        config = replace(self._config, memory=memory or self._config.memory)
         core = (place, int(resources["CPU"])) if every_place else None
-        member.calls.append(actor.begin.remote(brief, core, *self._begin_with))  # type: ignore[attr-defined]
+        member.calls.append(actor.begin.remote(config, core, *self._begin_with))  # type: ignore[attr-defined]
 
     def _event(self, worker: int) -> Event:
         member = self._members[worker]
@@ -132,6 +147,7 @@ class RayCrew:
             # A call that is reported as failed may have run, so its processes are never used again.
             ray.kill(self._members.pop(worker).actor)
             return Lost(worker, _cause(error), raised=isinstance(error, RayTaskError))
+        member.heard_at = self._stopwatch.now()
         if member.joined:
             return Reported(worker, answer)
         member.joined = True

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from referee.bots.errors import MachineError
 from referee.model.errors import CroupierError
 
 CHUNK = 16 * 2**20
@@ -39,4 +40,7 @@ def deliver(source: Path, shelf: Path, read: Callable[[Path, int], bytes]) -> No
             part.replace(archive)
     except OSError as error:
         cause = str(error).strip().splitlines()[-1]
-        raise CroupierError(f"cannot copy a bot from {source} to {shelf}: {cause}") from None
+        raise MachineError(
+            "its code could not be copied to this machine",
+            f"Cannot copy a bot from {source} to {shelf}: {cause}",
+        ) from None

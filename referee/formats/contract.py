@@ -1,5 +1,6 @@
 """What a format is: a pure function from how things stand to what is played next."""
 
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -43,6 +44,13 @@ class Situation:
     """A plan's stored results, in order of id."""
     appetite: int
     """About how many matches the workers would like queued. Only the ladder may depend on it."""
+    voids: Callable[[Scheduled], Sequence[int]] = lambda plan: ()
+    """The ids of a plan's void matches."""
+    room: Mapping[int, int] = dataclasses.field(default_factory=dict)
+    """For each version that plays slowly or not at all, how many more matches it can use now.
+
+    Only the ladder may depend on it.
+    """
 
     @property
     def per_set(self) -> int:
@@ -54,7 +62,7 @@ class Situation:
 
     @property
     def scheduled(self) -> int:
-        """Matches that have been played or will be."""
+        """Matches that have been played or will be. Void ones count, and are not made up for."""
         return sum(plan.size - plan.withdrawn for plan in self.schedule)
 
     def named(self, names: Sequence[str], option: str) -> list[int]:

@@ -1,6 +1,7 @@
 """An open-ended league that gives matches where they teach most about the order, the top first."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,9 +60,13 @@ class Ladder(Format):
 
         rows = self._rows(situation, played.tolist())
         need = _doubt(rows, self.options.top or -(-len(field) // 10)) / (sets + 1)
+        able = [at for at, version in enumerate(field) if situation.room.get(version) != 0]
+        if len(able) < min(situation.seats, len(field)):
+            return Pause.WAIT
         # Each bot has its turn, however sure its rank.
-        turn = len(situation.schedule) % len(field)
-        cohort = _cohort(situation, need, sets < _NEW, turn)
+        turn = len(situation.schedule) % len(able)
+        playing = replace(situation, field=[field[at] for at in able])
+        cohort = [able[at] for at in _cohort(playing, need[able], sets[able] < _NEW, turn)]
         lots = Lots(situation.secret).about("ladder", len(situation.schedule))
         numbers = np.arange(_size(situation, len(cohort)))
         versions = [field[at] for at in cohort]
@@ -72,8 +77,9 @@ class Ladder(Format):
             house = houses(versions, situation.owners)
             tables = _tables(need[cohort], strengths, house, situation.seats, lots, numbers)
             lineups = np.array(versions)[tables]
+        lineups = _within_room(lineups, situation)
         shares = [int((lineups == version).any(axis=1).sum()) for version in versions]
-        seating = Seating(lineups, np.zeros_like(numbers), {})
+        seating = Seating(lineups, np.zeros(len(lineups), np.intp), {})
         return as_plan(seating, situation.per_set, {"cohort": versions, "sets": shares})
 
     def _rows(self, situation: Situation, played: list[int]) -> list[Row]:
@@ -91,6 +97,15 @@ def _queued(situation: Situation) -> Counter[int]:
             for version, sets in zip(plan.note["cohort"], plan.note["sets"], strict=True):
                 queued[version] += -(-sets * plan.pending // plan.size)
     return queued
+
+
+def _within_room(lineups: Indices, situation: Situation) -> Indices:
+    """Without the sets that a slow bot has no room for. It gets more when it has played these."""
+    for version in situation.room.keys() & set(lineups.ravel().tolist()):
+        seated = (lineups == version).any(axis=1)
+        sets = -(-situation.room[version] // situation.per_set)
+        lineups = lineups[~seated | (seated.cumsum() <= sets)]
+    return lineups
 
 
 def _doubt(rows: list[Row], top: int) -> Floats:

@@ -7,6 +7,7 @@ again. Every plan of the round notes `round` and `rows`: for each group in turn,
 plan's rows are its.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -39,6 +40,7 @@ class Group:
     shares: Mapping[int, float]
     """How often each finished above another, ties counting half. Those that left have none."""
     played: int
+    """Void matches included."""
     matches: int
     """How many it is to play, tie-breaks aside."""
     cut: int
@@ -144,10 +146,13 @@ def _results(
 ) -> Iterator[tuple[dict[int, float], int]]:
     """The shares in each group of the latest round, and how many matches it has played."""
     which, lineups, ranks = [], [], []
+    void: Counter[int] = Counter()
     for plan in plans:
         outcomes = situation.outcomes(plan)
         ends = plan.first_id + np.cumsum(plan.note["rows"])
         which.append(ends.searchsorted(outcomes.ids, side="right"))
+        if plan.void:
+            void.update(ends.searchsorted(situation.voids(plan), side="right").tolist())
         lineups.append(outcomes.lineups)
         ranks.append(outcomes.ranks)
     of_group, all_lineups, all_ranks = map(np.concatenate, (which, lineups, ranks))
@@ -159,9 +164,9 @@ def _results(
             version
             for version in drawn["versions"]
             if version in situation.field
-            or (seated == version).any(axis=1).sum() >= drawn["matches"]
+            or (seated == version).any(axis=1).sum() + void[at] >= drawn["matches"]
         ]
-        yield _shares(stayed, seated, all_ranks[rows]), len(seated)
+        yield _shares(stayed, seated, all_ranks[rows]), len(seated) + void[at]
 
 
 def _entrants(opening: Mapping[str, Any]) -> set[int]:

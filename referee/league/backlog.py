@@ -1,7 +1,8 @@
 """Scheduled matches that no worker holds."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,19 +22,32 @@ class _Pile:
     rows: NDArray[np.int64]
     returned: bool = False
     """Such matches have had their turn already, so they go first."""
-    _all_seat: set[frozenset[int]] = field(default_factory=set)
-    """Groups of versions that no row is free of, so that an idle worker need not search again."""
+    _counted: tuple[frozenset[int], int, int] = (frozenset(), 0, 0)
+    """Some versions, how many rows there were, and how many of those seated any of them."""
 
-    def take(self, count: int, avoid: Collection[int]) -> NDArray[np.int64]:
-        if not avoid:
+    def take(self, count: int, room: dict[int, int]) -> NDArray[np.int64]:
+        """The first rows that seat no version more often than its `room`, which is lowered."""
+        if not room:
             taken, self.rows = self.rows[:count], self.rows[count:]
             return taken
-        if frozenset(avoid) in self._all_seat:
-            return self.rows[:0]
-        free = np.flatnonzero(~self.seating(avoid))
-        if len(free) <= count:
-            self._all_seat.add(frozenset(avoid))
-        return self.remove(free[:count])
+        parts = [self.rows[:0]]
+        while count and self.count_seating(full := _full(room)) < len(self.rows):
+            chosen = np.flatnonzero(~self.seating(full))[:count]
+            limited = room.keys() & set(np.unique(self.rows[chosen, 2:]).tolist())
+            for version in limited:
+                seated = (self.rows[chosen, 2:] == version).any(axis=1)
+                chosen = chosen[~seated | (seated.cumsum() <= room[version])]
+            parts.append(self.remove(chosen))
+            count -= len(chosen)
+            for version in limited:
+                room[version] -= int((parts[-1][:, 2:] == version).any(axis=1).sum())
+        return np.concatenate(parts)
+
+    def count_seating(self, versions: frozenset[int]) -> int:
+        """The last answer is kept, so that a worker that can take none need not search again."""
+        if self._counted[:2] != (versions, len(self.rows)):
+            self._counted = versions, len(self.rows), int(self.seating(versions).sum())
+        return self._counted[2]
 
     def seating(self, versions: Collection[int]) -> NDArray[np.bool_]:
         return np.asarray(np.isin(self.rows[:, 2:], list(versions)).any(axis=1))
@@ -69,8 +83,11 @@ class Backlog:
         rows = np.array([(match.id, match.set, *match.lineup) for match in matches], np.int64)
         self._piles.insert(0, _Pile(stage, rows, returned=True))
 
-    def take(self, worker: int, count: int, avoid: Collection[int] = ()) -> list[tuple[int, Match]]:
-        """Up to `count` matches without any of the versions in `avoid`, each with its stage."""
+    def take(self, worker: int, count: int, room: dict[int, int]) -> list[tuple[int, Match]]:
+        """Up to `count` matches, each with its stage.
+
+        A version in `room` is seated in at most so many, and its room is lowered by them.
+        """
         mine, claimed = self._claims.get(worker), set(self._claims.values())
         taken: list[tuple[int, Match]] = []
         for pile in sorted(
@@ -78,12 +95,34 @@ class Backlog:
         ):
             if len(taken) >= count:
                 break
-            rows = pile.take(count - len(taken), avoid).tolist()
+            rows = pile.take(count - len(taken), room).tolist()
             taken += [(pile.stage, Match(row[0], row[1], tuple(row[2:]))) for row in rows]
             if rows and not pile.returned:
                 self._claims[worker] = pile
         self._piles = [pile for pile in self._piles if len(pile.rows)]
         return taken
+
+    def count_seating(self, versions: Collection[int]) -> int:
+        """How many matches seat any of the versions."""
+        return (
+            sum(pile.count_seating(frozenset(versions)) for pile in self._piles) if versions else 0
+        )
+
+    def seats(self, stage: int) -> Counter[int]:
+        """How many seats each version has in the stage's matches."""
+        lineups = [pile.rows[:, 2:].ravel() for pile in self._piles if pile.stage == stage]
+        counts = np.bincount(np.concatenate(lineups)).tolist() if lineups else []
+        return Counter(dict(enumerate(counts)))
+
+    def remove_beyond(self, stage: int, version: int, kept: int) -> list[int]:
+        """Takes out all but the first `kept` of its matches in the stage, and gives their ids."""
+        ids: list[int] = []
+        for pile in self._piles:
+            if pile.stage == stage:
+                seated = np.flatnonzero(pile.seating([version]))
+                ids += pile.remove(seated[kept:])[:, 0].tolist()
+                kept = max(kept - len(seated), 0)
+        return ids
 
     def release(self, worker: int) -> None:
         self._claims.pop(worker, None)
@@ -96,6 +135,10 @@ class Backlog:
                 inside = np.isin(pile.rows[:, 2:], list(versions)).all(axis=1)
                 ids += pile.remove(np.flatnonzero(~inside))[:, 0].tolist()
         return ids
+
+
+def _full(room: dict[int, int]) -> frozenset[int]:
+    return frozenset(version for version, left in room.items() if left <= 0)
 
 
 def _grouped(

@@ -12,6 +12,28 @@ _LATEST = 100
 _SURVIVED = (FaultKind.ERROR, FaultKind.ILLEGAL)
 
 
+class FaultsSeen:
+    """A match whose worker was lost is played again, and its faults must not count again."""
+
+    def __init__(self) -> None:
+        self._seats: dict[int, set[int | None]] = {}
+
+    def new(self, incidents: Iterable[Incident]) -> list[Incident]:
+        found = []
+        for incident in incidents:
+            seats = (
+                set() if incident.match is None else self._seats.setdefault(incident.match, set())
+            )
+            if incident.seat not in seats:
+                seats.add(incident.seat)
+                found.append(incident)
+        return found
+
+    def forget(self, ended: Iterable[int]) -> None:
+        for match in ended if self._seats else ():
+            self._seats.pop(match, None)
+
+
 class BenchWatch:
     """A fault counts when it happens, not when its match ends, which may be long after."""
 

@@ -58,6 +58,7 @@ class Comparison:
             **asdict(evidence),
             "llr_bounds": [self._hypotheses.lower, self._hypotheses.upper],
             "matches": evidence.sets * (state.schedule[0].per_set if state.schedule else 0),
+            "void": state.void,
             "faults": {name: count for name, count in faults.items() if count},
             "out": {v.name: v.reason for v in state.versions.values() if v.reason},
         }

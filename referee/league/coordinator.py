@@ -9,17 +9,19 @@ from dataclasses import asdict
 
 from referee.cluster.contract import Crew, Joined, Reported
 from referee.league.backlog import Backlog
-from referee.league.bench import BenchWatch
-from referee.league.dispatch import Dispatcher
+from referee.league.bench import BenchWatch, FaultsSeen
+from referee.league.dispatch import Appetite, Dispatcher
 from referee.league.forecast import Forecaster
 from referee.league.nodes import Nodes
 from referee.league.planner import Planner
 from referee.league.staffing import Staffing, demand
 from referee.league.stage import FormatMaker, format_of
+from referee.league.void_streak import BrokenGameError, VoidStreak
 from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
 from referee.model.pulse import Pulse, Rate
 from referee.model.report import Incident, Report, Timing
+from referee.model.result import Void
 from referee.model.roster import Status
 from referee.store.store import Store
 
@@ -29,6 +31,10 @@ _WAIT = 0.1
 _TICK = 1.0
 _SAVE_EVERY = 3.0
 _LOG_EVERY = 60.0
+
+
+class StrandedError(CroupierError):
+    """All the matches that are left seat a bot that no machine can run."""
 
 
 class Coordinator:
@@ -43,7 +49,12 @@ class Coordinator:
         self._dispatcher = Dispatcher(crew, self._backlog)
         self._staffing = Staffing(crew, self._dispatcher, metrics)
         self._bench = BenchWatch(store.settings.bench)
-        self._nodes = Nodes()
+        self._faults_seen = FaultsSeen()
+        self._void_streak = VoidStreak()
+        self._nodes = Nodes(lambda version: any(t.played(version) for t in self.planner.tallies))
+        self._thinking: defaultdict[int, float] = defaultdict(float)
+        """The seconds that each version has taken in this run."""
+        self._void = store.voids.count()
         self._rate = Rate()
         self._forecaster = Forecaster(store)
         self._timings: defaultdict[int, Timing] = defaultdict(Timing)
@@ -70,6 +81,7 @@ class Coordinator:
             self._save(last=True)
         except Exception:
             with suppress(CroupierError):
+                self._save(last=True)
                 self._store.history.add_pulse(self._pulse("failed"))
             raise
         pulse = self._pulse("finished" if finished else "stopped")
@@ -85,10 +97,12 @@ class Coordinator:
             if time.monotonic() - self._ticked_at >= _TICK:
                 self._tick()
                 self._ticked_at = time.monotonic()
-            self.planner.plan(self._dispatcher.appetite, self._linger)
+            self.planner.plan(self._appetite(), self._linger)
             if not self._linger and self.planner.is_finished():
                 self._dispatcher.close()
                 return True
+            if not self._linger and not self._dispatcher.held:
+                self._stop_if_stranded()
             self._dispatcher.dispatch(self.planner.versions, self._nodes.avoided_by, self._paused)
             self._absorb()
             if self._waited_at - watched_at >= _WAIT:
@@ -96,10 +110,24 @@ class Coordinator:
                 watched_at = self._waited_at
         return False
 
+    def _appetite(self) -> Appetite:
+        return self._dispatcher.appetite(self._nodes.stranded)
+
+    def _stop_if_stranded(self) -> None:
+        stranded, left = self._nodes.given_up(), len(self._backlog)
+        if left and self._backlog.count_seating(stranded) == left:
+            causes = (
+                f"{self.planner.versions[v].name} cannot be run: {self._nodes.stranded[v]}"
+                for v in stranded
+            )
+            advice = "Its record is kept. Mend that, or remove the bot, and run the command again."
+            raise StrandedError("\n".join([*causes, f"No other match is left to play. {advice}"]))
+
     def _tick(self) -> None:
         now = time.monotonic()
         self._refresh()
-        self.planner.plan(self._dispatcher.appetite, self._linger)
+        self.planner.review(appetite := self._appetite())
+        self.planner.plan(appetite, self._linger)
         self._dispatcher.look_in()
         pulse = self._pulse()
         self._rate.note(pulse)
@@ -146,36 +174,45 @@ class Coordinator:
         events = self._crew.wait(_WAIT)
         self._waited_at = time.monotonic()
         reported = [event for event in events if isinstance(event, Reported)]
-        incidents = [incident for event in reported for incident in self._blame(event)]
-        self._keep([event.report for event in reported], incidents, self._waited_at - away)
+        reports = [event.report for event in reported]
+        incidents = self._faults_seen.new(i for event in reported for i in self._blame(event))
+        incidents = self._keep(reports, incidents, self._waited_at - away)
         returned = [held for event in reported for held in self._dispatcher.settle(*event)]
         returned += self._staffing.note(events)
         if any(isinstance(event, Joined) and event.warning for event in events):
             self._store.set_fact("ran_without_sandbox", True)
         self._judge(incidents)
         self.planner.put_back(returned)
-        self.planner.withdraw([match for event in reported for match in event.report.abandoned])
+        self.planner.withdraw([match for report in reports for match in report.abandoned])
+        self._faults_seen.forget(id for report in reports for id in report.ended)
+        self._keep_voids([void for report in reports for void in report.voids])
 
     def _blame(self, event: Reported) -> list[Incident]:
         """The report's incidents, and those of its refusals that are the bots' own fault."""
         node, report = self._dispatcher.posts[event.worker].node, event.report
         if report.results:
             self._staffing.setbacks.note_results(node, (result.id for result in report.results))
+        for obstacle in report.obstacles:
+            self._nodes.note_failure(node, obstacle)
         for start in report.starts:
             self._nodes.note_start(node, start.version)
         return report.incidents + [r for r in report.refusals if self._nodes.note_refusal(node, r)]
 
-    def _keep(self, reports: list[Report], incidents: list[Incident], since: float) -> None:
+    def _keep(
+        self, reports: list[Report], incidents: list[Incident], since: float
+    ) -> list[Incident]:
+        """Gives the incidents that were not stored already."""
         if not reports:
-            return
+            return []
         logs = self._store.logs
         with self._store.database.writing():
             stored = self._store.results.add([r for report in reports for r in report.results])
-            logs.add_incidents(incidents)
+            incidents = logs.add_incidents(incidents)
             for report in reports:
                 logs.add_output(report.output, self._store.settings.limits.output)
                 for version, timing in report.timings.items():
                     self._timings[version].add(timing)
+                    self._thinking[version] += timing.seconds
         self.planner.note_results(stored)
         self._metrics.note_incidents(incidents)
         self._metrics.note_timings(t for report in reports for t in report.timings.values())
@@ -183,6 +220,25 @@ class Coordinator:
             if self.planner.states[stage].stage.rated:
                 self._bench.note_results(results)
             self._metrics.note_results(results, lag=time.monotonic() - since)
+            self._void_streak.note_result()
+        return incidents
+
+    def _keep_voids(self, voids: list[Void]) -> None:
+        stored = self._store.voids.add(voids)
+        self.planner.note_voids(stage for stage, _ in stored)
+        self._metrics.note_voids(len(stored))
+        self._void += len(stored)
+        tables = sum(post.last.tables for post in self._dispatcher.posts.values()) if stored else 0
+        try:
+            for stage, void in stored:
+                if self.planner.states[stage].stage.rated:
+                    self._void_streak.note_void(void, tables)
+        except BrokenGameError as error:
+            if not self._linger:
+                raise
+            # A server stays up for its entrants, and its organiser resumes play.
+            self._store.set_fact("paused", True)
+            log.error(str(error), extra={"event": "game_broken"})
 
     def _judge(self, incidents: list[Incident]) -> None:
         for incident in incidents:
@@ -214,6 +270,8 @@ class Coordinator:
         tallies = self.planner.tallies
         tables = sum(min(post.last.tables, len(post.held)) for post in posts)
         busy = sum(bool(post.held) for post in posts)
+        slowest = max(self._thinking, key=self._thinking.__getitem__, default=0)
+        thinking = sum(self._thinking.values())
         pulse = Pulse(
             at=time.time(),
             began_at=self._began_at,
@@ -227,6 +285,9 @@ class Coordinator:
             workers=len(posts),
             busy=busy,
             processes=sum(post.last.processes for post in posts),
+            void=self._void,
+            slowest=self.planner.versions[slowest].name if thinking else "",
+            slowest_share=self._thinking[slowest] / thinking if thinking else 0.0,
         )
         self._metrics.note_pulse(pulse)
         return pulse

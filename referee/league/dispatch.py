@@ -1,13 +1,16 @@
 """Which worker holds which matches."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from math import ceil
+from types import MappingProxyType
+from typing import NamedTuple
 
 from referee.cluster.contract import Crew
 from referee.league.backlog import Backlog
 from referee.model.match import Match
-from referee.model.report import Order, Report
+from referee.model.report import Report, WorkRequest
 from referee.model.roster import Version
 
 _ORDERS_AHEAD = 2
@@ -26,8 +29,20 @@ class Post:
     known: set[int] = field(default_factory=set)
     """The versions that it has been told of and may start."""
     orders: int = 0
-    next_order: Order = field(default_factory=Order)
+    room: dict[int, int] = field(default_factory=dict)
+    """How many more matches it may be sent of each version for which it has a quota."""
+    next_order: WorkRequest = field(default_factory=WorkRequest)
     last: Report = field(default_factory=lambda: Report(capacity=2))
+
+
+class Appetite(NamedTuple):
+    """What the workers would like to be given."""
+
+    matches: int = 0
+    quotas: Mapping[int, int] = MappingProxyType({})
+    """For each version that plays slowly, or that no worker can run, the matches it can use."""
+    full: Collection[int] = ()
+    """Those of them of which some worker will take no more for now."""
 
 
 class Dispatcher:
@@ -38,9 +53,14 @@ class Dispatcher:
         self._backlog = backlog
         self.posts: dict[int, Post] = {}
 
-    @property
-    def appetite(self) -> int:
-        return sum(post.last.capacity for post in self.posts.values())
+    def appetite(self, stranded: Collection[int]) -> Appetite:
+        quotas, full = Counter[int](), set(stranded)
+        for post in self.posts.values():
+            quotas.update({version: quota.wanted for version, quota in post.last.quotas.items()})
+            full.update(version for version, room in post.room.items() if room <= 0)
+        # A stranded version keeps a match or two, with which a node can try it again.
+        limits = dict(quotas) | dict.fromkeys(stranded, 2)
+        return Appetite(sum(post.last.capacity for post in self.posts.values()), limits, full)
 
     @property
     def held(self) -> int:
@@ -60,7 +80,9 @@ class Dispatcher:
                 # What waits at one worker goes to another that has nothing.
                 order.recall |= idle and post.last.waiting > 0 and len(post.held) > 1
                 if (wanted := min(post.last.capacity - len(post.held), share)) > 0:
-                    taken = self._backlog.take(worker, wanted, avoided_by(post.node))
+                    room = post.room | dict.fromkeys(avoided_by(post.node), 0)
+                    taken = self._backlog.take(worker, wanted, room)
+                    post.room = {version: room[version] for version in post.room}
                     self._add(post, taken, versions)
                 if not post.held:
                     break
@@ -84,8 +106,9 @@ class Dispatcher:
         post = self.posts[worker]
         post.orders -= 1
         post.last = report
-        post.known -= {refusal.version for refusal in report.refusals}
-        for id in [r.id for r in report.results] + [match.id for match in report.abandoned]:
+        post.room = {version: quota.room for version, quota in report.quotas.items()}
+        post.known -= {r.version for r in report.refusals} | {o.version for o in report.obstacles}
+        for id in report.ended:
             post.held.pop(id, None)
         return [post.held.pop(match.id) for match in report.returned if match.id in post.held]
 
@@ -113,5 +136,5 @@ class Dispatcher:
 
     def _send(self, worker: int, post: Post) -> None:
         self._crew.send(worker, post.next_order)
-        post.next_order = Order()
+        post.next_order = WorkRequest()
         post.orders += 1

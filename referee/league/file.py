@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from croupier.game import Game, Option, RulesError
-from croupier.games.plugins import tell_error
+from croupier.games.plugins import tell_error, where_raised
 from croupier.games.registry import find_game, find_source, is_path
 from croupier.games.trial import try_out
 from referee.formats.registry import FORMATS
@@ -20,9 +20,11 @@ from referee.model.document import Document
 from referee.model.errors import BadInputError, suggest
 from referee.model.names import name_from
 from referee.model.quantities import Count
-from referee.model.settings import BuildSettings, ClockSettings, Settings
+from referee.model.settings import BuildSettings, ClockSettings, GameLimits, Settings
 from referee.model.text import fold, quote
 from referee.model.yaml_tree import MAX_BYTES, Unquoted, typed
+from referee.table.runner import GameHung
+from referee.worker.watchdog import watchdog
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def _resolve(document: Document, path: Path | None) -> League:
     game = _settle(rules, written, len(bots), document)
     try:
         if find_source(named):
-            try_out(game)
+            _try_out(game, written.game_limits)
     except RulesError as error:
         raise document.error(("game",), str(error)) from None
     values: dict[str, Any] = {key: getattr(written, key) for key in Settings.model_fields}
@@ -115,6 +117,24 @@ def _game(text: str, document: Document, folder: Path) -> tuple[str, type[Game]]
     except RulesError as error:
         raise document.error(("game",), str(error)) from None
     return (name if is_path(name) else rules.name), rules
+
+
+def _try_out(game: Game, limits: GameLimits) -> None:
+    """Raises RulesError."""
+    moves = 0
+
+    def note_move() -> None:
+        nonlocal moves
+        moves += 1
+
+    try:
+        with watchdog(lambda: 2 * moves + 1, limits.time):
+            try_out(game, limits.moves, note_move)
+    except GameHung as error:
+        raise RulesError(
+            f"{game.name} failed a trial match: a move took more than {limits.time:g} s "
+            f"(game_limits.time){where_raised(error)}"
+        ) from None
 
 
 def _settle(rules: type[Game], written: _Written, bots: int, document: Document) -> Game:

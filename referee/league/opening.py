@@ -18,7 +18,7 @@ from referee.model.roster import MAIN_STAGE, Stage, Status
 from referee.model.settings import Settings
 from referee.store.store import Store
 from referee.table.chance import league_secret
-from referee.worker.worker import Brief
+from referee.worker.config import WorkerConfig
 
 log = logging.getLogger(__name__)
 
@@ -73,9 +73,9 @@ def discard_demo(folder: Path) -> None:
         shutil.rmtree(folder)
 
 
-def brief_for(store: Store, league: League) -> Brief:
+def worker_config(store: Store, league: League) -> WorkerConfig:
     private = [store.folder, *filter(None, [league.path]), *(bot.source for bot in league.bots)]
-    return Brief(store.settings, store.secret, tuple(path.absolute() for path in private))
+    return WorkerConfig(store.settings, store.secret, tuple(path.absolute() for path in private))
 
 
 def _changes(store: Store, settings: Settings, facts: dict[str, object]) -> list[str]:
@@ -133,14 +133,16 @@ def _enter(store: Store, settings: Settings, entries: Sequence[Entry]) -> None:
     if matches is None or played < matches:
         waiting |= {Status.FAILED, Status.BENCHED} if new_terms else {Status.FAILED}
     chosen = {bot.chosen for bot in store.roster.bots().values() if bot.held is None}
-    newcomers = False
+    newcomers, tally = False, store.results.tally(stage.id)
     for version in store.roster.versions().values():
         if version.id in listed and version.status in waiting:
             store.roster.set_status(version.id, Status.ACTIVE)
             newcomers |= version.status is Status.RETIRED
             if version.id not in known and played:
                 log.info(f"{version.name} enters the league.", extra={"event": "bot_entered"})
-        elif version.id in chosen and version.status is Status.FAILED:
+        elif version.status is Status.FAILED and (
+            version.id in chosen or (version.id in listed and tally.played(version.id))
+        ):
             store.roster.set_status(version.id, Status.ACTIVE)
         elif version.id not in listed and version.owner is None and version.status is Status.ACTIVE:
             store.roster.set_status(version.id, Status.RETIRED)

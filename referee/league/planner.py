@@ -3,11 +3,14 @@
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from referee.formats.contract import Format, Pause, Situation
 from referee.league.backlog import Backlog
-from referee.league.dispatch import Held
+from referee.league.dispatch import Appetite, Held
 from referee.league.stage import FormatMaker, StageState, format_of
 from referee.model.errors import BadInputError
 from referee.model.match import Match, Plan
@@ -20,6 +23,9 @@ log = logging.getLogger(__name__)
 
 _RATINGS_GROWTH = 1.05
 """Ratings are noted for the history each time that the matches have grown by this factor."""
+_MOST_HELD_UP = 1_000_000
+"""With so many matches waiting for slow bots, the quick ones wait too."""
+_LINEUPS_KEPT = 1000
 
 
 class Planner:
@@ -38,6 +44,7 @@ class Planner:
         """What each format last said, until there is a reason to ask again."""
         self._outdated: defaultdict[int, int] = defaultdict(int)
         """For each ladder, the id below which matches were planned before its latest newcomer."""
+        self._last_lineups: dict[int, NDArray[np.int32]] = {}
         self.faults = 0
         self._rated_at: defaultdict[int, int] = defaultdict(int)
         self._saved_at: defaultdict[int, int] = defaultdict(int)
@@ -73,13 +80,14 @@ class Planner:
                 self._withdraw(state, self._backlog.remove_outside(id, playable))
         return changed
 
-    def plan(self, appetite: int, linger: bool = False) -> None:
+    def plan(self, appetite: Appetite, linger: bool = False) -> None:
         """With `linger` more bots may come, so a format waits for those that it lacks."""
         for id, state in self.states.items():
             while state.format and self._playable[id] and id not in self._pauses:
-                if len(self._backlog) > appetite:
-                    return
-                situation = state.situation(appetite)
+                wanted = appetite.matches + self._held_up(state, appetite.full)
+                if len(self._backlog) > wanted:
+                    break
+                situation = state.situation(wanted, self._room(state, appetite))
                 answer = (
                     _ask_patiently(state.format, situation)
                     if linger
@@ -88,8 +96,19 @@ class Planner:
                 if isinstance(answer, Plan):
                     self._store.schedule.add(id, answer)
                     self._load(state)
+                    self._last_lineups[id] = answer.lineups[-_LINEUPS_KEPT:]
                 else:
                     self._pauses[id] = answer
+
+    def review(self, appetite: Appetite) -> None:
+        """A ladder drops what a slow bot cannot use, and may seat it again when it has room."""
+        for id, state in self.states.items():
+            if state.stage.format == "ladder" and appetite.quotas:
+                seats = self._backlog.seats(id)
+                for version, wanted in appetite.quotas.items():
+                    if seats[version] > 2 * (kept := wanted * self._store.settings.seats):
+                        self._withdraw(state, self._backlog.remove_beyond(id, version, kept))
+                self._pauses.pop(id, None)
 
     def is_finished(self) -> bool:
         return all(map(self._is_finished, self.states.values()))
@@ -104,6 +123,7 @@ class Planner:
                 return None
             else:
                 total += expected
+            total -= state.void
         return total
 
     def note_results(self, stored: Mapping[int, Sequence[Result]]) -> None:
@@ -112,6 +132,11 @@ class Planner:
             state.tally.add(Outcomes.of(results, self._store.settings.seats))
             self.faults += sum(len(result.faults) for result in results)
             state.see_schedule()
+            self._pauses.pop(id, None)
+
+    def note_voids(self, stages: Iterable[int]) -> None:
+        for id in set(stages):
+            self.states[id].see_schedule()
             self._pauses.pop(id, None)
 
     def is_rated(self, match: int) -> bool:
@@ -148,6 +173,22 @@ class Planner:
                 }
                 self._store.history.add_ratings(id, matches, time.time(), ratings)
                 self._rated_at[id] = matches
+
+    def _held_up(self, state: StageState, full: Collection[int]) -> int:
+        """The matches that wait for a slow bot, if planning further would give others a game."""
+        lineups = self._last_lineups.get(state.stage.id)
+        if not full or (
+            state.stage.format != "ladder"
+            and lineups is not None
+            and np.isin(lineups, list(full)).any(axis=1).all()
+        ):
+            return 0
+        return min(self._backlog.count_seating(full), _MOST_HELD_UP)
+
+    def _room(self, state: StageState, appetite: Appetite) -> dict[int, int]:
+        """None is given until a bot has used half of what it had, so that plans are not tiny."""
+        seats = self._backlog.seats(state.stage.id) if appetite.quotas else {}
+        return {v: n if 2 * seats[v] < n else 0 for v, n in appetite.quotas.items()}
 
     def _field(self, state: StageState) -> list[int]:
         settled = state.format is not None and state.format.settled(state.situation())
@@ -199,5 +240,5 @@ def has_work(store: Store, make_format: FormatMaker = format_of) -> bool:
     """Whether it is worth starting Ray. A format's complaint about its options comes out here."""
     planner = Planner(store, Backlog(), make_format)
     planner.refresh()
-    planner.plan(appetite=0)
+    planner.plan(Appetite())
     return not planner.is_finished()

@@ -35,11 +35,19 @@ class StageState:
 
     def see_schedule(self) -> None:
         """Reads again the plans that can have changed."""
-        settled = next((at for at, p in enumerate(self.schedule) if p.pending), len(self.schedule))
-        after = self.schedule[settled - 1].first_id + 1 if settled else 0
-        self.schedule[settled:] = self._store.schedule.plans(self.stage.id, after)
+        plans, schedule = self.schedule, self._store.schedule
+        unsettled = [at for at, plan in enumerate(plans) if plan.pending]
+        with self._store.database.reading():
+            now = schedule.plans_at([plans[at].first_id for at in unsettled])
+            plans += schedule.plans(self.stage.id, plans[-1].first_id + 1 if plans else 0)
+        for at, plan in zip(unsettled, now, strict=True):
+            plans[at] = plan
 
-    def situation(self, appetite: int = 0) -> Situation:
+    @property
+    def void(self) -> int:
+        return sum(plan.void for plan in self.schedule)
+
+    def situation(self, appetite: int = 0, room: Mapping[int, int] | None = None) -> Situation:
         return Situation(
             secret=self._store.secret,
             seats=self._store.settings.seats,
@@ -52,6 +60,8 @@ class StageState:
             tally=self.tally,
             outcomes=self._store.results.outcomes,
             appetite=appetite,
+            voids=self._store.voids.ids,
+            room=room or {},
         )
 
     def count_faults(self) -> int:

@@ -39,6 +39,7 @@ class Metrics(Collector):
         self._matches = self._counter("matches", "Matches stored by this run.")
         self._decisions = self._counter("decisions", "Decisions in those matches.")
         self._faults = self._counter("faults", "Bots' faults.", "kind")
+        self._voids = self._counter("void_matches", "Matches that their game could not finish.")
         self._retries = self._counter("retries", "Matches played again after a failure of ours.")
         self._losses = self._counter("workers_lost", "Workers that died or were cut off.")
         self._store_lag = self._gauge("store_lag_seconds", "How long the last results waited.")
@@ -58,6 +59,9 @@ class Metrics(Collector):
         self._decisions.inc(sum(result.decisions for result in results))
         self._store_lag.set(lag)
         self._last_result.set(time.time())
+
+    def note_voids(self, count: int) -> None:
+        self._voids.inc(count)
 
     def note_incidents(self, incidents: Iterable[Incident]) -> None:
         for incident in incidents:

@@ -51,7 +51,8 @@ class Scheduled:
     played: int = 0
     withdrawn: int = 0
     """Matches that will never be played, because one of their versions has left the field."""
+    void: int = 0
 
     @property
     def pending(self) -> int:
-        return self.size - self.played - self.withdrawn
+        return self.size - self.played - self.withdrawn - self.void

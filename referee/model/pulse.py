@@ -27,6 +27,11 @@ class Pulse:
     workers: int = 0
     busy: int = 0
     processes: int = 0
+    void: int = 0
+    slowest: str = ""
+    """The version that has taken most time in this run."""
+    slowest_share: float = 0.0
+    """Its part of all the bots' time."""
 
     @property
     def is_last(self) -> bool:

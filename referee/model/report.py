@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from referee.model.match import Match
 from referee.model.program import Program
-from referee.model.result import FaultKind, Result
+from referee.model.result import FaultKind, Result, Void
 
 LATENCY_BOUNDS = (1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 
@@ -25,6 +25,25 @@ class Incident(NamedTuple):
     seat: int | None = None
     move: int | None = None
     position: str = ""
+    tables: int = 0
+    """How many matches the process was playing, if it lived on."""
+
+
+class Obstacle(NamedTuple):
+    """Why a machine cannot run a version now. It is no fault of the bot's."""
+
+    version: int
+    detail: str
+    advice: str = ""
+
+
+class Quota(NamedTuple):
+    """For a version that takes few tables, because it is slow, large or still starting."""
+
+    wanted: int
+    """How many of its matches the worker would like to have waiting."""
+    room: int
+    """How many more that is than it has."""
 
 
 @dataclass
@@ -55,7 +74,7 @@ class Timing:
         self.slowest = max(self.slowest, other.slowest)
 
 
-class Start(NamedTuple):
+class ProcessStart(NamedTuple):
     """A process that came up."""
 
     version: int
@@ -63,7 +82,7 @@ class Start(NamedTuple):
 
 
 @dataclass
-class Order:
+class WorkRequest:
     matches: list[Match] = field(default_factory=list)
     programs: dict[int, Program] = field(default_factory=dict)
     """Versions that are new to the worker, or that it should try to start again."""
@@ -80,6 +99,7 @@ class Report:
     """What has happened at a worker since its last report, and how it stands."""
 
     results: list[Result] = field(default_factory=list)
+    voids: list[Void] = field(default_factory=list)
     returned: list[Match] = field(default_factory=list)
     """Matches that have not begun."""
     abandoned: list[Match] = field(default_factory=list)
@@ -87,15 +107,24 @@ class Report:
     incidents: list[Incident] = field(default_factory=list)
     refusals: list[Incident] = field(default_factory=list)
     """Versions that could not be built or started for a new match. That may be the node's fault."""
-    starts: list[Start] = field(default_factory=list)
+    obstacles: list[Obstacle] = field(default_factory=list)
+    starts: list[ProcessStart] = field(default_factory=list)
     output: dict[int, bytes] = field(default_factory=dict)
     timings: dict[int, Timing] = field(default_factory=dict)
     memory: dict[int, int] = field(default_factory=dict)
     """The most that a process of each version was seen to hold."""
     capacity: int = 0
     """How many unfinished matches it would like to hold."""
+    quotas: dict[int, Quota] = field(default_factory=dict)
     tables: int = 0
     seated: dict[int, int] = field(default_factory=dict)
     """How many tables each version holds."""
     waiting: int = 0
+    busy: bool = False
+    """Whether it had more to do when its time was up."""
     processes: int = 0
+
+    @property
+    def ended(self) -> list[int]:
+        """The ids of the matches that began and are over."""
+        return [each.id for kind in (self.results, self.voids, self.abandoned) for each in kind]

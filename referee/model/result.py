@@ -43,6 +43,21 @@ class Result(NamedTuple):
     """Packed by `referee.table.transcript`, or None where they are not kept."""
 
 
+class Void(NamedTuple):
+    """A match that its game could not finish. It is rated for nobody, and is nobody's fault."""
+
+    id: int
+    set: int
+    lineup: tuple[int, ...]
+    cause: str
+    trace: str = ""
+    """The game's traceback. It may show hidden cards, so it is not public, and nor is `cause`."""
+    faults: tuple[Fault, ...] = ()
+    """The seats that had forfeited by then."""
+    moves: bytes | None = None
+    """Up to the one that failed, packed as in a result. None if they could not be named."""
+
+
 @dataclass(frozen=True)
 class Outcomes:
     """Many results as arrays: a row for each match and, in the wide ones, a column a seat."""

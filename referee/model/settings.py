@@ -39,6 +39,15 @@ class Limits(Section):
     output: Bytes = 2**20
 
 
+class GameLimits(Section):
+    """What a game's own code may take, before its match is void."""
+
+    moves: Count = 100_000
+    """In one match."""
+    time: Seconds = 10.0
+    """For one call, such as `apply`."""
+
+
 class ArchiveLimits(Section):
     """What one bot's files may come to, unpacked."""
 
@@ -95,6 +104,7 @@ class Settings(Section):
     anchor: str | None = None
     clock: ClockSettings = ClockSettings()
     limits: Limits = Limits()
+    game_limits: GameLimits = GameLimits()
     archive: ArchiveLimits = ArchiveLimits()
     build: BuildSettings = BuildSettings()
     bench: Benching = Benching()

@@ -140,7 +140,7 @@ class Tally:
         tally._pairs.enter(np.load(buffer))
         tally._results = np.load(buffer)
         tally.points = np.load(buffer)
-        return tally
+        return tally if np.isfinite(tally._totals).all() else None
 
     def _add_seats(self, lineups: NDArray[np.int64], outcomes: Outcomes) -> None:
         numbers = self._versions.enter(lineups)

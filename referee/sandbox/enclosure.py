@@ -24,7 +24,7 @@ from referee.sandbox import bubblewrap
 from referee.sandbox.accounts import HAS_PROC, PortableAccounts, ProcAccounts
 from referee.sandbox.bubblewrap import Bubblewrap
 from referee.sandbox.cgroups import Cgroup, Homes
-from referee.sandbox.janitor import Janitor, Leftovers
+from referee.sandbox.janitor import JANITOR, Leftovers
 from referee.sandbox.launch import Launch, SandboxError
 from referee.sandbox.members import Family
 from referee.sandbox.mounts import SCRATCH, Mounts
@@ -34,7 +34,6 @@ from referee.sandbox.starter import Starter
 from referee.sandbox.tree import Tree
 
 _SETUP_SECONDS = 60
-_janitor = Janitor()
 _starter = Starter()
 
 
@@ -96,7 +95,7 @@ class Enclosure:
             self._note(groups=[])
         with suppress(OSError):
             if self._leftovers.remove():
-                _janitor.forget(self._key)
+                JANITOR.forget(self._key)
         with suppress(OSError):
             self._held.close()
 
@@ -210,7 +209,7 @@ class Enclosure:
 
     def _note(self, **changes: list[int] | list[str]) -> None:
         self._leftovers = self._leftovers._replace(**changes)  # type: ignore[arg-type]
-        _janitor.note(self._key, self._leftovers)
+        JANITOR.note(self._key, self._leftovers)
 
     def _open(self, folder: str) -> int:
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)

@@ -115,6 +115,9 @@ class Janitor:
             os.close(theirs)
 
 
+JANITOR = Janitor()
+
+
 def _serve() -> None:
     # A service is stopped by a signal to all its processes, and we must be the last to go.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)

@@ -4,7 +4,6 @@ import os
 import pwd
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -18,9 +17,17 @@ from referee.model.settings import Limits, SandboxMode
 from referee.sandbox import cgroups
 from referee.sandbox.bubblewrap import Bubblewrap
 from referee.sandbox.enclosure import Enclosure
-from referee.sandbox.launch import Ending, Finished, Launch, SandboxError
+from referee.sandbox.launch import Ending, Finished, Launch, SandboxError, Usage
 from referee.sandbox.process import CLEAN_EXIT, Process
+from referee.sandbox.stopwatch import Stopwatch
 from referee.sandbox.tree import exceeds, folder_size
+
+_MOST_STRETCH = 10
+"""Waits for a CPU can stretch a build's time so many times."""
+
+
+class NoSandboxError(CroupierError):
+    """The sandbox is required, and does not work on this machine."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +67,7 @@ class Sandbox:
                 return sandbox
             obstacle = failure
         if mode == "required":
-            raise CroupierError(
+            raise NoSandboxError(
                 f"The sandbox is required, but does not work here ({obstacle}). "
                 "`croupier doctor` says how to get it."
             )
@@ -89,16 +96,16 @@ class Sandbox:
         """Runs a build to its end. It may add as much to its folder as it may hold in memory."""
         room = folder_size(launch.folder) + limits.memory if launch.writable else None
         process = self.start(launch, limits)
-        deadline = time.monotonic() + seconds
+        stopwatch = Stopwatch(longest_gap=1.0)
         ending = None
         try:
             while ending is None:
-                ending = process.wait(min(0.25, deadline - time.monotonic()))
+                ending = process.wait(min(0.25, seconds))
                 if room is not None and exceeds(launch.folder, room):
                     ending = Ending(
                         FaultKind.MEMORY, f"wrote more than {show_bytes(limits.memory)}"
                     )
-                elif ending is None and time.monotonic() >= deadline:
+                elif ending is None and _charged(stopwatch.tick(), process.usage()) >= seconds:
                     ending = Ending(FaultKind.TIMEOUT, f"took more than {seconds:g} s")
         finally:
             process.kill()
@@ -115,3 +122,8 @@ class Sandbox:
         except (SandboxError, OSError) as error:
             return str(error).removeprefix("Could not start a bot: ").splitlines()[0]
         return None if finished.ok else f"a trial {finished.ending.detail}"
+
+
+def _charged(elapsed: float, usage: Usage) -> float:
+    """A build shares its core with play, so its waits for a CPU are not counted."""
+    return max(elapsed - usage.waited, min(usage.cpu, elapsed), elapsed / _MOST_STRETCH)

@@ -1,5 +1,6 @@
 """The SQLite file: opening it, migrating it, and putting its errors into words."""
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,7 @@ class Database:
 
     def __init__(self, path: Path, create: bool = False, read_only: bool = False) -> None:
         self.path = path
+        self._may_write = not read_only
         address = path.absolute().as_uri()
         # The last connection that may write folds the journal into the file, but one that may not
         # leaves an empty journal behind it.
@@ -35,10 +37,11 @@ class Database:
                 if create or not locked_out or Path(f"{path}-wal").exists():
                     raise
                 self._connect(f"{address}?mode=ro&immutable=1")
+                self._may_write = False
         try:
+            self._migrate(create)
             if read_only:
                 self.run("PRAGMA query_only = ON")
-            self._migrate(create)
         except BaseException:
             self.close()
             raise
@@ -63,20 +66,19 @@ class Database:
                 f"{self.path} was written by a newer Croupier (data format {version}; this one "
                 f"reads up to {len(_MIGRATIONS)}). Upgrade Croupier. The data is untouched."
             )
-        if version < len(_MIGRATIONS) and self.value("PRAGMA query_only"):
-            raise StoreError(
-                f"{self.path} was written by an older Croupier, and this command only reads. "
-                f"To bring it up to date, run: croupier standings --data {self.path.parent}"
-            )
+        if not (self._may_write and os.access(self.path, os.W_OK)):
+            # Migrations only add tables, so a reader can make do with temporary ones.
+            for statement in _migrations_after(version):
+                self.run(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+            return
         if fresh:
             # Rows of moves, of about 1 kB, would leave much of a smaller page empty.
             self.run("PRAGMA page_size = 8192")
             self.run("PRAGMA journal_mode = WAL")
         if version < len(_MIGRATIONS):
             with self.writing():
-                for migration in _MIGRATIONS[self.value("PRAGMA user_version") :]:
-                    for statement in _statements(migration.read_text(encoding="utf-8")):
-                        self.run(statement)
+                for statement in _migrations_after(self.value("PRAGMA user_version")):
+                    self.run(statement)
                 self.run(f"PRAGMA user_version = {len(_MIGRATIONS)}")
                 self.run(f"PRAGMA application_id = {_APPLICATION_ID}")
 
@@ -160,11 +162,12 @@ _CAUSES = {
 }
 
 
-def _statements(script: str) -> Iterator[str]:
-    """`executescript` would commit, and a migration must be all or nothing."""
+def _migrations_after(version: int) -> Iterator[str]:
+    """A statement at a time: `executescript` would commit, and a migration is all or nothing."""
     statement = ""
-    for line in script.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
+    for migration in _MIGRATIONS[version:]:
+        for line in migration.read_text(encoding="utf-8").splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                yield statement
+                statement = ""

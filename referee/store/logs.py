@@ -17,25 +17,34 @@ class Logs:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add_incidents(self, incidents: Iterable[Incident]) -> None:
-        """A match that is played again after a failure of ours does not repeat its incidents."""
+    def add_incidents(self, incidents: Iterable[Incident]) -> list[Incident]:
+        """Gives those that are new. A match that is played again may repeat its incidents."""
+        added = []
         for incident in incidents:
-            self._db.run(
+            *columns, tables = incident
+            id = self._db.run(
                 """INSERT OR IGNORE INTO incidents
                    (version_id, kind, detail, output, match_id, seat, move, position)
                    VALUES (?, ?, ?, ?, ?, ?, ?, ?)""",
-                *incident,
+                *columns,
             )
+            if not self._db.value("SELECT changes()"):
+                continue
+            added.append(incident)
+            if tables > 1:
+                self._db.run("REPLACE INTO incident_tables VALUES (?, ?)", id, tables)
             self._db.run(
                 """DELETE FROM incidents WHERE version_id = ?1 AND id <= (SELECT id FROM incidents
                    WHERE version_id = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)""",
                 *(incident.version, MOST_INCIDENTS),
             )
+        return added
 
     def incidents(self, version: int) -> list[Incident]:
         """Oldest first."""
         rows = self._db.rows(
-            """SELECT kind, detail, output, match_id, seat, move, position FROM incidents
+            """SELECT kind, detail, output, match_id, seat, move, position, coalesce(tables, 0)
+               FROM incidents LEFT JOIN incident_tables USING (id)
                WHERE version_id = ? ORDER BY id""",
             version,
         )

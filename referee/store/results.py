@@ -1,8 +1,12 @@
-"""Played matches."""
+"""Played matches.
+
+Release 0.1.0 stored scores that are not finite, where a game gave them. They are read as 0.
+"""
 
 import json
 import struct
 from collections.abc import Iterator, Sequence
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -114,10 +118,10 @@ class Results:
             id=id,
             set=set_id,
             lineup=self._lineup.unpack(lineup),
-            scores=self._scores.unpack(scores),
+            scores=tuple(s if isfinite(s) else 0.0 for s in self._scores.unpack(scores)),
             ranks=tuple(ranks),
             decisions=decisions,
-            faults=_faults(faults),
+            faults=read_faults(faults),
             moves=moves,
         )
 
@@ -129,19 +133,21 @@ class Results:
         forfeited = np.zeros(shape, np.bool_)
         for row, text in enumerate(faults):
             if text:
-                forfeited[row, [fault.seat for fault in _faults(text)]] = True
+                forfeited[row, [fault.seat for fault in read_faults(text)]] = True
         return Outcomes(
             ids=np.array(ids, np.int64),
             sets=np.array(sets, np.int64),
             decisions=np.array(decisions, np.int64),
             lineups=np.frombuffer(b"".join(lineups), "<i4").reshape(shape),
-            scores=np.frombuffer(b"".join(scores), "<f8").reshape(shape),
+            scores=np.nan_to_num(
+                np.frombuffer(b"".join(scores), "<f8").reshape(shape), posinf=0, neginf=0
+            ),
             ranks=np.frombuffer(b"".join(ranks), np.uint8).reshape(shape),
             forfeited=forfeited,
         )
 
 
-def _faults(text: str | None) -> tuple[Fault, ...]:
+def read_faults(text: str | None) -> tuple[Fault, ...]:
     return tuple(
         Fault(seat, FaultKind(kind), move, detail)
         for seat, kind, move, detail in json.loads(text or "[]")

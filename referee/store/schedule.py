@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -43,14 +43,21 @@ class Schedule:
         return first_id
 
     def plans(self, stage: int, from_id: int = 0) -> list[Scheduled]:
+        return self._plans("stage_id = ? AND first_id >= ?", stage, from_id)
+
+    def plans_at(self, first_ids: Sequence[int]) -> list[Scheduled]:
+        return self._plans("first_id IN (SELECT value FROM json_each(?))", json.dumps(first_ids))
+
+    def _plans(self, condition: str, *values: object) -> list[Scheduled]:
         rows = self._db.rows(
-            """SELECT first_id, size, per_set, note, played, withdrawn FROM plans
-               WHERE stage_id = ? AND first_id >= ? ORDER BY first_id""",
-            *(stage, from_id),
+            f"""SELECT first_id, size, per_set, note, played, withdrawn,
+                (SELECT count(*) FROM voids WHERE id >= first_id AND id < first_id + size)
+                FROM plans WHERE {condition} ORDER BY first_id""",
+            *values,
         )
         return [
-            Scheduled(first_id, size, per_set, json.loads(note), played, withdrawn)
-            for first_id, size, per_set, note, played, withdrawn in rows
+            Scheduled(first_id, size, per_set, json.loads(note), played, withdrawn - void, void)
+            for first_id, size, per_set, note, played, withdrawn, void in rows
         ]
 
     def pending(self, plan: Scheduled) -> Pending:
@@ -73,11 +80,12 @@ class Schedule:
             cohorts=np.frombuffer(cohorts, "<i4")[rows],
         )
 
-    def withdraw(self, ids: Iterable[int]) -> None:
-        """Those that have been played stay played."""
+    def withdraw(self, ids: Iterable[int]) -> dict[int, int]:
+        """Those that have been played stay played. Gives the stage of each of the others."""
         with self._db.writing():
             withdrawn = self.settle(ids, "withdrawn")
             self._db.run_many("INSERT INTO withdrawals VALUES (?)", [(id,) for id in withdrawn])
+        return withdrawn
 
     def settle(self, ids: Iterable[int], how: Literal["played", "withdrawn"]) -> dict[int, int]:
         """Counts the matches off their plans, and gives the stage of each that was still pending.

@@ -59,8 +59,9 @@ class Seals:
     def incidents(self, version: int, before: int | None, most: int) -> list[Noted]:
         """Newest first."""
         rows = self._db.rows(
-            """SELECT id, horizon, kind, detail, output, match_id, seat, move, position
-               FROM incidents WHERE version_id = ?1 AND (?2 IS NULL OR id < ?2)
+            """SELECT id, horizon, kind, detail, output, match_id, seat, move, position,
+               coalesce(tables, 0) FROM incidents LEFT JOIN incident_tables USING (id)
+               WHERE version_id = ?1 AND (?2 IS NULL OR id < ?2)
                ORDER BY id DESC LIMIT ?3""",
             *(version, before, most),
         )

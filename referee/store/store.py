@@ -13,6 +13,7 @@ from referee.store.results import Results
 from referee.store.roster import Roster
 from referee.store.schedule import Schedule
 from referee.store.stages import Stages
+from referee.store.voids import Voids
 
 DATABASE = "league.sqlite"
 
@@ -39,6 +40,7 @@ class Store:
         self.stages = Stages(database)
         self.schedule = Schedule(database)
         self.results = Results(database, self.schedule, self.settings.seats)
+        self.voids = Voids(database, self.schedule)
         self.logs = Logs(database)
         self.history = History(database)
 
@@ -86,7 +88,7 @@ class Store:
     def begin_afresh(self, settings: Settings, secret: bytes, **facts: Any) -> None:
         """Gives a league that has no results other rules, and drops its schedule."""
         with self.database.writing():
-            for table in ("lineups", "withdrawals", "plans", "tallies"):
+            for table in ("lineups", "voids", "withdrawals", "plans", "tallies"):
                 self.database.run(f"DELETE FROM {table}")
             for name, value in (facts | {"secret": secret.hex()}).items():
                 self.set_fact(name, value)

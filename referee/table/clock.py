@@ -2,9 +2,6 @@
 
 from referee.model.settings import ClockSettings
 
-_LEAST_AFTER_RESTART = 0.02
-"""With less, a new process could not get its first message across, and would never recover."""
-
 
 class Clock:
     """Charged by the wall as answers arrive, and put right now and then from the kernel's accounts.
@@ -37,8 +34,8 @@ class Clock:
         self.left = min(self.left + gain, self._settings.bank)
         self._idle = min(self._idle, self._settings.bank - self.left)
 
-    def audit(self, cpu: float, waited: float) -> None:
-        """Takes the CPU time used, and the time spent waiting for a CPU, since the last audit."""
+    def audit(self, cpu: float, waited: float) -> float:
+        """Takes the CPU time and the waits for a CPU since the last audit, and gives the charge."""
         # The kernel books a wait only as it ends, and our own are known only on average. So waits
         # that one audit finds too many of make up for those that an earlier one missed.
         idle = max(self.owed - waited - cpu, -min(self._idle, waited))
@@ -51,10 +48,4 @@ class Clock:
         )
         self._idle = min(self._idle + idle, self._settings.bank - self.left)
         self._open_period()
-
-    def restart(self) -> None:
-        """For a new process: dying must not fill the bank."""
-        least = max(self._settings.per_move, _LEAST_AFTER_RESTART)
-        self.left = max(self.left, min(least, self._settings.bank))
-        self._idle = 0.0
-        self._open_period()
+        return charge

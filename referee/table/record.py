@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from referee.model.result import Result
+from referee.model.result import Result, Void
 from referee.model.roster import MAIN_STAGE
 from referee.table import transcript
 from referee.table.chance import bot_seed
@@ -12,7 +12,7 @@ RECORD_VERSION = 1
 
 
 def record_of(
-    result: Result,
+    result: Result | Void,
     *,
     game: str,
     rules_version: int,
@@ -24,14 +24,19 @@ def record_of(
     rated: bool = True,
 ) -> dict[str, Any]:
     """`names` and `hashes` are those of the version in each seat."""
+    outcome: dict[str, Any]
+    if isinstance(result, Void):
+        outcome, rated = {"void": result.cause, "traceback": result.trace}, False
+    else:
+        scores = [int(score) if score == int(score) else score for score in result.scores]
+        outcome = {"scores": scores, "ranks": list(result.ranks)}
     return {
         "id": result.id,
         "game": game,
         "options": options,
         "seats": list(names),
         **(transcript.unpack(result.moves) if result.moves else {}),
-        "scores": [int(score) if score == int(score) else score for score in result.scores],
-        "ranks": list(result.ranks),
+        **outcome,
         "faults": [fault._asdict() for fault in result.faults],
         "record_version": RECORD_VERSION,
         "rules_version": rules_version,

@@ -1,25 +1,14 @@
 """A match in progress. A seat's turn goes into a queue, and its answer comes back as a number."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
-from croupier.game import Game, State
 from croupier.games.dealt import DealtState
-from croupier.view import Action
 from referee.model.match import Match
-from referee.model.result import Fault, FaultKind, Result
-from referee.table import transcript
+from referee.model.result import Fault, FaultKind, Result, Void
 from referee.table.chance import KeyedChance, bot_seed
-
-
-class Turn(NamedTuple):
-    """All that a seat is sent when it is asked."""
-
-    shown: bytes
-    """Its events since its last turn, or its observation."""
-    legal: Sequence[int]
-    names: Sequence[str]
-    """The legal actions' names, in a game told in observations."""
+from referee.table.runner import GameError, GameRunner, Step, Turn
 
 
 class Seat:
@@ -34,7 +23,7 @@ class Seat:
 
     def __init__(self, table: "Table", index: int, queue: list["Seat"]) -> None:
         self.table = table
-        self.dealt = table.dealt
+        self.dealt: DealtState | None = None
         self.index = index
         self.queue = queue
         self.number = 0
@@ -48,7 +37,7 @@ class Seat:
 
     @property
     def seed(self) -> int:
-        return bot_seed(self.table.secret, self.table.match.set, self.index)
+        return self.table.seed(self.index)
 
     def forfeit(self, kind: FaultKind, detail: str) -> Fault:
         """Places a waiting seat last. The referee plays this move and its later ones."""
@@ -58,28 +47,35 @@ class Seat:
         self.table.faults.append(fault)
         return fault
 
+    def excuse(self) -> None:
+        """Has the referee move for it from now on, with no fault."""
+        self.forfeited = True
+        self.choice = self.legal[0] if self.legal else None
+
 
 class Table:
-    """Puts each seat that must act in that seat's queue, and itself in `finished` at the end."""
+    """Puts each seat that must act in that seat's queue, and itself in `finished` at the end.
+
+    An error in its game makes the match void. None is raised to the caller.
+    """
 
     __slots__ = (
-        "_chosen", "_finished", "_moves", "dealt", "faults", "game", "match",
-        "ranks", "seats", "secret", "state", "unasked",
+        "_acting", "_chosen", "_finished", "_moves", "_step", "dealt", "error", "faults", "match",
+        "ranks", "runner", "scores", "seats", "secret", "state", "unasked",
     )  # fmt: skip
 
     def __init__(
         self,
-        game: Game,
+        runner: GameRunner,
         secret: bytes,
         match: Match,
         queues: Sequence[list[Seat]],
         finished: list["Table"],
     ) -> None:
-        self.game = game
+        self.runner = runner
         self.secret = secret
         self.match = match
-        self.state = game.start(KeyedChance(secret, match.set))
-        self.dealt = self.state if isinstance(self.state, DealtState) else None
+        self.dealt: DealtState | None = None
         """The state again, if it is a card game's, which keeps its own moves."""
         self.seats = tuple([Seat(self, index, queue) for index, queue in enumerate(queues)])
         for seat in self.seats:
@@ -88,36 +84,97 @@ class Table:
         self.unasked = 0
         """How many of the moves were not decisions."""
         self.faults: list[Fault] = []
+        self.scores: tuple[float, ...] = ()
         self.ranks: tuple[int, ...] = ()
+        """Like `scores`, empty until the match is over."""
+        self.error: GameError | None = None
+        """Why the match is void."""
         self._finished = finished
+        self._acting = 0
         self._chosen: dict[int, int] = {}
         """The acting seats' choices so far."""
-        self.gather()
+        self._step: Step = ()
+        """The moves that the game is making."""
+        self.begin()
 
     @property
     def moves(self) -> Sequence[int]:
         return self.dealt.moves() if self.dealt else self._moves
 
+    def seed(self, index: int) -> int:
+        return bot_seed(self.secret, self.match.set, index)
+
+    def begin(self) -> None:
+        try:
+            self.state = self.runner.start(self._chance())
+            self.dealt = self.runner.unchecked(self.state)
+            for seat in self.seats:
+                seat.dealt = self.dealt
+            self.gather()
+        except GameError as error:
+            self._make_void(error)
+
     def play(self, index: int, action: int) -> None:
         """Takes a waiting seat's legal action, and plays on until a seat must be asked."""
         self._chosen[index] = action
-        if len(self._chosen) == len(self.state.acting):
-            self._apply_chosen()
-            self.gather()
+        if len(self._chosen) == self._acting and not self.error:
+            try:
+                self._apply_chosen()
+                self.gather()
+            except GameError as error:
+                self._make_void(error)
 
     def gather(self) -> None:
         """Calls on any number of acting seats, until one of them has to wait."""
-        while acting := self.state.acting:
+        runner = self.runner
+        while acting := runner.acting(self.state):
+            runner.check_length(len(self._moves))
+            self._acting = len(acting)
             for index in acting:
                 seat = self.seats[index]
-                seat.legal = self.state.legal(index)
+                seat.legal = runner.legal(self.state, index)
                 if not self._call(seat):
                     self._chosen[index] = seat.legal[0]
             if len(self._chosen) < len(acting):
                 return
             self._apply_chosen()
-        self.ranks = rank(self.state.scores(), {fault.seat for fault in self.faults})
+        self.scores = runner.scores(self.state)
+        self.ranks = rank(self.scores, {fault.seat for fault in self.faults})
         self._finished.append(self)
+
+    def earlier_turns(self, index: int) -> list[Turn]:
+        """The turns that a seat has answered, found by playing the match again."""
+        try:
+            return list(self.runner.turns_of(self._chance(), self.moves, index))
+        except GameError as error:
+            self._make_void(error)
+            return []
+
+    def position(self, seat: Seat) -> str:
+        """What a waiting seat sees, in words. Empty if the game cannot say."""
+        with suppress(GameError):
+            earlier = self.runner.turns_of(self._chance(), self.moves, seat.index)
+            return self.runner.describe(self.runner.view(seat.index), [*earlier, seat])
+        return ""
+
+    def so_far(self) -> dict[str, Any]:
+        """The `deals` or `moves` of a record, for a match in progress. Raises GameError."""
+        return self.runner.so_far(self.state, self._chance(), self.moves)
+
+    def close(self, keep_moves: bool = True) -> Result | Void:
+        """For a finished table. Leaves each seat the last that it is shown, and breaks its cycles.
+
+        It is then freed along with its seats, and the collector has nothing to do.
+        """
+        try:
+            outcome = self._void(self.error) if self.error else self._result(keep_moves)
+        except GameError as error:
+            self._make_void(error)
+            outcome = self._void(error)
+        for seat in self.seats:
+            del seat.left
+        self.seats = ()
+        return outcome
 
     def _call(self, seat: Seat) -> bool:
         """Puts an acting seat in its queue, unless the referee can move for it at once."""
@@ -125,58 +182,56 @@ class Table:
             self.unasked += 1
             # If a forced move skipped the queue, the others could tell it from a chosen one
             # by which message brings their next turn.
-            if seat.forfeited or not self.game.forced_is_secret:
+            if seat.forfeited or not self.runner.game.forced_is_secret:
                 return False
             seat.choice = seat.legal[0]
         else:
-            seat.shown, _, seat.names = turn_of(self.game, self.state, seat.index)
+            seat.shown, _, seat.names = self.runner.turn(self.state, seat.index, seat.legal)
         seat.queue.append(seat)
         return True
 
     def _apply_chosen(self) -> None:
-        for index, action in sorted(self._chosen.items()):
-            self.state.apply(index, action)
-            self._moves.append(action)
+        self._step = sorted(self._chosen.items())
         self._chosen.clear()
+        self.runner.apply(self.state, self._step)
+        self._moves += [action for _, action in self._step]
+        self._step = ()
 
-    def earlier_turns(self, index: int) -> list[Turn]:
-        """The turns that a seat has answered, found by playing the match again."""
-        state = self.game.start(KeyedChance(self.secret, self.match.set))
-        return list(turns_of(self.game, state, self.moves, index))
-
-    def position(self, seat: Seat) -> str:
-        """What a waiting seat sees, in words."""
-        view = self.game.view(seat.index, self.game.seats, self.game.options)
-        if self.game.actions:
-            earlier = self.earlier_turns(seat.index)
-            view.unread = b"".join(turn.shown for turn in earlier) + seat.shown
-            view.legal = tuple(self.game.actions[action] for action in seat.legal)
-        else:
-            view.observation = seat.shown
-            view.legal = tuple(map(Action, seat.legal, seat.names))
-        return str(view)
-
-    def clear(self) -> None:
-        """Leaves each seat the last that it is shown, and breaks the table's cycles.
-
-        It is then freed along with its seats, and the collector has nothing to do.
-        """
-        show = self.state.events if self.game.actions else self.state.observation
+    def _make_void(self, error: GameError) -> None:
+        """Its bots are told of a draw in which nobody scored."""
+        if not self.ranks:
+            self._finished.append(self)
+        self.error = self.error or error
+        self.scores, self.ranks = (0.0,) * len(self.seats), (1,) * len(self.seats)
         for seat in self.seats:
-            seat.shown, seat.names = show(seat.index), ()
-            del seat.left
-        self.seats = ()
+            seat.excuse()
 
-    def result(self, keep_moves: bool = True) -> Result:
-        chance, moves = KeyedChance(self.secret, self.match.set), self.moves
+    def _result(self, keep_moves: bool) -> Result:
+        runner, moves = self.runner, self.moves
+        for seat in self.seats:
+            seat.shown, seat.names = runner.shown(self.state, seat.index), ()
         return Result(
             *self.match,
-            scores=tuple(self.state.scores()),
+            scores=self.scores,
             ranks=self.ranks,
             decisions=len(moves) - self.unasked,
-            faults=tuple(sorted(self.faults, key=lambda fault: (fault.move, fault.seat))),
-            moves=transcript.pack(self.game, self.state, chance, moves) if keep_moves else None,
+            faults=self._faults_in_order(),
+            moves=runner.pack(self.state, self._chance(), moves) if keep_moves else None,
         )
+
+    def _void(self, error: GameError) -> Void:
+        moves = None
+        if self._moves or self._step:
+            with suppress(GameError):
+                moves = self.runner.pack(self.state, self._chance(), self._moves, self._step)
+        return Void(*self.match, str(error), error.trace, self._faults_in_order(), moves)
+
+    def _faults_in_order(self) -> tuple[Fault, ...]:
+        return tuple(sorted(self.faults, key=lambda fault: (fault.move, fault.seat)))
+
+    def _chance(self) -> KeyedChance:
+        """As it was at the start of the match."""
+        return KeyedChance(self.secret, self.match.set)
 
 
 def play_choices(seats: Sequence[Seat]) -> None:
@@ -211,29 +266,10 @@ def play_choices(seats: Sequence[Seat]) -> None:
             table = seat.table
             table.unasked += 1
             action = legal[0]
-            if table.game.forced_is_secret and not seat.forfeited:
+            if table.runner.game.forced_is_secret and not seat.forfeited:
                 seat.choice = action
                 seat.queue.append(seat)
                 break
-
-
-def turn_of(game: Game, state: State, seat: int) -> Turn:
-    legal = state.legal(seat)
-    if game.actions:
-        return Turn(state.events(seat), legal, ())
-    return Turn(state.observation(seat), legal, [state.action_name(seat, a) for a in legal])
-
-
-def turns_of(game: Game, state: State, moves: Sequence[int], seat: int) -> Iterator[Turn]:
-    """Plays the moves from a new state, and gives each turn that the seat answered."""
-    played = 0
-    while played < len(moves):
-        acting = state.acting
-        if seat in acting and len(state.legal(seat)) > 1:
-            yield turn_of(game, state, seat)
-        for index in acting:
-            state.apply(index, moves[played])
-            played += 1
 
 
 def rank(scores: Sequence[float], forfeited: set[int]) -> tuple[int, ...]:

@@ -15,8 +15,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from croupier.game import Chance, Game, State
-from croupier.games.dealt import Deal, DealtState
+from croupier.game import Chance
+from croupier.games.dealt import Deal
 from croupier.games.schweller import ACTIONS
 
 _DEALS, _MOVES = b"\1", b"\2"
@@ -42,14 +42,17 @@ class NotedChance:
         return order
 
 
-def pack(game: Game, state: State, chance: Chance, moves: Sequence[int]) -> bytes:
-    """Packs a finished match. `chance` must be as it was at the start."""
-    if isinstance(state, DealtState):
-        layout, body = _DEALS, bytes([game.seats]) + b"".join(map(_pack_deal, state.deals))
-    else:
-        layout, body = _MOVES, json.dumps(_name_moves(game, chance, moves)).encode()
+def pack_deals(seats: int, deals: Sequence[Deal]) -> bytes:
+    return _DEALS + _deflated(bytes([seats]) + b"".join(map(_pack_deal, deals)))
+
+
+def pack_moves(moves: Sequence[tuple[int | None, str]]) -> bytes:
+    return _MOVES + _deflated(json.dumps(moves).encode())
+
+
+def _deflated(body: bytes) -> bytes:
     deflate = zlib.compressobj(4, wbits=_RAW, memLevel=5)
-    return layout + deflate.compress(body) + deflate.flush()
+    return deflate.compress(body) + deflate.flush()
 
 
 def unpack(packed: bytes) -> dict[str, Any]:
@@ -89,15 +92,3 @@ def _pack_deal(deal: Deal) -> bytes:
 
 
 _MODULO = {seats: bytes(n % seats for n in range(256)) for seats in range(1, 14)}
-
-
-def _name_moves(game: Game, chance: Chance, moves: Sequence[int]) -> list[tuple[int | None, str]]:
-    named: list[tuple[int | None, str]] = []
-    state = game.start(NotedChance(chance, named))
-    actions = iter(moves)
-    while state.acting:
-        step = [(seat, next(actions)) for seat in state.acting]
-        named += [(seat, state.action_name(seat, action)) for seat, action in step]
-        for seat, action in step:
-            state.apply(seat, action)
-    return named

@@ -9,11 +9,11 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from croupier.cards import PACK
 from croupier.game import Game, RulesError, State
-from croupier.games.dealt import DealtGame, DealtState
 from croupier.games.registry import find_game, is_path
 from referee.model.errors import CroupierError
 from referee.model.result import FaultKind
 from referee.table.record import RECORD_VERSION
+from referee.table.runner import GameError, Step, runner_for
 from referee.table.table import rank
 
 _CARDS = {card.name: card for card in PACK}
@@ -95,14 +95,18 @@ def game_of(record: Record, rules: type[Game] | None = None) -> Game:
 
 def verify(record: Record, rules: type[Game] | None = None) -> None:
     """Raises WrongRecordError at the first wrong move, score or rank."""
-    replay = Replay(record, game_of(record, rules))
-    for _ in replay:
-        pass
-    _compare("the scores", record.scores, replay.state.scores())
+    try:
+        replay = Replay(record, game_of(record, rules))
+        for _ in replay:
+            pass
+        scores = replay.runner.scores(replay.state)
+    except GameError as error:
+        raise WrongRecordError(str(error)) from error
+    _compare("the scores", record.scores, scores)
     forfeited = {fault.seat for fault in record.faults}
     if not forfeited <= set(range(len(record.seats))):
         raise WrongRecordError("a fault names a seat that the table does not have")
-    _compare("the ranks", record.ranks, rank(replay.state.scores(), forfeited))
+    _compare("the ranks", record.ranks, rank(scores, forfeited))
 
 
 class Replay:
@@ -112,7 +116,8 @@ class Replay:
     """
 
     def __init__(self, record: Record, game: Game) -> None:
-        dealt = isinstance(game, DealtGame)
+        self.runner = runner_for(game)
+        dealt = self.runner.has_deals
         if not (record.deals if dealt else record.moves is not None):
             raise WrongRecordError(f"it has no {'deals' if dealt else 'moves'}")
         self._seats = game.seats
@@ -120,15 +125,13 @@ class Replay:
         self._begun = 0
         self._moves = deque(() if dealt else record.moves or ())
         self._taken = 0
-        self.state: State = game.start(self)
+        self.state: State = self.runner.start(self)
 
-    def __iter__(self) -> Iterator[list[tuple[int, int]]]:
-        state = self.state
-        while state.acting:
-            step = [(seat, self._action(seat)) for seat in state.acting]
+    def __iter__(self) -> Iterator[Step]:
+        while acting := self.runner.acting(self.state):
+            step = [(seat, self._action(seat)) for seat in acting]
             yield step
-            for seat, action in step:
-                state.apply(seat, action)
+            self.runner.apply(self.state, step)
         self._close_deal()
         if self._begun < len(self._deals):
             raise WrongRecordError(f"the match is over after deal {self._begun}, but more follow")
@@ -163,7 +166,8 @@ class Replay:
 
     def _action(self, seat: int) -> int:
         name = self._take(seat)
-        legal = {self.state.action_name(seat, action): action for action in self.state.legal(seat)}
+        actions = self.runner.legal(self.state, seat)
+        legal = dict(zip(self.runner.names(self.state, seat, actions), actions, strict=True))
         if name not in legal:
             raise WrongRecordError(
                 f"{self._where}: seat {seat} cannot play {name!r}; "
@@ -174,8 +178,8 @@ class Replay:
     def _close_deal(self) -> None:
         if self._moves:
             raise WrongRecordError(f"{self._where}: play ends here, but more moves follow")
-        if self._begun and isinstance(self.state, DealtState):
-            recorded, played = self._deals[self._begun - 1], self.state.deals[-1]
+        if self._begun:
+            recorded, played = self._deals[self._begun - 1], self.runner.deals(self.state)[-1]
             _compare(f"deal {self._begun}: the dealer", [recorded.dealer], [played.dealer])
             _compare(f"deal {self._begun}: the scores", recorded.scores, played.scores)
 

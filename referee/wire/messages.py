@@ -3,18 +3,18 @@
 import hmac
 import json
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from croupier import varints
 from croupier.client import PROTOCOL_VERSION
 from croupier.game import Game
-from croupier.games.dealt import DealtGame
 from croupier.v1 import referee_pb2 as pb
 from referee.model.result import FaultKind
 from referee.model.settings import ClockSettings
-from referee.table.table import Seat, Turn
+from referee.table.runner import GameRunner, TurnLike
+from referee.table.table import Seat
 
 LARGEST_FROM_BOT = 2**20
 _ROOM = 2 * 2**20
@@ -49,10 +49,10 @@ def welcome(game: Game, params: Mapping[str, Any], clock: ClockSettings) -> byte
 
 
 def turns(
-    game: Game,
+    runner: GameRunner,
     starts: Sequence[Seat],
     tables: Sequence[int],
-    asked: Sequence[Seat] | Sequence[Turn],
+    asked: Sequence[TurnLike],
     ends: Sequence[Seat],
     time_left: float,
     replay: bool = False,
@@ -64,34 +64,23 @@ def turns(
     for seat in starts:
         message.starts.add(table=seat.number, seat=seat.index, seed=seat.seed)
     message.tables.extend(tables)
-    legal: list[Any] = [turn.legal for turn in asked]
-    # A card game keeps its actions in bytes, which are packed already.
-    message.legal.extend(legal if isinstance(game, DealtGame) else map(varints.pack, legal))
-    shown = [turn.shown for turn in asked]
-    if game.actions:
-        message.events.extend(shown)
-    else:
-        message.observations.extend(shown)
-        for turn in asked:
-            message.names.add(names=turn.names)
+    runner.write_turns(message, asked)
     for seat in ends:
-        table = seat.table
-        end = message.ends.add(table=seat.number, scores=table.state.scores(), ranks=table.ranks)
-        if game.actions:
-            end.events = seat.shown
-        else:
-            end.observation = seat.shown
+        end = message.ends.add(table=seat.number, scores=seat.table.scores, ranks=seat.table.ranks)
+        runner.write_end(end, seat.shown)
     return response.SerializeToString()
 
 
-def fitting(asked: Sequence[Seat | Turn]) -> int:
-    """How many of these turns and ends, with what they show and name, go in one message."""
+def fitting(runner: GameRunner, asked: Sequence[TurnLike], ends: Sequence[Seat] = ()) -> int:
+    """How many of these turns, and then of these ends, go in one message."""
     size = 0
-    for count, turn in enumerate(asked):
-        size += len(turn.shown) + sum(len(name) + 8 for name in turn.names)
+    for count, more in chain(
+        enumerate(runner.sizes(asked)), enumerate([len(seat.shown) for seat in ends], len(asked))
+    ):
+        size += more
         if count and size > _ROOM:
             return count
-    return len(asked)
+    return len(asked) + len(ends)
 
 
 def read_hello(data: bytes, token: str) -> None:

@@ -1,75 +1,120 @@
-"""The warm processes of one worker."""
+"""The bot processes of one worker."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from time import monotonic
+from typing import NamedTuple
 
 from referee.model.match import Match
-from referee.worker.player import Player
+from referee.model.program import Program
+from referee.worker.config import WorkerConfig
+from referee.worker.driver import BotDriver, WorkerContext
+from referee.worker.pacing import TableLimit
 
 MOST_PROCESSES = 200
+_STARTS_AT_ONCE = 16
 _LONGEST_IDLE = 120.0
 
-Key = tuple[int, int, int]
-"""A version, a lane, and which of that version's seats in the line-up.
+NO_PROCESS = -1
+"""In a line-up, a seat that the worker's caller plays."""
 
-Different lanes and different seats of one line-up never share a process, so none is dealt the same
-cards twice, or two hands of one deal.
-"""
+
+class Key(NamedTuple):
+    """Different lanes, and different seats of one line-up, never share a process.
+
+    So none is dealt the same cards twice, or two hands of one deal.
+    """
+
+    version: int
+    lane: int
+    copy: int
+    """Which of that version's seats in the line-up."""
+    spare: bool = False
+    """A bot that accepts few tables plays slow bots in a second process, or they would fill it."""
 
 
 def keys_of(match: Match) -> list[Key]:
     lineup, lane = match.lineup, match.lane
-    return [(version, lane, lineup[:seat].count(version)) for seat, version in enumerate(lineup)]
+    return [Key(v, lane, lineup[:at].count(v)) for at, v in enumerate(lineup) if v != NO_PROCESS]
 
 
-class Pool:
-    """Holds processes while they fit in `memory`, and lets the longest idle go first."""
+class ProcessPool:
+    """Holds processes while they fit in memory, and lets the longest idle go first."""
 
-    def __init__(self, memory: int, make_player: Callable[[int], Player]) -> None:
-        self._memory = memory
-        self._make_player = make_player
-        self._players: dict[Key, Player] = {}
+    def __init__(self, config: WorkerConfig, context: WorkerContext) -> None:
+        self.programs: dict[int, Program] = {}
+        self.drivers: dict[Key, BotDriver] = {}
+        self._config = config
+        self._context = context
+        self._limits: dict[Key, TableLimit] = {}
+        self._sizes: dict[int, int] = {}
+        """The memory of each version that has been up."""
+        self._slow: set[int] = set()
+        self._narrow: set[int] = set()
+        """Quick versions that have a limit of their own."""
 
-    def __iter__(self) -> Iterator[Player]:
-        return iter(list(self._players.values()))
+    def __iter__(self) -> Iterator[BotDriver]:
+        return iter(list(self.drivers.values()))
 
-    def __len__(self) -> int:
-        """The number of live processes."""
-        return sum(player.connection is not None for player in self._players.values())
-
-    def players_for(self, match: Match) -> list[Player] | None:
-        """A player for each seat, not all started, or None while the match must wait for room."""
+    def drivers_for(self, match: Match) -> list[BotDriver] | None:
+        """One for each bot's seat, not all started, or None while the match must wait for room."""
         keys = keys_of(match)
-        if not all(map(self._players.__contains__, keys)):
+        if self._narrow and not self._slow.isdisjoint(match.lineup):
+            keys = [key._replace(spare=key.version in self._narrow) for key in keys]
+        if not all(map(self.drivers.__contains__, keys)):
             if not self._make_room(keep=keys):
                 return None
             for key in keys:
-                if key not in self._players:
-                    self._players[key] = self._make_player(key[0])
-        players = [self._players[key] for key in keys]
-        if any(p.max_tables is not None and p.tables >= p.max_tables for p in players):
-            return None
-        return players
+                if key not in self.drivers:
+                    self.drivers[key] = self._make_driver(key)
+        return [self.drivers[key] for key in keys]
 
-    def look_in(self) -> None:
-        for key, player in list(self._players.items()):
-            player.look_in()
-            if not player.tables and monotonic() - player.used_at > _LONGEST_IDLE:
-                self._players.pop(key).stop()
+    def review(self) -> None:
+        """Stops what has long been idle, and notes what has been learnt of each version."""
+        for key, driver in list(self.drivers.items()):
+            if driver.is_live and not driver.session.is_starting:
+                self._sizes[key.version] = driver.usage.memory
+            if _is_idle(driver) and monotonic() - driver.used_at > _LONGEST_IDLE:
+                self.drivers.pop(key).close()
+        limits = [(driver.version, driver.session.limit) for driver in self]
+        self._slow = {version for version, limit in limits if limit.is_slow}
+        self._narrow = {version for version, limit in limits if limit.declared} - self._slow
+
+    def stop(self, versions: Collection[int]) -> None:
+        for driver in self:
+            if driver.version in versions:
+                driver.close()
 
     def close(self) -> None:
-        while self._players:
-            self._players.popitem()[1].stop()
+        while self.drivers:
+            self.drivers.popitem()[1].close()
+
+    def _make_driver(self, key: Key) -> BotDriver:
+        program, config = self.programs[key.version], self._config
+        if key not in self._limits:
+            self._limits[key] = TableLimit(config.settings, program.tables, config.first_tables)
+        driver = BotDriver(self._context, key.version, program, self._limits[key])
+        driver.start()
+        return driver
 
     def _make_room(self, keep: list[Key]) -> bool:
         """One match may always be played, whatever it needs."""
-        while self._is_full():
-            idle = [key for key, p in self._players.items() if not p.tables and key not in keep]
+        starting = [driver for driver in self if driver.session.is_starting]
+        if len(starting) >= _STARTS_AT_ONCE:
+            return False
+        while self._held() >= self._config.memory or len(self.drivers) >= MOST_PROCESSES:
+            idle = [key for key, d in self.drivers.items() if _is_idle(d) and key not in keep]
             if not idle:
-                return not any(player.tables for player in self._players.values())
-            self._players.pop(min(idle, key=lambda key: self._players[key].used_at)).stop()
-        return True
+                return all(map(_is_idle, self))
+            self.drivers.pop(min(idle, key=lambda key: self.drivers[key].used_at)).close()
+        unknown = self._config.settings.limits.memory // 4
+        to_come = sum(
+            max(self._sizes.get(d.version, unknown) - d.usage.memory, 0) for d in starting
+        )
+        return self._held() + to_come < self._config.memory
 
-    def _is_full(self) -> bool:
-        held = sum(p.connection.usage.memory for p in self._players.values() if p.connection)
-        return held >= self._memory or len(self._players) >= MOST_PROCESSES
+    def _held(self) -> int:
+        return sum(driver.usage.memory for driver in self.drivers.values())
+
+
+def _is_idle(driver: BotDriver) -> bool:
+    return not (driver.session.tables or driver.reserved)

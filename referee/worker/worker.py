@@ -1,125 +1,121 @@
-"""Plays the matches that it is given, a slice of time at a time."""
+"""The worker loop. It plays the matches that it is given, and blocks on no bot."""
 
 import resource
-from collections import deque
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from contextlib import nullcontext, suppress
+from itertools import islice
 from time import monotonic
 
-from croupier.game import Game
-from croupier.games.plugins import Source, load
-from croupier.games.registry import find_game
-from referee.bots.build import BuildError, Builds, default_cache
-from referee.bots.plugin import Plugin, plugin_for
+from croupier.cache import default_cache
+from referee.bots.build import Builds, Fetch
 from referee.model.match import Match
-from referee.model.program import Program
-from referee.model.report import Incident, Order, Report
-from referee.model.result import FaultKind
-from referee.model.settings import Settings
+from referee.model.report import Report, WorkRequest
+from referee.model.result import Void
 from referee.sandbox.sandbox import Sandbox
 from referee.table.chance import lot
-from referee.table.pace import FIRST_TABLES, Window
-from referee.table.table import Table
-from referee.wire import messages
-from referee.wire.line import Line
-from referee.worker.connection import BotProcess, DeathError, OwnDelay, reaching
-from referee.worker.player import Player
-from referee.worker.pool import Pool
-from referee.worker.room import Room
+from referee.table.runner import GameRunner, runner_for
+from referee.table.table import Seat, Table, play_choices
+from referee.worker.config import WorkerConfig
+from referee.worker.connection import Launcher
+from referee.worker.demand import Demand
+from referee.worker.driver import BotDriver, WorkerContext
+from referee.worker.inbox import LONGEST_WAIT
+from referee.worker.pool import NO_PROCESS, ProcessPool
+from referee.worker.session import Phase
+from referee.worker.waiting import WaitingMatches
+from referee.worker.watchdog import watchdog
 
-_LOOK_IN_EVERY = 1.0
-_MOST_PASSED_OVER = 32
-"""How far to look past matches that must wait, for one that can begin."""
+_CHECK_IDLE_EVERY = 1.0
+_SEARCHING_AT_ONCE = 4
+"""More would finish no sooner on one core, and each would wait longer for it."""
 
-
-@dataclass(frozen=True)
-class Brief:
-    """All that a worker needs to know of a league."""
-
-    settings: Settings
-    secret: bytes
-    hidden: tuple[Path, ...] = ()
-    """What bots must not see, even beneath something that they may."""
-    memory: int = 2 * 2**30
-    """For all its bot processes together."""
-    first_tables: int = FIRST_TABLES
-    plugin: Plugin | None = field(default=None, repr=False)
-    """The game's files, if it is not ours. They are read where the brief is made."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "plugin", self.plugin or plugin_for(self.settings.game))
-
-    def unpack_game(self) -> tuple[Game, Source | None]:
-        """The game, and where on this machine a plug-in now lies."""
-        source = self.plugin.unpack(default_cache()) if self.plugin else None
-        rules = load(source) if source else find_game(self.settings.game)
-        return rules(self.settings.seats, self.settings.options), source
+TableMaker = Callable[[GameRunner, bytes, Match, Sequence[list[Seat]], list[Table]], Table]
 
 
 class Worker:
-    """One bot thinks at a time. A sweep gives each process, in turn, all that waits for it."""
+    """A sweep opens the tables that have room, and then gives each process all that waits for it.
 
-    def __init__(self, brief: Brief) -> None:
-        settings = self._settings = brief.settings
-        self._secret = brief.secret
-        self.game, plugin = brief.unpack_game()
-        self.sandbox = Sandbox.choose(settings.sandbox, brief.hidden)
-        self.builds = Builds(default_cache(), self.sandbox, settings, plugin)
-        self._room = Room(self.game, settings.clock, OwnDelay(), Report())
-        self._pool = Pool(brief.memory, self._make_player)
-        self._window = Window(settings.tables, settings.clock.bank / 16, brief.first_tables)
-        self._programs: dict[int, Program] = {}
+    It waits for a quick bot's answer, so that turns gather into large messages. Slow bots, starts
+    and restarts go on beside it.
+    """
+
+    def __init__(
+        self,
+        config: WorkerConfig,
+        fetch: Fetch = lambda code, folder: None,
+        make_table: TableMaker = Table,
+    ) -> None:
+        settings = self._settings = config.settings
+        self.game = config.load_game()
+        self.sandbox = Sandbox.choose(settings.sandbox, config.hidden)
+        self.builds = Builds(default_cache(), self.sandbox, settings, config.plugin)
+        self.tables: dict[Table, list[BotDriver | None]] = {}
+        """The open ones."""
+        self.caller_queue: list[Seat] = []
+        """Seats with NO_PROCESS that wait. Set one's `choice`, and it is played."""
+        self._secret = config.secret
+        self._make_table = make_table
+        self._runner = runner_for(self.game, settings.game_limits)
+        launcher = Launcher(settings, self.sandbox, self.builds, fetch)
+        self._context = WorkerContext(settings, self._runner, launcher)
+        self._pool = ProcessPool(config, self._context)
+        self._waiting = WaitingMatches(self._pool)
+        self._demand = Demand(settings, self._pool, self._waiting)
         self._barred: set[int] = set()
         """Versions that are benched or would not start."""
-        self._backlog: deque[Match] = deque()
-        self._open: dict[Table, list[Player]] = {}
         self._abandoned: set[Table] = set()
         self._finished: list[Table] = []
         self._steps = self._sweeps()
-        self._looked_in = monotonic()
+        self._checked_at = 0.0
+        self._idle_checked_at = monotonic()
         _allow_many_files()
 
-    def play(self, order: Order, seconds: float) -> Report:
-        """Takes the order and plays for about so long, or until there is nothing left to play."""
-        self._take(order)
+    def play(self, request: WorkRequest, seconds: float) -> Report:
+        """Takes the request and plays for about so long, or until there is nothing left to play."""
+        runner, context = self._runner, self._context
         deadline = monotonic() + seconds
-        while next(self._steps) and (order.closing or monotonic() < deadline):
-            pass
-        if order.closing:
-            self.close()
-        if not self._open or monotonic() - self._looked_in > _LOOK_IN_EVERY:
-            self._pool.look_in()
-            self._looked_in = monotonic()
-        report, self._room.report = self._room.report, Report()
-        report.capacity = 2 * (self._window.tables + len(report.results))
-        report.tables, report.waiting = len(self._open), len(self._backlog)
-        report.processes = len(self._pool)
-        for player in self._pool:
-            report.seated[player.version] = report.seated.get(player.version, 0) + player.tables
-        return report
+        watched = watchdog(lambda: runner.calls, runner.limits.time)
+        with nullcontext() if runner.has_deals else watched:
+            self._take(request)
+            while (busy := next(self._steps)) and (request.closing or monotonic() < deadline):
+                context.inbox.tick()
+            if not self.tables or monotonic() - self._idle_checked_at > _CHECK_IDLE_EVERY:
+                self._check_idle()
+            if request.closing:
+                self.close()
+        context.report.busy = busy
+        return self._report()
+
+    def excuse_idle_time(self) -> None:
+        """For a caller that has kept the bots waiting: what they used meanwhile is not charged."""
+        for driver in self._pool:
+            driver.excuse_idle_time()
 
     def close(self) -> None:
         self._pool.close()
 
-    def spawn(self, version: int, line: Line, env: Mapping[str, str]) -> BotProcess:
-        """Starts a process of the version, building it first if need be."""
-        launch = self.builds.prepare(self._programs[version])
-        return self.sandbox.start(reaching(launch, line, env), self._settings.limits)
+    def _take(self, request: WorkRequest) -> None:
+        self._pool.programs |= request.programs
+        self._barred -= request.programs.keys()
+        if request.recall:
+            self._context.report.returned += self._waiting.remove(lambda match: True)
+        for match in request.matches:
+            if self._barred.isdisjoint(match.lineup):
+                self._waiting.add([match])
+            else:
+                self._context.report.returned.append(match)
+        if request.benched:
+            self._pool.stop(request.benched)
+            self._bar(request.benched)
+            for table in self.tables:
+                self._abandon(table, request.benched)
 
-    def _take(self, order: Order) -> None:
-        self._programs |= order.programs
-        self._barred -= order.programs.keys()
-        if order.recall:
-            self._room.report.returned += self._backlog
-            self._backlog.clear()
-        self._backlog += order.matches
-        if order.benched:
-            self._barred |= order.benched
-            for table in self._open:
-                self._abandon(table, order.benched)
+    def _bar(self, versions: Collection[int]) -> None:
+        self._barred.update(versions)
+        barred = self._barred
+        self._context.report.returned += self._waiting.remove(
+            lambda match: not barred.isdisjoint(match.lineup)
+        )
 
     def _abandon(self, table: Table, benched: frozenset[int]) -> None:
         """Lets the other bots finish against plain moves, for a result that will not be kept."""
@@ -128,73 +124,134 @@ class Worker:
         at_fault = {lineup[fault.seat] for fault in table.faults}
         for seat in table.seats:
             if lineup[seat.index] in benched and not seat.forfeited:
-                seat.forfeited = True
-                seat.choice = seat.legal[0] if seat.legal else None
+                seat.excuse()
                 if lineup[seat.index] not in at_fault:
                     self._abandoned.add(table)
 
     def _sweeps(self) -> Iterator[bool]:
         """Does a little work at each step, and says whether there is more."""
-        room = self._room
         while True:
-            yield from self._open_tables()
-            tables, thinking, deaths = len(self._open), room.thinking, room.deaths
-            served = 0
-            for player in self._pool:
-                if player.queue or player.ends:
-                    player.serve()
-                    self._close_tables()
-                    served += 1
-                    yield True
-            self._close_tables()
-            if room.deaths > deaths:
-                self._window.note_death()
-            if served and tables:
-                self._window.note_sweep(tables, served, room.thinking - thinking)
-            if not served:
-                yield bool(self._backlog)
+            self._listen(0)
+            moved = yield from self._open_tables()
+            searching = []
+            for driver in self._pool:
+                session = driver.session
+                if session.can_advance and session.is_computing and not session.patience:
+                    searching.append(driver)
+                elif session.can_advance:
+                    moved |= yield from self._serve(driver)
+            moved |= yield from self._serve_searching(searching, others_moved=moved)
+            if chosen := [seat for seat in self.caller_queue if seat.choice is not None]:
+                self.caller_queue[:] = [seat for seat in self.caller_queue if seat.choice is None]
+                yield from self._play(chosen)
+            elif not moved:
+                phases = {driver.session.phase for driver in self._pool}
+                if busy := not phases <= {Phase.IDLE, Phase.DOWN}:
+                    self._listen(LONGEST_WAIT)
+                yield busy
 
-    def _open_tables(self) -> Iterator[bool]:
-        passed_over = 0
-        while (
-            passed_over < min(len(self._backlog), _MOST_PASSED_OVER)
-            and len(self._open) < self._window.tables
-        ):
-            match = self._backlog[passed_over]
-            if not self._barred.isdisjoint(match.lineup):
-                del self._backlog[passed_over]
-                self._room.report.returned.append(match)
-            elif (players := self._pool.players_for(match)) is None:
-                passed_over += 1
-            elif cold := [player for player in players if player.connection is None]:
-                self._start(cold[0])
-                # Starting is slow, so let the slice end; an order may change the backlog meanwhile.
+    def _serve(self, driver: BotDriver) -> Generator[bool, None, bool]:
+        """Goes on with a process until its batch is played, or it is not worth waiting for."""
+        session, inbox, moved = driver.session, self._context.inbox, False
+        while (played := driver.advance()) is not None:
+            moved = True
+            if played:
+                yield from self._play(played)
+                break
+            patient_until = inbox.now() + session.patience
+            while session.phase is Phase.ASKED and (left := patient_until - inbox.now()) > 0:
+                self._listen(left)
                 yield True
-                passed_over = 0
-            else:
-                del self._backlog[passed_over]
-                self._begin(match, players)
+        self._close_tables()
+        return moved
 
-    def _begin(self, match: Match, players: list[Player]) -> None:
-        queues = [player.queue for player in players]
-        self._open[Table(self.game, self._secret, match, queues, self._finished)] = players
-        for player in players:
-            player.tables += 1
+    def _serve_searching(
+        self, drivers: list[BotDriver], others_moved: bool
+    ) -> Generator[bool, None, bool]:
+        """One that has had more than its share goes on only when nobody else wants the core."""
+        share, moved = self._context.share, False
+        if not drivers:
+            return False
+        out = [d for d in self._pool if d.session.phase is Phase.ASKED and d.session.is_computing]
+        wanted = others_moved or not all(share.is_over(driver.version) for driver in out)
+        for driver in sorted(drivers, key=lambda driver: share.ahead(driver.version)):
+            if len(out) >= _SEARCHING_AT_ONCE or (wanted and share.is_over(driver.version)):
+                break
+            moved |= yield from self._serve(driver)
+            wanted |= moved and not share.is_over(driver.version)
+            out += [driver] if driver.session.phase is Phase.ASKED else []
+        return moved
+
+    def _listen(self, seconds: float) -> None:
+        """Takes the bots' news, and runs the clocks of those that have none."""
+        context = self._context
+        context.inbox.handle(seconds)
+        if (now := context.inbox.now()) - self._checked_at >= LONGEST_WAIT:
+            self._checked_at = now
+            for driver in self._pool:
+                driver.check()
+            context.share.note_time(now, len({d.version for d in self._pool if d.session.tables}))
+        if context.refused:
+            self._bar(context.refused)
+            context.refused.clear()
+
+    def _check_idle(self) -> None:
+        self._idle_checked_at = monotonic()
+        self._listen(0)
+        for driver in self._pool:
+            driver.check(idle_too=True)
+
+    def _open_tables(self) -> Generator[bool, None, bool]:
+        opened = False
+        while True:
+            before, most = len(self.tables), self._settings.tables
+            for _, match, drivers in islice(
+                self._waiting.take(), min(most - before, self._at_once)
+            ):
+                self._begin(match, drivers)
+            if len(self.tables) == before:
+                return opened
+            opened = True
+            self._close_tables()
+            yield True
+
+    @property
+    def _at_once(self) -> int:
+        """How many tables one step may open or play. A plug-in's code may be slow."""
+        return self._settings.tables if self._runner.has_deals else 1
+
+    def _begin(self, match: Match, bots: list[BotDriver]) -> None:
+        each = iter(bots)
+        drivers = [None if version == NO_PROCESS else next(each) for version in match.lineup]
+        queues = [driver.session.queue if driver else self.caller_queue for driver in drivers]
+        table = self._make_table(self._runner, self._secret, match, queues, self._finished)
+        self.tables[table] = drivers
+        for seat, driver in zip(table.seats, drivers, strict=True):
+            if driver:
+                driver.session.seated(seat)
+
+    def _play(self, seats: list[Seat]) -> Iterator[bool]:
+        for at in range(0, len(seats), self._at_once):
+            play_choices(seats[at : at + self._at_once])
+            self._close_tables()
+            yield True
 
     def _close_tables(self) -> None:
-        report = self._room.report
-        for table in self._finished:
-            for seat, player in zip(table.seats, self._open.pop(table), strict=True):
-                player.ends.append(seat)
+        while self._finished:
+            table, report = self._finished.pop(0), self._context.report
+            seats, outcome = table.seats, table.close(self._keeps_moves(table))
+            for seat, driver in zip(seats, self.tables.pop(table), strict=True):
+                if driver:
+                    driver.session.ended(seat)
+                    if not seat.forfeited:
+                        driver.session.limit.note_finish()
             if table in self._abandoned:
                 self._abandoned.remove(table)
                 report.abandoned.append(table.match)
+            elif isinstance(outcome, Void):
+                report.voids.append(outcome)
             else:
-                report.results.append(table.result(self._keeps_moves(table)))
-            if not table.faults:
-                self._window.note_finish()
-            table.clear()
-        self._finished.clear()
+                report.results.append(outcome)
 
     def _keeps_moves(self, table: Table) -> bool:
         keep = self._settings.keep_moves
@@ -202,20 +259,20 @@ class Worker:
             return True
         return keep != "faults" and lot(self._secret, table.match.set) < keep
 
-    def _make_player(self, version: int) -> Player:
-        program = self._programs[version]
-        welcome = messages.welcome(self.game, program.params, self._settings.clock)
-        return Player(self._room, version, partial(self.spawn, version), welcome, program.tables)
-
-    def _start(self, player: Player) -> None:
-        try:
-            player.start()
-        except (BuildError, DeathError) as error:
-            self._refuse(player.version, error.detail, error.output)
-
-    def _refuse(self, version: int, detail: str, output: str) -> None:
-        self._barred.add(version)
-        self._room.report.refusals.append(Incident(version, FaultKind.STARTUP, detail, output))
+    def _report(self) -> Report:
+        self._pool.review()
+        report = self._context.report
+        for driver in self._pool:
+            driver.collect()
+            report.processes += driver.is_live and not driver.session.is_starting
+            report.seated[driver.version] = (
+                report.seated.get(driver.version, 0) + driver.session.tables
+            )
+        report.tables = len(self.tables)
+        self._demand.state(report)
+        report.waiting = len(self._waiting)
+        self._context.report = Report()
+        return report
 
 
 def _allow_many_files() -> None:

@@ -23,7 +23,7 @@ from referee.formats.registry import FORMATS
 from referee.league.comparison import Comparison
 from referee.league.file import league_of
 from referee.league.listing import Listing
-from referee.league.opening import brief_for, open_league
+from referee.league.opening import open_league, worker_config
 from referee.league.trials.verdict import Verdict
 from referee.model.manifest import Manifest
 from referee.model.result import FaultKind
@@ -149,7 +149,7 @@ def _outputs(data, scratch):
 def _comparison(folder):
     league = league_of(["sample:lowest", "sample:random"], game="commit")
     with open_league(league, folder) as store:
-        crew = CrewWithoutRay(brief_for(store, league), store.shelf, workers=0)
+        crew = CrewWithoutRay(worker_config(store, league), store.shelf, workers=0)
         return Comparison(store, Hypotheses()).run(crew, should_stop=lambda: True)
 
 

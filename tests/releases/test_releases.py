@@ -9,6 +9,9 @@ from pathlib import Path
 import pytest
 
 from referee.league.file import read_league
+from referee.league.reports.records import Records
+from referee.league.reports.standings import find_stage, standings
+from referee.league.stage import StageState
 from referee.store.database import Database
 from referee.store.store import DATABASE, Store
 from tests.friendly import play_matches
@@ -80,6 +83,18 @@ def test_its_schema_migrates_to_that_of_a_new_league(release):
             return database.rows("SELECT name, sql FROM sqlite_schema ORDER BY name")
 
     assert schema(release / "schweller/data" / DATABASE) == schema(release / "new.sqlite")
+
+
+@each_league
+def test_a_reader_that_may_not_write_sees_all_of_its_data_and_changes_none(release, league):
+    folder = release / league / "data"
+    before, outputs = (folder / DATABASE).read_bytes(), kept(release / league / "outputs.json")
+    with Store.open(folder, read_only=True) as store:
+        report = standings(store, StageState(store, find_stage(store, None)))
+        assert len(list(Records(store))) == len(outputs["export"])
+    (old,) = outputs["standings --json"]
+    assert as_of(old, json.loads(json.dumps(report))) == old
+    assert (folder / DATABASE).read_bytes() == before
 
 
 def test_its_league_resumes_with_the_same_versions(release):

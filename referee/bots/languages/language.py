@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from referee.bots.errors import MissingRuntimeError
+from referee.bots.errors import MachineError
 from referee.bots.files import Files
 
 BUILT = ".built"
@@ -31,6 +31,9 @@ class Runtime(NamedTuple):
     bin: Path
     readable: tuple[Path, ...] = ()
 
+    def exists(self) -> bool:
+        return all(path.exists() for path in (self.bin, *self.readable))
+
 
 @dataclass(frozen=True)
 class Language:
@@ -42,7 +45,7 @@ class Language:
     recipe: Callable[[Files, str], Recipe]
     """From the bot's files and the one that it starts at."""
     runtime: Callable[[], Runtime] | None
-    """Raises MissingRuntimeError. None for Python, which every bot is given."""
+    """Raises MachineError. None for Python, which every bot is given."""
 
     def sources(self, files: Files) -> list[str]:
         return [
@@ -74,7 +77,7 @@ def home() -> Path:
 def find_program(name: str, install: str, *also: Path) -> Path:
     found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, also)))
     if not found:
-        raise MissingRuntimeError(f"{name} is not installed on this machine", f"Install {install}.")
+        raise MachineError(f"{name} is not installed on this machine", f"Install {install}.")
     return Path(found)
 
 
@@ -93,7 +96,7 @@ def ask_for_path(program: Path, *args: str) -> Path:
         if asked.returncode == 0:
             return Path(asked.stdout.strip()).resolve()
         problem = asked.stderr
-    raise MissingRuntimeError(f"{program.name} does not work on this machine", problem)
+    raise MachineError(f"{program.name} does not work on this machine", problem)
 
 
 def installation(prefix: Path) -> tuple[Path, ...]:

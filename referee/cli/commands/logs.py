@@ -70,7 +70,9 @@ def _tell_faults(faults: list["Explanation"], everything: bool) -> list[str]:
     kinds = Counter(fault.kind for fault in faults)
     heading = f"Faults kept: {', '.join(f'{n} {kind}' for kind, n in kinds.most_common())}."
     # The latest of each sort, so that one common fault does not hide a rare one.
-    sorts = {(fault.kind, (fault.hint or "").partition(":")[0]): fault for fault in faults}
+    sorts = {
+        (fault.kind, (fault.hint or "").split("\n")[0].partition(":")[0]): fault for fault in faults
+    }
     shown = faults if everything else list(sorts.values())
     if len(shown) < len(faults):
         heading += " Here is the latest of each sort; --all shows every one."

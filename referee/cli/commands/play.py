@@ -37,6 +37,7 @@ def play(
     from referee.cli.terminal import say, show_log
     from referee.league.trials.friendly import Friendly
     from referee.model.program import Entry, Program
+    from referee.worker.local import start_failure
 
     flags = {"seats": seats, "options": options.game_options(option), "sandbox": sandbox}
     placeholder = ["sample:random"] if wait else []
@@ -44,17 +45,18 @@ def play(
     friendly = Friendly(league)
     if wait:
         show_log()
-        friendly.entries[0], friendly.worker.guest = Entry("yours", Program(code="")), 0
+        friendly.entries[0] = Entry("yours", Program(code=""))
     if warning := friendly.worker.sandbox.warning:
         say(warning, "yellow")
     names = [entry.name for entry in friendly.entries]
     reports, commentary = [], Commentary(names)
-    friendly.worker.stepwise = not as_json
-    for report in friendly.play([range(len(names))]):
+    for report in friendly.play([range(len(names))], report_every=0.1 if as_json else 0):
         reports.append(report)
-        for refusal in report.refusals:
-            raise CroupierError(tell_incident(names[refusal.version], refusal, league.settings))
-        if not as_json and (table := friendly.worker.table):
+        if failure := start_failure(report):
+            raise CroupierError(tell_incident(names[failure.version], failure, league.settings))
+        for void in report.voids:
+            raise CroupierError(f"{void.trace}The match is void: {void.cause}.")
+        for table in () if as_json else friendly.worker.tables:
             commentary.follow(table)
 
     (record,) = [friendly.record(result) for report in reports for result in report.results]

@@ -32,7 +32,7 @@ def serve(
     from referee.cli.terminal import say, show_log
     from referee.cluster.connection import open_crew
     from referee.league.coordinator import Coordinator
-    from referee.league.opening import brief_for, open_league, with_seats_played
+    from referee.league.opening import open_league, with_seats_played, worker_config
     from referee.metrics.metrics import Metrics
     from referee.server.app import create_app
     from referee.server.hosting import hosted, read_hosted_league
@@ -52,14 +52,14 @@ def serve(
     ):
         # A demo may be discarded, and entrants' work may not.
         store.set_fact("demo", False)
-        brief = brief_for(store, league)
+        config = worker_config(store, league)
         with (
-            hosted(store, metrics, brief.hidden) as site,
+            hosted(store, metrics, config.hidden) as site,
             serving(create_app(site), listener) as address,
             announced(folder, address),
         ):
             _welcome(store, address, listener.getsockname()[0], named=data is not None)
-            with open_crew(brief, store.shelf, workers, ray) as crew:
+            with open_crew(config, store.shelf, workers, ray) as crew:
                 interrupted.at_once = False
                 Coordinator(store, crew, metrics).run(interrupted, linger=True)
     say("Stopped. Everything is kept: run the same command to go on.")

@@ -12,7 +12,7 @@ from referee.cli.terminal import say, show_log
 from referee.cluster.connection import open_crew
 from referee.league.comparison import Comparison
 from referee.league.file import League
-from referee.league.opening import brief_for, open_league
+from referee.league.opening import open_league, worker_config
 from referee.model.errors import CroupierError
 from referee.model.pulse import Pulse
 from referee.model.roster import Status
@@ -28,8 +28,8 @@ def run_comparison(league: League, hypotheses: Hypotheses, venue: Venue) -> dict
         interruptions() as interrupted,
     ):
         comparison = Comparison(store, hypotheses)
-        brief = brief_for(store, league)
-        with status_bar() as show, open_crew(brief, store.shelf, venue.workers, venue.ray) as crew:
+        config = worker_config(store, league)
+        with status_bar() as show, open_crew(config, store.shelf, venue.workers, venue.ray) as crew:
             report = comparison.run(
                 crew, interrupted, lambda *seen: show(*_words(hypotheses, *seen))
             )
@@ -64,6 +64,8 @@ def tell_comparison(report: Mapping[str, Any]) -> Iterator[str]:
             f"Gain: {report['elo']:+.0f} Elo (95%: {report['low']:+.0f} to {report['high']:+.0f}), "
             f"from {report['matches']:,} matches of {report['game']} at {report['seats']} seats."
         )
+    if report["void"]:
+        yield f"The game could not finish {report['void']:,} more, whose sets were left out."
     for name, reason in report["out"].items():
         yield f"{name} was benched: {reason}."
     for name, count in report["faults"].items():

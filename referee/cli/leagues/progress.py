@@ -25,6 +25,10 @@ def describe(pulse: Pulse, rate: Rate) -> str:
             words.append(f"{show_duration(max(1, rate.seconds_left))} left")
     if pulse.faults:
         words.append(f"{pulse.faults:,} faults")
+    if pulse.void:
+        words.append(f"{pulse.void:,} void")
+    if pulse.slowest:
+        words.append(f"{pulse.slowest} takes {pulse.slowest_share:.0%} of bots' time")
     return ", ".join(words)
 
 

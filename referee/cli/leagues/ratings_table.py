@@ -8,7 +8,7 @@ from referee.model.text import printable
 
 Row = Mapping[str, Any]
 
-_LEAST_NEEDED_FIRST = ("move", "place", "last", "ranks", "score", "wins")
+_LEAST_NEEDED_FIRST = ("move", "place", "last", "time", "ranks", "score", "wins")
 """The columns that give way on a narrow terminal."""
 
 
@@ -32,6 +32,8 @@ def print_standings(report: Mapping[str, Any]) -> None:
     for row in rows:
         if row["status"] in ("benched", "failed"):
             print(printable(f"\n{row['bot']} ({row['status']}): {row['reason']}"))
+    if void := report.get("void"):
+        print(f"\nVoid, and rated for nobody: {void:,}. `croupier export --void` says why.")
     if report["groups"] > 1:
         print(
             f"\nThe bots fall into {report['groups']} groups that have never met. "
@@ -68,6 +70,7 @@ def _cells(row: Row) -> dict[str, str]:
         **(rated if row["rated"] else dict.fromkeys(rated, "-")),
         **_figures(row),
         "move": show_duration(row["move_time"]) if row["move_time"] else "-",
+        "time": f"{row['time_share']:.0%}" if row.get("time_share") else "-",
     }
 
 

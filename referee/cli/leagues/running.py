@@ -17,7 +17,7 @@ from referee.cli.terminal import show_log
 from referee.cluster.connection import open_crew
 from referee.league.coordinator import Coordinator
 from referee.league.file import League
-from referee.league.opening import brief_for, open_league
+from referee.league.opening import open_league, worker_config
 from referee.league.planner import has_work
 from referee.league.reports.standings import find_stage, standings
 from referee.league.stage import StageState
@@ -83,7 +83,7 @@ def run_league(
 
 
 class Interruption:
-    """Called, it says whether Ctrl-C or SIGTERM has come."""
+    """Called, it says whether Ctrl-C, SIGTERM or SIGHUP has come."""
 
     def __init__(self, at_once: bool) -> None:
         self.at_once = at_once
@@ -102,7 +102,9 @@ class Interruption:
 @contextmanager
 def interruptions(at_once: bool = False) -> Iterator[Interruption]:
     interruption = Interruption(at_once)
-    numbers = (signal.SIGINT, signal.SIGTERM)
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # As it is under nohup.
+        numbers.append(signal.SIGHUP)
     before = {number: signal.signal(number, interruption.note) for number in numbers}
     try:
         yield interruption
@@ -133,7 +135,7 @@ def _play(
         )
         with (
             nullcontext(lambda _: None) if silent else progress() as watch,
-            open_crew(brief_for(store, league), store.shelf, venue.workers, venue.ray) as crew,
+            open_crew(worker_config(store, league), store.shelf, venue.workers, venue.ray) as crew,
         ):
             interrupted.at_once = False
             pulse = Coordinator(store, crew, metrics).run(

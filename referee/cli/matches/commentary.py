@@ -1,12 +1,13 @@
 """Tells a match while it is being played."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from time import monotonic, thread_time
 from typing import Any
 
 from referee.cli.matches.narration import tell_match
 from referee.model.text import printable
-from referee.table.so_far import moves_so_far
+from referee.table.runner import GameError
 from referee.table.table import Table
 
 _SHARE = 0.1
@@ -25,7 +26,8 @@ class Commentary:
         if self._spent <= _SHARE * (monotonic() - self._began):
             began = thread_time()
             faults = [fault._asdict() for fault in table.faults]
-            self.tell({"seats": self._names, "faults": faults, **moves_so_far(table)})
+            with suppress(GameError):  # The worker will meet it too, and report it.
+                self.tell({"seats": self._names, "faults": faults, **table.so_far()})
             self._spent += thread_time() - began
 
     def tell(self, record: Mapping[str, Any]) -> None:

@@ -16,8 +16,9 @@ from referee.model.settings import Settings
 from referee.model.text import printable
 from referee.table.decisions import decisions_of
 from referee.table.verify import Record
-from referee.worker.retrace import Retrace, Retraced, StartError
-from referee.worker.worker import Brief
+from referee.worker.config import WorkerConfig
+from referee.worker.local import StartError
+from referee.worker.recorded_turns import RecordedTurns, Replayed
 
 _MOST_POSITIONS = 3
 
@@ -43,24 +44,24 @@ def retrace(
         settings = settings.model_copy(update=terms)
 
     show_log()
-    runner = Retrace(Brief(settings, b"", tuple(bot.source for bot in league.bots)))
+    config = WorkerConfig(settings, b"", tuple(bot.source for bot in league.bots))
+    turns = RecordedTurns(config, seat, _seed(record, seat), decisions)
     program = Program(code="")
     if bot:
-        program = enter(league.bots[0], runner.builds.shelf, settings).program
-        if runner.sandbox.warning:
-            say(runner.sandbox.warning, "yellow")
+        program = enter(league.bots[0], turns.worker.builds.shelf, settings).program
+        if warning := turns.worker.sandbox.warning:
+            say(warning, "yellow")
     if recorded.programs:
         started_with = recorded.programs[seat].model_dump(
             include={"params", "args", "env", "python"}
         )
         program = program.model_copy(update=started_with)
     program = program.model_copy(update={"params": {**program.params, **params}})
-    seed = _seed(record, seat)
 
     name = league.bots[0].name if bot else "your bot"
     _print(f"Match {record.id}, seat {seat} ({record.seats[seat]}), into {name}.")
     try:
-        return _tell(runner.feed(program, seat, seed, decisions), name, settings)
+        return _tell(turns.feed(program), name, settings)
     except StartError as error:
         raise CroupierError(tell_incident(name, error.incident, settings)) from None
 
@@ -85,7 +86,7 @@ def _seed(record: Record, seat: int) -> int:
     return 0
 
 
-def _tell(steps: Iterable[Retraced], name: str, settings: Settings) -> bool:
+def _tell(steps: Iterable[Replayed], name: str, settings: Settings) -> bool:
     asked = differing = 0
     for decision, answer, output in steps:
         asked += 1

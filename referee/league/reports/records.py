@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from referee.model.result import Result
+from referee.model.result import Result, Void
 from referee.store.store import Store
 from referee.table.record import record_of
 
@@ -19,6 +19,7 @@ SEAT_COLUMNS = (
     "rank",
     "fault",
 )
+VOID_COLUMNS = ("match", "stage", "set", "seat", "bot", "version", "void")
 
 
 class Records:
@@ -31,11 +32,15 @@ class Records:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (self.of(stage, result) for stage, result in self._store.results.each())
 
+    def voids(self) -> Iterator[dict[str, Any]]:
+        """Each has `void` and `traceback` in place of `scores` and `ranks`."""
+        return (self.of(stage, void) for stage, void in self._store.voids.each())
+
     def get(self, id: int) -> dict[str, Any] | None:
         found = self._store.results.get(id)
         return self.of(*found) if found else None
 
-    def of(self, stage: int, result: Result) -> dict[str, Any]:
+    def of(self, stage: int, result: Result | Void) -> dict[str, Any]:
         if stage not in self._stages or not self._versions.keys() >= set(result.lineup):
             self._look_up()
         versions = [self._versions[id] for id in result.lineup]
@@ -60,6 +65,13 @@ class Records:
             columns = (record[key] for key in ("seats", "versions", "scores", "ranks"))
             for seat, figures in enumerate(zip(*columns, strict=True)):
                 yield (*match, seat, *figures, faults.get(seat, ""))
+
+    def void_rows(self) -> Iterator[tuple[object, ...]]:
+        """A row of VOID_COLUMNS for each seat of each void match."""
+        for record in self.voids():
+            match = [record[key] for key in ("id", "stage", "set")]
+            for seat, bot in enumerate(zip(record["seats"], record["versions"], strict=True)):
+                yield (*match, seat, *bot, record["void"])
 
     def _look_up(self) -> None:
         self._stages = {stage.id: stage for stage in self._store.stages.all()}

@@ -25,6 +25,8 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
     ratings = state.ratings(retired)
     places = state.format.places(state.situation()) if state.format else None
     timings, failures = store.logs.timings(), store.logs.failures_outside_matches()
+    seconds = {row.version: timings.get(row.version, Timing()).seconds for row in ratings.rows}
+    thinking = sum(seconds.values()) or 1
     rows = []
     for by_rating, row in enumerate(ratings.rows, 1):
         version = state.versions[row.version]
@@ -41,6 +43,8 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
                 "move_time": timings.get(row.version, Timing()).mean,
                 "status": version.status.value,
                 "reason": version.reason,
+                "time": seconds[row.version],
+                "time_share": seconds[row.version] / thinking,
             }
         )
     return {
@@ -50,6 +54,7 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
         "stage": state.stage.name,
         "format": state.stage.format,
         "matches": state.tally.matches,
+        "void": state.void,
         "decisions": state.tally.decisions,
         "groups": ratings.groups,
         "standings": sorted(rows, key=lambda row: row["place"] or len(rows) + 1),

@@ -3,31 +3,30 @@
 import logging
 import shutil
 import tempfile
-import threading
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
 from time import monotonic
 
 from croupier.cache import default_cache
-from referee.bots.errors import BuildError
+from referee.bots.errors import BuildError, MachineError
 from referee.bots.intake import take_in
 from referee.bots.samples import fillers
-from referee.league.trials.explanation import explain
+from referee.league.trials.explanation import ONE_MATCH_ADVICE, explain
 from referee.league.trials.verdict import Measures, Verdict, warnings_about
 from referee.model.errors import CroupierError
 from referee.model.match import Match
 from referee.model.program import Entry, Program
-from referee.model.report import Incident, Order, Report, Timing
-from referee.model.result import FaultKind
+from referee.model.report import Incident, Report, Timing, WorkRequest
+from referee.model.result import FaultKind, Void
 from referee.model.settings import Settings
 from referee.model.text import printable
 from referee.table.chance import league_secret
-from referee.wire.line import Line
-from referee.worker.connection import BotProcess
+from referee.worker.config import WorkerConfig
 from referee.worker.local import play_out
-from referee.worker.worker import Brief, Worker
+from referee.worker.worker import Worker
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +37,10 @@ _SPARE_SECONDS = 30.0
 _KEPT_OUTPUT = 8000
 _BOT = 0
 """The version id of the bot on trial. The samples' follow."""
+_MIXES_MATCHES = (
+    "It played without a fault when given one match at a time, so it seems to mix its matches up. "
+    + ONE_MATCH_ADVICE
+)
 
 
 def check_bot(
@@ -52,14 +55,14 @@ def check_bot(
     Whatever the bot does, it takes no longer than the build and `longest_trial(settings)`.
     """
     # The league's own secret would show the bot's author the league's cards.
-    brief = Brief(settings, league_secret(None), (shelf, *hidden))
-    worker = _StoppableWorker(brief)
+    config = WorkerConfig(settings, league_secret(None), (shelf, *hidden))
+    worker = Worker(config)
     if warning := worker.sandbox.warning:
         log.warning(warning, extra={"event": "no_sandbox"})
     _copy_code(entry.program, shelf, worker.builds.shelf)
     began = monotonic()
     try:
-        launch = worker.builds.prepare(entry.program)
+        launch = worker.builds.prepare(entry.program).launch
     except BuildError as error:
         after_build(error)
         fault = explain(Incident(_BOT, FaultKind.STARTUP, error.detail, error.output), settings)
@@ -67,16 +70,16 @@ def check_bot(
         return Verdict(ok=False, summary=summary, fault=fault, build_output=error.output)
     after_build(None)
     trial = _Trial(build_time=monotonic() - began)
-    order = _order(entry.program, worker, settings.seats)
-    timer = threading.Timer(longest_trial(settings), worker.stop_bots)
-    timer.daemon = True
-    timer.start()
-    try:
-        with suppress(_StoppedError):
-            trial.play(worker, order)
-    finally:
-        timer.cancel()
-        worker.close()
+    deadline = monotonic() + longest_trial(settings)
+    with closing(worker):
+        request = _request(entry.program, worker, settings.seats)
+        trial.play(worker, request, deadline)
+    if trial.may_mix_matches:
+        alone = _Trial(build_time=0)
+        programs = request.programs | {_BOT: entry.program.model_copy(update={"tables": 1})}
+        with closing(Worker(config)) as again:
+            alone.play(again, replace(request, programs=programs), deadline)
+        trial.mixes_matches = alone.passed
     return trial.verdict(entry.name, settings, launch.folder)
 
 
@@ -84,37 +87,6 @@ def longest_trial(settings: Settings) -> float:
     """A bot's own threads can make it wait for a CPU, off its clock, so the wall has the say."""
     clock = settings.clock
     return PLAY_SECONDS + 3 * clock.startup + 5 * clock.bank + _SPARE_SECONDS
-
-
-class _StoppedError(Exception):
-    """The trial has had all its time."""
-
-
-class _StoppableWorker(Worker):
-    def __init__(self, brief: Brief) -> None:
-        super().__init__(brief)
-        self._stopped = False
-        self._processes: list[BotProcess] = []
-
-    def play(self, order: Order, seconds: float) -> Report:
-        report = super().play(order, seconds)
-        if self._stopped:  # Its faults may be of our making.
-            raise _StoppedError
-        return report
-
-    def spawn(self, version: int, line: Line, env: Mapping[str, str]) -> BotProcess:
-        process = super().spawn(version, line, env)
-        self._processes.append(process)
-        if self._stopped:
-            process.kill()
-            raise _StoppedError
-        return process
-
-    def stop_bots(self) -> None:
-        """For another thread to call."""
-        self._stopped = True
-        for process in self._processes:
-            process.kill()
 
 
 class _Trial:
@@ -125,28 +97,44 @@ class _Trial:
         self._matches = self._memory = 0
         self._output = b""
         self._faults: list[Incident] = []
+        self._voids: list[Void] = []
         self._ended = False
+        self.mixes_matches = False
+        """Whether it failed at several tables, and then passed with one at a time."""
 
-    def play(self, worker: Worker, order: Order) -> None:
-        deadline = float("inf")
-        for report in play_out(worker, order.programs, order.matches):
+    @property
+    def passed(self) -> bool:
+        return self._ended and not self._faults
+
+    @property
+    def may_mix_matches(self) -> bool:
+        return bool(self._faults) and self._faults[0].tables > 1
+
+    def play(self, worker: Worker, request: WorkRequest, deadline: float) -> None:
+        enough = float("inf")
+        for report in play_out(worker, request.programs, request.matches):
             self._note(report)
             self._matches += len(report.results)
             if self._timing.decisions:
-                deadline = min(deadline, monotonic() + PLAY_SECONDS)
-            if self._faults or monotonic() > deadline:
-                last = Order(benched=frozenset([_BOT]), recall=True, closing=True)
+                enough = min(enough, monotonic() + PLAY_SECONDS)
+            if self._faults or monotonic() > enough:
+                last = WorkRequest(benched=frozenset([_BOT]), recall=True, closing=True)
                 self._note(worker.play(last, 0))
                 break
+            if monotonic() > deadline:
+                return
         self._ended = True
 
     def _note(self, report: Report) -> None:
+        for obstacle in report.obstacles:
+            raise MachineError(obstacle.detail, obstacle.advice)
         for refusal in report.refusals:
             if refusal.version != _BOT:
                 raise CroupierError(
                     f"The check could not be made, because a sample bot {refusal.detail}. "
                     "The league's limits and clock.startup must let a small Python bot run."
                 )
+        self._voids += report.voids
         self._faults += [i for i in report.refusals + report.incidents if i.version == _BOT]
         self._timing.add(report.timings.get(_BOT, Timing()))
         self._memory = max(self._memory, report.memory.get(_BOT, 0))
@@ -168,9 +156,11 @@ class _Trial:
             memory=self._memory or None,
         )
         output = _relative(printable(self._output.decode(errors="replace")), folder)
-        fault = explain(self._faults[0], settings) if self._faults else None
+        fault = explain(self._faults[0]._replace(tables=0), settings) if self._faults else None
         if fault:
-            fault = fault.model_copy(update={"output": _relative(fault.output, folder)})
+            hint = _MIXES_MATCHES if self.mixes_matches else fault.hint
+            update = {"output": _relative(fault.output, folder), "hint": hint}
+            fault = fault.model_copy(update=update)
         warnings = []
         if fault and fault.kind is FaultKind.STARTUP:
             summary = f"{name} could not be started: {fault.detail}."
@@ -187,8 +177,14 @@ class _Trial:
                 f"{self._matches} matches without a fault."
             )
             warnings = warnings_about(measures, output, settings)
+        if self._voids:
+            # The cause is left out: it is the organiser's, like the game.
+            warnings.append(
+                f"The game could not finish {len(self._voids)} of its matches, which is no fault "
+                "of the bot's. In a league they would be void."
+            )
         return Verdict(
-            ok=self._ended and not fault,
+            ok=self.passed,
             summary=summary,
             fault=fault,
             warnings=tuple(warnings),
@@ -202,14 +198,14 @@ def _relative(output: str, folder: Path) -> str:
     return output.replace(f"{folder}/", "").replace(f"{default_cache().resolve()}/", "")
 
 
-def _order(program: Program, worker: Worker, seats: int) -> Order:
+def _request(program: Program, worker: Worker, seats: int) -> WorkRequest:
     """The bot takes each seat in turn."""
     samples = fillers(worker.game.name)[: seats - 1]
     codes = [take_in(sample.path, worker.builds.shelf).hash for sample in samples]
     programs = dict(enumerate([program, *(Program(code=code) for code in codes)]))
     others = tuple(islice(cycle(range(1, len(programs))), seats - 1))
     lineups = [(*others[: at % seats], _BOT, *others[at % seats :]) for at in range(MATCHES)]
-    return Order([Match(id, id, lineup) for id, lineup in enumerate(lineups, 1)], programs)
+    return WorkRequest([Match(id, id, lineup) for id, lineup in enumerate(lineups, 1)], programs)
 
 
 def _copy_code(program: Program, source: Path, shelf: Path) -> None:

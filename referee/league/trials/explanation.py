@@ -15,6 +15,9 @@ from referee.model.text import printable
 
 _TOLD_BY_OUTPUT = (FaultKind.STARTUP, FaultKind.CRASH, FaultKind.ERROR)
 """With other kinds, a traceback in the output is an earlier one, and would mislead."""
+ONE_MATCH_ADVICE = (
+    "Keep each match's state apart, in `self` or by `table`, or put `tables: 1` in bot.yaml."
+)
 _FRAME = re.compile(r'File "([^"\n]+)", line (\d+) in (\S+)')
 
 
@@ -34,6 +37,10 @@ class Explanation(BaseModel, frozen=True):
 def explain(incident: Incident, settings: Settings) -> Explanation:
     found = hint(incident.output) if incident.kind in _TOLD_BY_OUTPUT else None
     advice = " ".join(filter(None, [_whereabouts(incident), _advice(incident, settings)]))
+    told = found or advice
+    if incident.tables > 1:
+        mixed = f"It was playing {incident.tables:,} matches at once, and may have mixed them up."
+        told = f"{told}\n{mixed} {ONE_MATCH_ADVICE}".strip()
     return Explanation(
         kind=incident.kind,
         detail=incident.detail,
@@ -42,7 +49,7 @@ def explain(incident: Incident, settings: Settings) -> Explanation:
         move=incident.move,
         position=printable(incident.position),
         output=printable(incident.output),
-        hint=found or advice or None,
+        hint=told or None,
     )
 
 
@@ -54,7 +61,7 @@ def tell_fault(fault: Explanation) -> str:
     if fault.output.strip():
         parts += ["  It wrote:", indent(fault.output.rstrip(), "    ")]
     if fault.hint:
-        parts.append(f"  Hint: {fault.hint}")
+        parts += [f"  Hint: {line}" for line in fault.hint.splitlines()]
     return printable("\n".join(parts))
 
 
@@ -84,8 +91,8 @@ def _advice(incident: Incident, settings: Settings) -> str | None:
             return "Compare what it sends with the protocol, which referee.proto specifies."
         case FaultKind.MEMORY:
             return (
-                f"It may hold {show_bytes(settings.limits.memory)} for all its matches together. "
-                "Keep less, or set max_tables on its class to play fewer at once."
+                f"It may hold {show_bytes(settings.limits.memory)}, and needed more with just one "
+                "match. Keep less, or have the league raise limits.memory."
             )
     if detail.startswith("exited with status 0 while starting"):
         return "It ended without calling the referee. A Python bot's last line is run(YourBot)."

@@ -10,9 +10,9 @@ from referee.model.report import Report
 from referee.model.result import Result
 from referee.table.chance import league_secret
 from referee.table.record import record_of
+from referee.worker.config import WorkerConfig
 from referee.worker.local import play_out
-from referee.worker.watched import WatchedWorker
-from referee.worker.worker import Brief
+from referee.worker.worker import Worker
 
 
 class Friendly:
@@ -21,15 +21,15 @@ class Friendly:
     def __init__(self, league: League) -> None:
         self._secret = league_secret(league.settings.seed)
         private = [*filter(None, [league.path]), *(bot.source for bot in league.bots)]
-        self.worker = WatchedWorker(Brief(league.settings, self._secret, tuple(private)))
+        self.worker = Worker(WorkerConfig(league.settings, self._secret, tuple(private)))
         shelf = self.worker.builds.shelf
         self.entries = enter_all(league.bots, shelf, league.settings)
 
-    def play(self, lineups: Sequence[Sequence[int]]) -> Iterator[Report]:
+    def play(self, lineups: Sequence[Sequence[int]], report_every: float = 0.1) -> Iterator[Report]:
         matches = [Match(id, id, tuple(lineup)) for id, lineup in enumerate(lineups, 1)]
         programs = {version: entry.program for version, entry in enumerate(self.entries)}
         try:
-            yield from play_out(self.worker, programs, matches)
+            yield from play_out(self.worker, programs, matches, report_every)
         finally:
             self.worker.close()
 

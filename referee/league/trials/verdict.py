@@ -58,8 +58,8 @@ def warnings_about(measures: Measures, output: str, settings: Settings) -> list[
         )
     if (memory := measures.memory or 0) > limits.memory / 2:
         found.append(
-            f"It held {show_bytes(memory)}, of {show_bytes(limits.memory)} allowed, and a league "
-            "gives it many more matches at once. Set max_tables on its class to limit them."
+            f"It held {show_bytes(memory)}, of {show_bytes(limits.memory)} allowed. A league "
+            "will give it few matches at once, and a longer match may pass the limit."
         )
     if "Traceback (most recent call last)" in output:
         found.append(

@@ -14,7 +14,7 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple, Self
 
-from referee.bots.errors import BuildError, MissingRuntimeError
+from referee.bots.errors import BuildError, MachineError
 from referee.league.trials.check import check_bot, longest_trial
 from referee.league.trials.verdict import Verdict
 from referee.model.accounts import State
@@ -91,7 +91,7 @@ def _examine() -> None:
         os.killpg(0, signal.SIGKILL)
 
     def after_build(error: BuildError | None) -> None:
-        if isinstance(error, MissingRuntimeError):
+        if isinstance(error, MachineError):
             raise error
         if error is None:
             line.send(State.CHECKING)
@@ -102,7 +102,7 @@ def _examine() -> None:
         news: News
         try:
             news = check_bot(*job, after_build)
-        except MissingRuntimeError as error:
+        except MachineError as error:
             news = Setback(str(error), error.detail)
         except CroupierError as error:
             news = Setback(str(error))

@@ -4,6 +4,7 @@ import logging
 import secrets
 import threading
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -14,13 +15,14 @@ from referee.model.program import Entry
 from referee.model.quantities import show_duration
 from referee.model.result import Fault
 from referee.model.settings import Settings
+from referee.sandbox.sandbox import NoSandboxError
 from referee.server.errors import TooOftenError
 from referee.server.pages.scenes import Scene, Witness, is_card_game, seat_names
 from referee.store.store import Store
 from referee.table.chance import league_secret
 from referee.table.table import Seat
-from referee.worker.sitting import Sitting, StartError
-from referee.worker.worker import Brief
+from referee.worker.config import WorkerConfig
+from referee.worker.local import SharedMatch, StartError
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +32,10 @@ _MOST_SCENES = 2000
 """The latest so many are kept for a browser that has fallen behind."""
 _MOST_REMEMBERED = 64
 """Tables that are over stay for their result to be read."""
+_NO_SANDBOX = (
+    "These bots are run only in the sandbox, which does not work on this machine. "
+    "`croupier doctor` says how to get it."
+)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class Visit:
     """A person's match. It is played in a thread of its own, and `sight` is all that comes out."""
 
     def __init__(
-        self, brief: Brief, shelf: Path, bots: Sequence[Entry], idle_seconds: float
+        self, config: WorkerConfig, shelf: Path, bots: Sequence[Entry], idle_seconds: float
     ) -> None:
         self.key = secrets.token_urlsafe(16)
         self.names = seat_names(["You", *(bot.name for bot in bots)])
@@ -65,7 +71,7 @@ class Visit:
         self._changed = threading.Condition()
         self._choice: int | None = None
         self._leaving = False
-        self._thread = threading.Thread(target=self._run, args=(brief, shelf, bots), daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(config, shelf, bots), daemon=True)
         self._thread.start()
 
     @property
@@ -86,40 +92,45 @@ class Visit:
             self._changed.notify()
 
     def leave(self, patience: float = 5) -> None:
-        """Waits for the bots to be stopped, which is slow only if one is starting or stalling."""
+        """Waits for the bots to be stopped."""
         with self._changed:
             self._leaving = True
             self._changed.notify()
         self._thread.join(patience)
 
-    def _run(self, brief: Brief, shelf: Path, bots: Sequence[Entry]) -> None:
+    def _run(self, config: WorkerConfig, shelf: Path, bots: Sequence[Entry]) -> None:
         try:
-            sitting = Sitting(brief, [None, *bots])
-            try:
+            with closing(SharedMatch(config)) as match:
                 for bot in bots:
-                    deliver(shelf / f"{bot.program.code}.tar", sitting.builds.shelf, read_chunk)
-                sitting.start(lambda: self._leaving)
-                last = self._play(sitting)
-            finally:
-                sitting.close()
+                    archive = shelf / f"{bot.program.code}.tar"
+                    deliver(archive, match.worker.builds.shelf, read_chunk)
+                match.seat([None, *(bot.program for bot in bots)])
+                last = self._play(match)
         except StartError as error:
-            last = self._closed(str(error))
+            last = self._closed(
+                f"{self.names[error.incident.version]} could not be started: {error}."
+            )
+        except NoSandboxError:
+            last = self._closed(_NO_SANDBOX)
         except Exception as error:
             # The cause may name paths on this machine, so it is for the organiser alone.
             log.error(f"A person's table failed: {error}", extra={"event": "table_failed"})
             last = self._closed("The table failed, through no fault of yours. Tell the organiser.")
         self.sight = last
 
-    def _play(self, sitting: Sitting) -> Sight:
-        table = sitting.table
-        witness = Witness(sitting.game, 0, self.names) if is_card_game(sitting.game) else None
+    def _play(self, match: SharedMatch) -> Sight:
+        game = match.worker.game
+        witness = Witness(game, 0, self.names) if is_card_game(game) else None
         while True:
-            seat = sitting.play_on(lambda: self._leaving)
+            seat = match.play_on(lambda: self._leaving)
             if self._leaving:
                 return self._closed("You left the table.")
+            table = match.table
+            if table.error:
+                raise table.error
             sight = replace(self.sight, faults=tuple(table.faults), text="")
             if witness:
-                scenes = witness.see(seat.shown if seat else table.state.events(0))
+                scenes = witness.see(match.seats[0].shown)
                 kept = (*sight.scenes, *scenes)[-_MOST_SCENES:]
                 sight = replace(
                     sight, scenes=kept, seen=sight.seen + len(scenes), seen_before=sight.seen
@@ -127,16 +138,14 @@ class Visit:
             elif seat:
                 sight = replace(sight, text=table.position(seat))
             if seat is None:
-                return replace(
-                    sight, state="over", scores=tuple(table.state.scores()), ranks=table.ranks
-                )
+                return replace(sight, state="over", scores=table.scores, ranks=table.ranks)
             if not self._ask(seat, sight):
                 idle = show_duration(self._idle_seconds)
                 return self._closed(f"The table closed after {idle} without a move.")
 
     def _ask(self, seat: Seat, sight: Sight) -> bool:
         """Whether the person answered, or left, in time."""
-        legal = tuple(seat.table.state.action_name(seat.index, action) for action in seat.legal)
+        legal = tuple(action.name for action in seat.table.runner.actions(seat))
         with self._changed:
             self._choice = None
             self.sight = replace(sight, state="turn", turn=sight.turn + 1, legal=legal)
@@ -163,14 +172,16 @@ class Lobby:
 
     def seat(self, store: Store, bots: Sequence[Entry], hidden: Sequence[Path] = ()) -> Visit:
         """Opens a table with cards of its own: the league's secret has no part in it."""
-        brief = Brief(_terms(store), league_secret(None), (store.folder.absolute(), *hidden))
+        config = WorkerConfig(
+            _terms(store), league_secret(None), (store.folder.absolute(), *hidden)
+        )
         with self._lock:
             over = [key for key, visit in self._visits.items() if not visit.is_open]
             if len(self._visits) - len(over) >= self.most:
                 raise TooOftenError("Every table is taken. Try again in a few minutes.", 60)
             for key in over[:-_MOST_REMEMBERED]:
                 del self._visits[key]
-            visit = Visit(brief, store.shelf, bots, self.idle_seconds)
+            visit = Visit(config, store.shelf, bots, self.idle_seconds)
             self._visits[visit.key] = visit
         return visit
 

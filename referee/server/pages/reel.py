@@ -6,10 +6,8 @@ from typing import Any
 
 from croupier.cards import Card
 from croupier.game import Game
-from croupier.view import Action
 from referee.model.errors import BadInputError
 from referee.server.pages.scenes import Witness, faces, is_card_game, seat_names, split_deals
-from referee.table.table import turn_of
 from referee.table.verify import Record, Replay
 
 
@@ -53,7 +51,7 @@ def _card_reel(record: Record, game: Game, deal: int) -> Reel:
         pass
     by_seat = []
     for seat in range(game.seats):
-        events = split_deals(replay.state.events(seat))
+        events = split_deals(replay.runner.shown(replay.state, seat))
         witness = Witness(game, seat, names, earlier=b"".join(events[: deal - 1]))
         by_seat.append(witness.see(events[deal - 1]))
     steps = [
@@ -67,19 +65,16 @@ def _card_reel(record: Record, game: Game, deal: int) -> Reel:
 
 def _text_steps(record: Record, game: Game) -> list[dict[str, Any]]:
     names, replay = seat_names(record.seats), Replay(record, game)
-    views = [game.view(seat, game.seats, game.options) for seat in range(game.seats)]
+    runner, state = replay.runner, replay.state
+    views = [runner.view(seat) for seat in range(game.seats)]
     steps = [{"says": "The match began.", "position": _by_seat(names, range(game.seats), "seat")}]
     for step in replay:
         for seat, action in step:
-            view, turn = views[seat], turn_of(game, replay.state, seat)
-            if game.actions:
-                view.unread += turn.shown
-                view.legal = tuple(game.actions[number] for number in turn.legal)
-            else:
-                view.observation, view.legal = turn.shown, tuple(map(Action, *turn[1:]))
-            says = f"{names[seat]}: {replay.state.action_name(seat, action)}"
-            steps.append({"says": says, "position": f"Before this move it saw:\n{view}"})
-    steps[-1]["position"] += f"\n\n{_by_seat(names, replay.state.scores(), 'scored')}"
+            turn = runner.turn(state, seat, runner.legal(state, seat))
+            says = f"{names[seat]}: {runner.names(state, seat, [action])[0]}"
+            position = runner.describe(views[seat], [turn])
+            steps.append({"says": says, "position": f"Before this move it saw:\n{position}"})
+    steps[-1]["position"] += f"\n\n{_by_seat(names, runner.scores(state), 'scored')}"
     return steps
 
 

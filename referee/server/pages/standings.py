@@ -78,7 +78,7 @@ def ratings_chart(
         settled += [n for x, *three in course if x >= begun for n in three[: 3 if band else 1]]
     x = Scale(min((line.points[0][0] for line in lines), default=0) if band else 0, now)
     y = Scale(min(settled, default=1400), max(settled, default=1600))
-    ticks = [(at, wording.brief(at)) for at in x.ticks() if at == int(at)]
+    ticks = [(at, wording.config(at)) for at in x.ticks() if at == int(at)]
     return line_chart(lines, ticks, x, y, wording.rating, least_step=5)
 
 

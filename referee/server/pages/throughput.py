@@ -58,7 +58,7 @@ def _charts(run: Sequence[Pulse]) -> list[tuple[str, Chart]]:
         y = Scale(0, max(up for line in lines for _, up in line.points))
         first = lines[0].points
         filled = lines[0]._replace(band=[(first[0][0], 0), *first, (first[-1][0], 0)])
-        return line_chart([filled, *lines[1:]], ticks, x, y, wording.brief, least_step)
+        return line_chart([filled, *lines[1:]], ticks, x, y, wording.config, least_step)
 
     return [
         ("Matches a second", chart(a_second("matches"), least_step=0)),

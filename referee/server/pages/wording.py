@@ -23,7 +23,7 @@ def rate(value: float) -> str:
     return number(value, 0 if value >= 100 or not value else 1 if value >= 1 else 2)
 
 
-def brief(value: float) -> str:
+def config(value: float) -> str:
     """For an axis."""
     for suffix, size in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
         if value >= size:

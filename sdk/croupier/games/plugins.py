@@ -49,18 +49,25 @@ def load(source: Source) -> type[Game]:
 
 def tell_error(error: BaseException) -> str:
     """An exception in a game's code, with the line that raised it."""
+    return f"{type(error).__name__}: {error}{where_raised(error)}"
+
+
+def where_raised(error: BaseException) -> str:
+    """The innermost of the game's own lines, in brackets, or nothing."""
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if _is_foreign(frame.filename)]
-    where = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    return f"{type(error).__name__}: {error}{where}"
+    return f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
 
 
 def _is_foreign(file: str) -> bool:
-    """Neither the SDK's nor the standard library's."""
+    """Neither Croupier's nor the standard library's."""
     standard = Path(file).is_relative_to(Path(traceback.__file__).parent)
     if file.startswith("<") or (standard and "-packages/" not in file):
         return False
-    return not Path(file).is_relative_to(Path(__file__).parents[1])
+    ours = (
+        sys.modules[name].__path__[0] for name in ("croupier", "referee") if name in sys.modules
+    )
+    return not any(map(Path(file).is_relative_to, ours))
 
 
 def _import(path: Path) -> ModuleType:

@@ -1,6 +1,7 @@
 """Tries a game that is not ours, so that one which cannot be played is refused before a league."""
 
 import random
+from collections.abc import Callable
 from time import process_time
 
 from croupier.game import Game, RandomChance, RulesError
@@ -11,12 +12,12 @@ _MOST_MATCHES = 20
 _ENOUGH_SECONDS = 0.3
 
 
-def try_out(game: Game) -> None:
+def try_out(game: Game, most_moves: int = 0, on_move: Callable[[], object] = lambda: None) -> None:
     """Plays random matches, at least one, and each twice. Raises RulesError."""
-    began = process_time()
+    began, most_moves = process_time(), max(most_moves, MOST_MOVES)
     for seed in range(_MOST_MATCHES):
         try:
-            if _story(game, seed) != _story(game, seed):
+            if _story(game, seed, most_moves, on_move) != _story(game, seed, most_moves, on_move):
                 raise RulesError("it draws random numbers of its own, so no record would replay")
         except Exception as error:
             problem = str(error) if isinstance(error, RulesError) else tell_error(error)
@@ -27,13 +28,14 @@ def try_out(game: Game) -> None:
             return
 
 
-def _story(game: Game, seed: int) -> int:
+def _story(game: Game, seed: int, most_moves: int, on_move: Callable[[], object]) -> int:
     """A hash of all that the seats would be sent in a match."""
     rng = random.Random(seed)
     state = game.start(RandomChance(rng))
     show = state.events if game.actions else state.observation
     story = 0
-    for _ in range(MOST_MOVES):
+    for _ in range(most_moves):
+        on_move()
         step = []
         for seat in state.acting or range(game.seats):
             if not isinstance(shown := show(seat), bytes):
@@ -55,4 +57,4 @@ def _story(game: Game, seed: int) -> int:
             step.append((seat, rng.choice(legal)))
         for seat, action in step:
             state.apply(seat, action)
-    raise RulesError(f"it had not ended after {MOST_MOVES:,} moves")
+    raise RulesError(f"it had not ended after {most_moves:,} moves")

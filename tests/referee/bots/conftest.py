@@ -27,7 +27,7 @@ class Node:
         return Program(code=take_in(source, self.builds().shelf).hash, **fields)
 
     def output(self, files, build=None, **fields):
-        launch = self.builds(**build or {}).prepare(self.program(files, **fields))
+        launch = self.builds(**build or {}).prepare(self.program(files, **fields)).launch
         return self.sandbox.run(launch, Limits(), 60).output.decode().strip()
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import referee
 from referee.bots.build import BuildError, Builds, default_cache
-from referee.bots.errors import MissingRuntimeError
+from referee.bots.errors import MachineError
 from referee.model.errors import CroupierError
 from referee.model.settings import Settings
 from referee.sandbox.sandbox import Sandbox
@@ -61,7 +61,7 @@ def test_a_command_is_given_the_leagues_arguments_and_variables(node, run):
 
 
 def test_a_stdio_bot_is_run_by_the_bridge(node):
-    launch = node.builds().prepare(node.program({"bot.py": "input()"}, protocol="stdio"))
+    launch = node.builds().prepare(node.program({"bot.py": "input()"}, protocol="stdio")).launch
     assert launch.argv[-4:] == ("-m", "croupier.bridge", "python", "bot.py")
 
 
@@ -81,7 +81,7 @@ def test_another_interpreter_brings_its_packages_and_is_lent_the_sdk(node, tmp_p
     (next(tmp_path.glob("lib/*/site-packages")) / "theirs.py").write_text("word = 'found'")
     files = {"bot.py": "import croupier, theirs; print(theirs.word)"}
     assert node.output(files, python=str(tmp_path / "bin" / "python")) == "found"
-    with pytest.raises(MissingRuntimeError, match="Python does not work"):
+    with pytest.raises(MachineError, match="Python does not work"):
         node.output(files, python=str(tmp_path / "gone"))
 
 
@@ -110,13 +110,13 @@ def test_a_build_is_held_to_its_limits(node, command, build, detail):
 def test_a_missing_runtime_is_named(node, monkeypatch):
     program = node.program({"Bot.java": ""})
     monkeypatch.setenv("PATH", str(node.root))
-    with pytest.raises(MissingRuntimeError, match=r"javac is not installed.*\nInstall a JDK"):
+    with pytest.raises(MachineError, match=r"javac is not installed.*\nInstall a JDK"):
         node.builds().prepare(program)
 
 
 def stamp(cache, program):
     builds = Builds(cache, Sandbox.choose("off"), Settings(game="commit", seats=2))
-    return (builds.prepare(program).folder / "stamp").read_text()
+    return (builds.prepare(program).launch.folder / "stamp").read_text()
 
 
 def test_processes_that_ask_at_once_share_one_build(node):
@@ -130,7 +130,7 @@ def test_processes_that_ask_at_once_share_one_build(node):
 
 def test_a_build_that_was_cut_short_is_made_afresh(node):
     program = node.program({"bot.py": "cut", "bot.yaml": "build: echo once >> stamp"})
-    node.builds().prepare(program).folder.with_suffix(".done").unlink()
+    node.builds().prepare(program).launch.folder.with_suffix(".done").unlink()
     assert stamp(node.cache, program) == "once\n"
 
 

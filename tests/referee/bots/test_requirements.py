@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.bots.build import BuildError
-from referee.bots.errors import MissingRuntimeError
+from referee.bots.errors import MachineError
 from referee.bots.requirements import parse_requirements
 from tests.referee.bots.packing import tarred, zipped
 
@@ -61,7 +61,7 @@ def test_an_index_that_is_down_is_the_machines_failure(node, monkeypatch):
         monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
         monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
         monkeypatch.setenv("PIP_RETRIES", "1")
-        with pytest.raises(MissingRuntimeError, match="cannot reach its index"):
+        with pytest.raises(MachineError, match="cannot reach its index"):
             node.output({"bot.py": "", "requirements.txt": "tactics"}, {"requirements": True})
 
 

@@ -1,6 +1,6 @@
 from referee.cli.commands.compare import _league
 from referee.league.comparison import Comparison
-from referee.league.opening import brief_for, open_league
+from referee.league.opening import open_league, worker_config
 from referee.ratings.sequential import Hypotheses
 from tests.harness import CrewWithoutRay, records_in
 
@@ -8,7 +8,7 @@ from tests.harness import CrewWithoutRay, records_in
 def compared(folder, *bots, **flags):
     league = _league(list(bots), None, {"game": "commit", "seed": 1, "matches": 10**6} | flags)
     with open_league(league, folder) as store:
-        crew = CrewWithoutRay(brief_for(store, league), store.shelf)
+        crew = CrewWithoutRay(worker_config(store, league), store.shelf)
         try:
             return Comparison(store, Hypotheses(elo1=40)).run(crew)
         finally:

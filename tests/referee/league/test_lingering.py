@@ -90,7 +90,7 @@ def test_an_abandoned_match_is_never_dealt_again(tmp_path):
 
 
 def test_a_node_that_starts_a_bot_after_refusing_it_is_used_for_it():
-    nodes = Nodes()
+    nodes = Nodes(has_played=lambda version: False)
     nodes.note_refusal("a", Incident(1, FaultKind.STARTUP, "too slow"))
     assert nodes.avoided_by("a") == {1}
     nodes.note_start("a", 1)

@@ -15,7 +15,7 @@ import yaml
 from benchmarks.testbed import wait_for
 from referee.league.coordinator import Coordinator
 from referee.league.file import league_of
-from referee.league.opening import brief_for, open_league
+from referee.league.opening import open_league, worker_config
 from referee.metrics.metrics import Metrics
 from tests.harness import CrewWithoutRay, records_in, write_bot
 
@@ -75,7 +75,7 @@ def scraped(tmp_path_factory):
     metrics, stop = Metrics(), threading.Event()
 
     def coordinate():
-        crew = CrewWithoutRay(brief_for(store, league), store.shelf)
+        crew = CrewWithoutRay(worker_config(store, league), store.shelf)
         try:
             Coordinator(store, crew, metrics).run(lambda: stop.wait(0.005), linger=True)
         finally:

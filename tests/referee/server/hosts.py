@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 
 from referee.league.coordinator import Coordinator
-from referee.league.opening import brief_for, open_league
+from referee.league.opening import open_league, worker_config
 from referee.league.trials.verdict import Verdict
 from referee.metrics.metrics import Metrics
 from referee.server.app import create_app
@@ -83,7 +83,7 @@ class Host:
         self.url = (folder / ADDRESS_FILE).read_text().strip()
         self.anybody = Caller(self.url)
         self.organiser = Caller(self.url, (folder / TOKEN_FILE).read_text().strip())
-        self.site = self.brief = None
+        self.site = self.config = None
 
     def entrant(self, name):
         invited = {"entrants": [{"name": name}], "renew": True}
@@ -115,7 +115,7 @@ class Host:
 
         def play():
             with Store.open(self.folder) as store:
-                crew = _PatientCrew(self.brief, store.shelf)
+                crew = _PatientCrew(self.config, store.shelf)
                 try:
                     Coordinator(store, crew, self.site.metrics).run(stop.is_set, linger=True)
                 except Exception as error:
@@ -149,15 +149,15 @@ def hosting(folder, league="game: commit", checks=False):
     read = read_hosted_league(folder / "league.yaml", trusted=True)
     with ExitStack() as stack:
         store = stack.enter_context(open_league(read, folder / "data"))
-        brief = brief_for(store, read)
+        config = worker_config(store, read)
         examining = stack.enter_context(ExitStack())
-        site = examining.enter_context(hosted(store, Metrics(), brief.hidden))
+        site = examining.enter_context(hosted(store, Metrics(), config.hidden))
         if not checks:
             examining.close()
         url = stack.enter_context(serving(create_app(site), listen("127.0.0.1", 0)))
         stack.enter_context(announced(store.folder, url))
         host = Host(store.folder)
-        host.site, host.brief = site, brief
+        host.site, host.config = site, config
         yield host
 
 

@@ -5,6 +5,7 @@ import random
 
 from referee.model.match import Match
 from referee.table.record import record_of
+from referee.table.runner import runner_for
 from referee.table.table import Table, play_choices
 
 SECRET = bytes(16)
@@ -14,7 +15,7 @@ def random_table(game, seed, on_turn=lambda seat: None):
     """A finished table. `on_turn` sees each seat that is asked, and may forfeit it."""
     rng, queue, finished = random.Random(seed), [], []
     match = Match(seed, seed, tuple(range(game.seats)))
-    table = Table(game, SECRET, match, [queue] * game.seats, finished)
+    table = Table(runner_for(game), SECRET, match, [queue] * game.seats, finished)
     for _ in range(100_000):
         if finished:
             return table
@@ -31,7 +32,7 @@ def random_table(game, seed, on_turn=lambda seat: None):
 def random_record(game, seed, on_turn=lambda seat: None):
     names = [f"bot{seat}" for seat in range(game.seats)]
     record = record_of(
-        random_table(game, seed, on_turn).result(),
+        random_table(game, seed, on_turn).close(),
         game=game.name,
         rules_version=game.rules_version,
         options=game.options,

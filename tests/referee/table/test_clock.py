@@ -81,14 +81,6 @@ def test_sleep_that_gains_have_paid_for_is_not_refunded_against_later_cpu_time()
     assert clock.left == approx(0.5)
 
 
-def test_a_restart_keeps_the_clock_but_gives_enough_for_one_move():
-    for per_move, spent, left in [(0.1, 0.5, 1.5), (0.1, 9.0, 0.1), (0.001, 9.0, 0.02)]:
-        clock = clock_of(per_move)
-        clock.spend(spent)
-        clock.restart()
-        assert clock.left == approx(left)
-
-
 seconds = st.floats(0, 3)
 
 

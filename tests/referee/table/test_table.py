@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from croupier.games.registry import BUILT_IN, find_game
 from referee.model.result import FaultKind
 from referee.table.chance import KeyedChance, bot_seed, league_secret
-from referee.table.table import Turn, rank
+from referee.table.runner import Turn
+from referee.table.table import rank
 from referee.table.verify import Record, verify
 from tests.harness import AUCTION
 from tests.referee.table.at_random import SECRET, random_record, random_table
@@ -53,7 +54,7 @@ def test_decisions_are_the_moves_that_were_asked_for(rules):
     asked = []
     table = random_table(rules(rules.seat_range[0]), 1, lambda seat: asked.append(len(seat.legal)))
     assert min(asked) > 1
-    assert table.result().decisions == len(asked)
+    assert table.close().decisions == len(asked)
 
 
 @every_game

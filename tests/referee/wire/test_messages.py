@@ -5,11 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from croupier import varints
+from croupier.games.registry import find_game
 from croupier.v1 import referee_pb2 as pb
 from referee.model.result import FaultKind
-from referee.table.table import Turn
+from referee.table.runner import Turn, runner_for
 from referee.wire import messages
 from referee.wire.messages import ProtocolError
+from tests.harness import AUCTION
 
 
 def answers(**fields):
@@ -82,5 +84,6 @@ def test_a_hello_needs_the_token_and_a_version(hello, words):
 
 
 def test_large_observations_are_spread_over_messages():
-    assert messages.fitting([Turn(bytes(2**19), [0, 1], ["a", "b"])] * 10) == 3
-    assert messages.fitting([Turn(bytes(2**23), [0, 1], ["a", "b"])] * 10) == 1
+    runner = runner_for(find_game(AUCTION)(2))
+    assert messages.fitting(runner, [Turn(bytes(2**19), [0, 1], ["a", "b"])] * 10) == 3
+    assert messages.fitting(runner, [Turn(bytes(2**23), [0, 1], ["a", "b"])] * 10) == 1

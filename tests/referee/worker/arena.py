@@ -10,10 +10,11 @@ import psutil
 from referee.league.entries import enter
 from referee.league.file import league_of
 from referee.model.match import Match
-from referee.model.report import Order
+from referee.model.report import WorkRequest
 from referee.table.chance import KeyedChance, league_secret
 from referee.table.record import record_of
-from referee.worker.worker import Brief, Worker
+from referee.worker.config import WorkerConfig
+from referee.worker.worker import Worker
 from tests.harness import write_bot
 
 CLOCK = {"per_move": "100ms", "bank": "500ms", "startup": "60s"}
@@ -56,6 +57,7 @@ def marked(mark):
 @dataclass
 class Played:
     results: list = field(default_factory=list)
+    voids: list = field(default_factory=list)
     incidents: list = field(default_factory=list)
     refusals: list = field(default_factory=list)
     starts: list = field(default_factory=list)
@@ -74,10 +76,12 @@ class Played:
 class Arena:
     """Version 0 is a bot that behaves. Tests may share an arena, since no bot can harm another."""
 
-    def __init__(self, folder, game="commit", first_tables=16, **settings):
+    def __init__(self, folder, game="commit", first_tables=None, **settings):
         self._folder = folder
         self._settings = league_of([], game=game, **{"clock": CLOCK} | settings).settings
-        self.worker = Worker(Brief(self._settings, league_secret(1), first_tables=first_tables))
+        self.worker = Worker(
+            WorkerConfig(self._settings, league_secret(1), first_tables=first_tables)
+        )
         self._programs = []
         self._ids = count(1)
         self.enter("sample:random")
@@ -116,17 +120,19 @@ class Arena:
         return self.play_matches([Match(id, id, lineup) for id, lineup in seated])
 
     def play_matches(self, matches):
-        order = Order(matches, dict(enumerate(self._programs)))
+        order = WorkRequest(matches, dict(enumerate(self._programs)))
         played, unsettled = Played(), len(matches)
         while True:
             report = self.worker.play(order, 0)
-            order = Order()
-            unsettled -= len(report.results) + len(report.returned)
+            played.refusals += report.refusals
+            barred = {refusal.version for refusal in played.refusals}
+            order = WorkRequest([m for m in report.returned if barred.isdisjoint(m.lineup)])
+            unsettled -= len(report.ended) + len(report.returned) - len(order.matches)
             if report.incidents and not played.incidents:
                 played.tables_at_first_fault = report.tables + len(report.results)
             played.results += report.results
             played.incidents += report.incidents
-            played.refusals += report.refusals
+            played.voids += report.voids
             played.starts += [start.version for start in report.starts]
             played.most_tables = max(played.most_tables, report.tables)
             for version, text in report.output.items():

@@ -1,17 +1,17 @@
 from referee.league.file import league_of
 from referee.league.trials.friendly import Friendly
 from referee.model.match import Match
-from referee.model.report import Order
+from referee.model.report import WorkRequest
 
 
 def test_a_benched_bots_open_matches_are_abandoned_and_the_rest_returned():
     friendly = Friendly(league_of(["sample:random"] * 2, game="commit", options={"deals": 50}))
     worker, matches = friendly.worker, [Match(id, id, (0, 1)) for id in range(1, 41)]
-    order = Order(matches, dict(enumerate(entry.program for entry in friendly.entries)))
+    order = WorkRequest(matches, dict(enumerate(entry.program for entry in friendly.entries)))
     try:
         while (before := worker.play(order, 0)).tables < 4:
-            order = Order()
-        after = worker.play(Order(benched=frozenset({1}), closing=True), 0)
+            order = WorkRequest()
+        after = worker.play(WorkRequest(benched=frozenset({1}), closing=True), 0)
     finally:
         worker.close()
     assert not after.results

@@ -18,8 +18,9 @@ from croupier.scripted import OffScript, Replay, ScriptedChance
 from croupier.v1 import referee_pb2 as pb
 from referee.league.file import league_of
 from referee.league.trials.friendly import Friendly
+from referee.sandbox.stopwatch import Stopwatch
 from referee.table.chance import bot_seed, league_secret
-from referee.wire.line import Line
+from referee.wire.channel import BotChannel
 from tests.harness import AUCTION, write_bot
 
 MATCHES = 24
@@ -75,10 +76,11 @@ def sent_to_watched(name, game, scripts, folder, monkeypatch):
         moves |= moves_by_position(game, match, script)
     folder.mkdir()
     bot = write_bot(folder, "scripted", SCRIPTED_BOT, f"import json\nMOVES = {json.dumps(moves)}")
-    # So much time that the wall clock, which is not hidden, has no say in the messages.
+    # The wall clock is not hidden, so it is stopped, and has no say in the messages.
     settings = {"options": game.options, "seed": 1, "clock": {"bank": "1h"}, "sandbox": "off"}
-    league = league_of([bot] * game.seats, game=name, **settings)
-    friendly, sent, send = Friendly(league), defaultdict(list), Line.send
+    bots = [{"path": bot, "params": {"version": version}} for version in range(game.seats)]
+    league = league_of(bots, game=name, **settings)
+    friendly, sent, send = Friendly(league), defaultdict(list), BotChannel.send
     lineups = [lineup(match, game.seats) for match in scripts]
 
     def note(line, message=b""):
@@ -89,15 +91,20 @@ def sent_to_watched(name, game, scripts, folder, monkeypatch):
         send(line, message)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Line, "send", note)
+        patch.setattr(BotChannel, "send", note)
+        patch.setattr(Stopwatch, "now", lambda _: 0.0)
         patch.setattr(
             "referee.table.table.KeyedChance", lambda _, match: ScriptedChance(scripts[match].draws)
         )
         results = [result for report in friendly.play(lineups) for result in report.results]
     assert len(results) == MATCHES
     assert not any(result.faults for result in results)
-    # Processes start in the order of the first line-up.
-    return list(sent.values())[lineups[0].index(0)]
+    (stream,) = [
+        messages
+        for messages in sent.values()
+        if any(message.welcome.params_json == '{"version": 0}' for message in messages)
+    ]
+    return stream
 
 
 def both_streams(name, tmp_path, monkeypatch):

@@ -1,8 +1,9 @@
 from referee.league.entries import enter_all
 from referee.league.file import league_of
 from referee.model.match import Match
+from referee.worker.config import WorkerConfig
 from referee.worker.local import play_out
-from referee.worker.worker import Brief, Worker
+from referee.worker.worker import Worker
 
 
 def test_processes_are_kept_warm_only_while_they_fit_in_memory():
@@ -11,7 +12,7 @@ def test_processes_are_kept_warm_only_while_they_fit_in_memory():
     matches = [Match(id, id, pair) for id, pair in enumerate(pairs, 1)]
 
     def starts_and_most_live(memory):
-        worker = Worker(Brief(league.settings, bytes(16), memory=memory))
+        worker = Worker(WorkerConfig(league.settings, bytes(16), memory=memory))
         entries = enter_all(league.bots, worker.builds.shelf, league.settings)
         programs = {version: entry.program for version, entry in enumerate(entries)}
         reports = list(play_out(worker, programs, matches))

@@ -100,7 +100,7 @@ def test_an_exception_forfeits_one_match_and_the_stream_goes_on(tmp_path):
     assert [[f["kind"] for f in r["faults"]] for r in records] == [[], ["error"]] * 5
     assert "KeyError: 'wrong side'" in output
     assert "wrong side" not in json.dumps(records)
-    assert [start.version for report in reports for start in report.starts] == [0, 1]
+    assert sorted(start.version for report in reports for start in report.starts) == [0, 1]
 
 
 def test_a_bot_can_answer_many_views_in_one_call(tmp_path):

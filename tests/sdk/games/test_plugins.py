@@ -14,7 +14,7 @@ from referee.league.entries import enter_all
 from referee.league.file import league_of
 from referee.model.errors import BadInputError
 from referee.table.verify import Record, WrongRecordError, verify
-from referee.worker.worker import Brief
+from referee.worker.config import WorkerConfig
 from tests.friendly import play_matches
 from tests.harness import croupier, write_bot
 
@@ -67,8 +67,8 @@ from referee.model.match import Match
 from referee.worker.local import play_out
 from referee.worker.worker import Worker
 
-brief, programs = pickle.load(sys.stdin.buffer)
-reports = list(play_out(Worker(brief), programs, [Match(1, 1, (0, 1))]))
+config, programs = pickle.load(sys.stdin.buffer)
+reports = list(play_out(Worker(config), programs, [Match(1, 1, (0, 1))]))
 (result,) = [result for report in reports for result in report.results]
 assert result.decisions == 24 and not result.faults, reports
 """
@@ -90,7 +90,7 @@ def test_a_package_reaches_a_worker_that_shares_no_folder_with_the_league(tmp_pa
     league = league_of([bot, "sample:random"], game=str(package), clock={"startup": "120s"})
     shelf = Path(os.environ["XDG_CACHE_HOME"], "croupier", "shelf")
     programs = dict(enumerate(e.program for e in enter_all(league.bots, shelf, league.settings)))
-    sent = pickle.dumps((Brief(league.settings, b"secret"), programs))
+    sent = pickle.dumps((WorkerConfig(league.settings, b"secret"), programs))
     shutil.rmtree(package.parent)
     subprocess.run([sys.executable, "-c", ELSEWHERE], input=sent, check=True)
 

@@ -7,8 +7,6 @@ import sys
 
 import pytest
 
-from referee.store.store import Store
-from tests.harness import croupier
 from tests.referee.server.hosts import until
 from tests.referee.server.pages.conftest import as_browser, played
 
@@ -39,12 +37,4 @@ def test_it_shows_a_league_without_changing_it_and_stops_with_a_table_open(folde
         finally:
             web.kill()
         assert web.stderr.read() == ""
-    assert contents(folder) == before
-
-
-def test_it_does_not_migrate_older_data_but_says_how(folder):
-    with Store.open(folder) as store:
-        store.database.run("PRAGMA user_version = 0")
-    before = contents(folder)
-    assert "croupier standings --data" in croupier("web", "--data", folder, status=1).stderr
     assert contents(folder) == before

@@ -3,6 +3,7 @@
 import pytest
 
 from referee.league.backlog import Backlog
+from referee.league.dispatch import Appetite
 from referee.league.planner import Planner, has_work
 from referee.league.stage import format_of
 from referee.league.trials.verdict import Verdict
@@ -191,10 +192,10 @@ def test_a_newcomer_does_not_wait_behind_what_was_planned_without_it(host):
     with Store.open(host.folder) as store:
         planner = Planner(store, backlog, format_of)
         planner.refresh()
-        planner.plan(appetite=100)
-        recalled = backlog.take(1, 20)
+        planner.plan(Appetite(100))
+        recalled = backlog.take(1, 20, {})
         host.judge(host.entrant("bob").send("new"))
         planner.refresh()
-        planner.plan(appetite=100)
+        planner.plan(Appetite(100))
         planner.put_back(recalled)
-    assert any(3 in match.lineup for _, match in backlog.take(1, 5))
+    assert any(3 in match.lineup for _, match in backlog.take(1, 5, {}))

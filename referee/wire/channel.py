@@ -17,6 +17,7 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 import grpc
 
 from croupier.client import SERVICE
+from referee.sandbox.janitor import JANITOR, Leftovers
 
 _LONGEST_SOCKET_PATH = 100
 _OPTIONS = (
@@ -28,12 +29,8 @@ _OPTIONS = (
 )
 
 
-class LineClosedError(Exception):
-    """The bot's stream has ended."""
-
-
 class _Daemons(ThreadPoolExecutor):
-    """Python waits for a real pool's threads, so a process with an open line could never exit."""
+    """Python waits for a real pool's threads, so an open channel would keep us from exiting."""
 
     def submit(self, call: Callable[..., Any], /, *args: Any, **named: Any) -> Future[Any]:
         ended: Future[Any] = Future()
@@ -44,25 +41,27 @@ class _Daemons(ThreadPoolExecutor):
             finally:
                 ended.set_result(None)
 
-        threading.Thread(target=run, name="croupier-line", daemon=True).start()
+        threading.Thread(target=run, name="croupier-channel", daemon=True).start()
         return ended
 
 
-class Line:
+class BotChannel:
     """A gRPC server for one process, so that nothing a bot does to its stream touches another's.
 
     gRPC's reads and writes block without a limit, so a thread of the server makes them.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, deliver: Callable[[bytes | None], None]) -> None:
+        """That thread calls `deliver` with each message, and with None at the stream's end."""
+        self._deliver = deliver
         base = tempfile.gettempdir()
         short = len(os.fsencode(base)) < _LONGEST_SOCKET_PATH - 30 and base.isascii()
         self.folder = Path(tempfile.mkdtemp(prefix="croupier-", dir=base if short else "/tmp"))
+        JANITOR.note(self.folder.name, Leftovers(folders=[str(self.folder)]))
         socket = self.folder / "socket"
         self.address = f"unix:{socket}"
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         """A message to send before the next read; empty to only read; None to hang up."""
-        self._inbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         play: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_stream_rpc_method_handler(
             self._play
         )
@@ -76,34 +75,27 @@ class Line:
         self._server.start()
 
     def send(self, message: bytes = b"") -> None:
-        """Sends the message, if any, and then reads one, which `receive` will give."""
+        """Sends the message, if any, and then reads one. Nothing is read unless this asks."""
         self._outbox.put(message)
 
-    def receive(self, seconds: float) -> bytes | None:
-        """The bot's next message, or None if it is not in time. The first needs no `send`."""
-        try:
-            message = self._inbox.get(timeout=seconds)
-        except queue.Empty:
-            return None
-        if message is None:
-            raise LineClosedError
-        return message
-
-    def bar(self) -> None:
-        """Removes the socket, so that nobody else can call."""
+    def remove_socket(self) -> None:
+        """So that nobody else can call."""
         shutil.rmtree(self.folder, ignore_errors=True)
+        JANITOR.forget(self.folder.name)
 
     def close(self) -> None:
         self._outbox.put(None)
         self._server.stop(grace=None)
-        self.bar()
+        self.remove_socket()
 
     def _play(self, requests: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
-        if not context.add_callback(lambda: self._inbox.put(None)):
-            self._inbox.put(None)
+        if self._outbox.get() is None:
+            return
+        if not context.add_callback(lambda: self._deliver(None)):
+            self._deliver(None)
         try:
             for request in requests:
-                self._inbox.put(request)
+                self._deliver(request)
                 message = self._outbox.get()
                 if message is None:
                     return

@@ -16,7 +16,7 @@ from referee.sandbox.launch import Ending, Usage
 log = logging.getLogger(__name__)
 
 
-class Guest:
+class ExternalBot:
     """Stands in for a process. Making one invites the bot to call."""
 
     def __init__(self, game: str, env: Mapping[str, str]) -> None:

@@ -1,0 +1,342 @@
+"""The only caller of a game's code.
+
+It gives the table, `verify` and the pages one interface to every game. Whatever the game raises,
+and whatever it returns that the contract forbids, comes out as a GameError.
+"""
+
+import traceback
+from abc import ABC, abstractmethod
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
+
+from croupier import varints
+from croupier.game import Chance, Game, State
+from croupier.games.dealt import Deal, DealtGame, DealtState
+from croupier.games.plugins import tell_error, where_raised
+from croupier.v1 import referee_pb2 as pb
+from croupier.view import Action, View
+from referee.model.errors import CroupierError
+from referee.model.settings import GameLimits
+from referee.table import transcript
+
+P = ParamSpec("P")
+T = TypeVar("T")
+R = TypeVar("R", bound="GameRunner")
+
+Step = Sequence[tuple[int, int]]
+"""A seat and an action for every seat that is to act."""
+
+_LARGEST_SCORE = 1e300
+_LONGEST_CAUSE, _LONGEST_TRACE = 500, 8000
+
+
+class GameError(CroupierError):
+    """A game broke its contract, and its match cannot go on."""
+
+    def __init__(self, cause: str, trace: str = "") -> None:
+        super().__init__(_storable(cause[:_LONGEST_CAUSE]))
+        self.trace = _storable(trace[-_LONGEST_TRACE:])
+
+
+class GameHung(BaseException):
+    """Raised inside a game that takes too long. A game's `except Exception` does not catch it."""
+
+
+class Turn(NamedTuple):
+    """All that a seat is sent when it is asked."""
+
+    shown: bytes
+    """Its events since its last turn, or its observation."""
+    legal: Sequence[int]
+    names: Sequence[str]
+    """The legal actions' names, in a game told in observations."""
+
+
+class TurnLike(Protocol):
+    """A turn, or a waiting seat, which holds the same parts."""
+
+    @property
+    def shown(self) -> bytes: ...
+    @property
+    def legal(self) -> Sequence[int]: ...
+    @property
+    def names(self) -> Sequence[str]: ...
+
+
+def _contained(method: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:
+    """For a method that runs the game's code, and calls no other such method."""
+
+    @wraps(method)
+    def call(runner: R, /, *args: P.args, **named: P.kwargs) -> T:
+        try:
+            runner.calls += 1
+            try:
+                return method(runner, *args, **named)
+            finally:
+                runner.calls += 1
+        except CroupierError:
+            raise
+        except (Exception, SystemExit, GameHung) as error:
+            raise runner.error_for(error) from error
+
+    return call
+
+
+class GameRunner(ABC):
+    has_deals = False
+    """Whether it is one of the card games, whose records have `deals` in place of `moves`."""
+
+    def __init__(self, game: Game, limits: GameLimits) -> None:
+        self.game = game
+        self.limits = limits
+        self.calls = 0
+        """Counts entries to the game's code and exits from it, so it is odd while that runs."""
+
+    @_contained
+    def start(self, chance: Chance) -> State:
+        return self.game.start(chance)
+
+    def unchecked(self, state: State) -> DealtState | None:
+        """The state again, if its rules are ours and always end, and may be called directly."""
+        return None
+
+    @_contained
+    def acting(self, state: State) -> tuple[int, ...]:
+        acting = tuple(state.acting)
+        if acting and not (
+            0 <= acting[0] <= acting[-1] < self.game.seats
+            and list(array("B", acting)) == sorted(set(acting))
+        ):
+            raise GameError(f"acting must be seats in rising order, got {acting!r:.100}")
+        return acting
+
+    @_contained
+    def legal(self, state: State, seat: int) -> Sequence[int]:
+        legal = list(state.legal(seat))
+        if not legal or not _are_actions(legal):
+            raise GameError(f"seat {seat} is to act, and its actions are {legal!r:.100}")
+        return legal
+
+    @_contained
+    def apply(self, state: State, step: Step) -> None:
+        for seat, action in step:
+            state.apply(seat, action)
+
+    def check_length(self, moves: int) -> None:
+        if moves >= self.limits.moves:
+            raise GameError(f"the match had not ended after {moves:,} moves (game_limits.moves)")
+
+    @_contained
+    def scores(self, state: State) -> tuple[float, ...]:
+        scores = tuple(map(float, state.scores()))
+        if len(scores) != self.game.seats or not all(abs(s) < _LARGEST_SCORE for s in scores):
+            raise GameError(f"scores must be a finite number for each seat, got {list(scores)}")
+        return scores
+
+    @_contained
+    def names(self, state: State, seat: int, actions: Iterable[int]) -> list[str]:
+        """As a record has them."""
+        names = [state.action_name(seat, action) for action in actions]
+        "".join(names).encode()  # Raises unless each is text that can be sent.
+        return names
+
+    @_contained
+    def shown(self, state: State, seat: int) -> bytes:
+        """What the seat is to be sent now."""
+        if not isinstance(shown := self._shown(state, seat), bytes):
+            raise GameError(f"what a seat is shown must be bytes, got {shown!r:.100}")
+        return shown
+
+    @abstractmethod
+    def turn(self, state: State, seat: int, legal: Sequence[int]) -> Turn: ...
+
+    @_contained
+    def view(self, seat: int) -> View:
+        return self.game.view(seat, self.game.seats, self.game.options)
+
+    @_contained
+    def describe(self, view: View, turns: Iterable[TurnLike]) -> str:
+        """Shows the view these turns, and gives what it then holds, in words."""
+        for turn in turns:
+            self._update(view, turn)
+        return str(view)
+
+    @abstractmethod
+    def actions(self, turn: TurnLike) -> tuple[Action, ...]:
+        """The turn's legal actions, as a bot sees them."""
+
+    def name_of(self, action: int) -> str:
+        """For a number that need not be legal, or an action at all."""
+        known = self.game.actions
+        return known[action].name if action < len(known) else f"action {action}"
+
+    def steps(self, state: State, moves: Sequence[int]) -> Iterator[Step]:
+        """Plays the moves from a new state. Each step is given just before it is made."""
+        made = 0
+        while made < len(moves):
+            acting = self.acting(state)
+            step = list(zip(acting, moves[made : made + len(acting)], strict=False))
+            if not step:
+                raise GameError("the same chance and moves gave another match")
+            yield step
+            self.apply(state, step)
+            made += len(step)
+
+    def turns_of(self, chance: Chance, moves: Sequence[int], seat: int) -> Iterator[Turn]:
+        """Plays a match again, and gives each turn that the seat answered."""
+        state = self.start(chance)
+        for step in self.steps(state, moves):
+            if seat in dict(step) and len(legal := self.legal(state, seat)) > 1:
+                yield self.turn(state, seat, legal)
+
+    def pack(self, state: State, chance: Chance, moves: Sequence[int], failed: Step = ()) -> bytes:
+        """A match as it is stored. `chance` must be as it was at the start.
+
+        `failed` is a last step that was chosen, and that the game could not make.
+        """
+        named: list[tuple[int | None, str]] = []
+        again = self.start(transcript.NotedChance(chance, named))
+
+        def note(step: Step) -> None:
+            named.extend([(seat, self.names(again, seat, [action])[0]) for seat, action in step])
+
+        for step in self.steps(again, moves):
+            note(step)
+        note(failed)
+        return transcript.pack_moves(named)
+
+    def so_far(self, state: State, chance: Chance, moves: Sequence[int]) -> dict[str, Any]:
+        """The `deals` or `moves` of a match in progress, whose last deal has no `scores`."""
+        return transcript.unpack(self.pack(state, chance, moves))
+
+    def deals(self, state: State) -> Sequence[Deal]:
+        """Those that have ended."""
+        return ()
+
+    @abstractmethod
+    def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike]) -> None: ...
+
+    @abstractmethod
+    def write_end(self, end: pb.End, shown: bytes) -> None: ...
+
+    @abstractmethod
+    def sizes(self, turns: Sequence[TurnLike]) -> Iterable[int]:
+        """About how many bytes each takes in a message. Nothing, where all are known to be tiny."""
+
+    def error_for(self, error: BaseException) -> GameError:
+        cause = f"the game raised {tell_error(error)}"
+        if isinstance(error, GameHung):
+            cause = f"a call of the game took more than {self.limits.time:g} s (game_limits.time)"
+            cause += where_raised(error)
+        return GameError(cause, "".join(traceback.format_exception(error)))
+
+    @abstractmethod
+    def _shown(self, state: State, seat: int) -> bytes: ...
+
+    @abstractmethod
+    def _update(self, view: View, turn: TurnLike) -> None: ...
+
+
+class _ObservationRunner(GameRunner):
+    """Plug-ins and borrowed games: a seat is sent all that it may know, at every turn."""
+
+    def turn(self, state: State, seat: int, legal: Sequence[int]) -> Turn:
+        return Turn(self.shown(state, seat), legal, self.names(state, seat, legal))
+
+    def actions(self, turn: TurnLike) -> tuple[Action, ...]:
+        return tuple(map(Action, turn.legal, turn.names))
+
+    def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike]) -> None:
+        message.legal.extend([varints.pack(turn.legal) for turn in turns])
+        message.observations.extend([turn.shown for turn in turns])
+        for turn in turns:
+            message.names.add(names=turn.names)
+
+    def write_end(self, end: pb.End, shown: bytes) -> None:
+        end.observation = shown
+
+    def sizes(self, turns: Sequence[TurnLike]) -> Iterable[int]:
+        return (len(t.shown) + sum(map(len, t.names)) + 8 * len(t.names) for t in turns)
+
+    def _shown(self, state: State, seat: int) -> bytes:
+        return state.observation(seat)
+
+    def _update(self, view: View, turn: TurnLike) -> None:
+        view.observation, view.legal = turn.shown, self.actions(turn)
+
+
+class _EventRunner(GameRunner):
+    """A seat is sent what it has seen happen since its last turn."""
+
+    def turn(self, state: State, seat: int, legal: Sequence[int]) -> Turn:
+        return Turn(self.shown(state, seat), legal, ())
+
+    def actions(self, turn: TurnLike) -> tuple[Action, ...]:
+        return tuple(self.game.actions[action] for action in turn.legal)
+
+    def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike]) -> None:
+        message.legal.extend(self._packed([turn.legal for turn in turns]))
+        message.events.extend([turn.shown for turn in turns])
+
+    def write_end(self, end: pb.End, shown: bytes) -> None:
+        end.events = shown
+
+    def sizes(self, turns: Sequence[TurnLike]) -> Iterable[int]:
+        return ()
+
+    def _packed(self, legal: list[Sequence[int]]) -> Iterable[bytes]:
+        return map(varints.pack, legal)
+
+    def _shown(self, state: State, seat: int) -> bytes:
+        return state.events(seat)
+
+    def _update(self, view: View, turn: TurnLike) -> None:
+        view.unread += turn.shown
+        view.legal = self.actions(turn)
+
+
+class _CardRunner(_EventRunner):
+    """Our card games, which keep their own moves, and their actions in bytes."""
+
+    has_deals = True
+
+    def unchecked(self, state: State) -> DealtState:
+        return cast(DealtState, state)
+
+    def legal(self, state: State, seat: int) -> Sequence[int]:
+        return state.legal(seat)
+
+    def pack(self, state: State, chance: Chance, moves: Sequence[int], failed: Step = ()) -> bytes:
+        return transcript.pack_deals(self.game.seats, self.deals(state))
+
+    def so_far(self, state: State, chance: Chance, moves: Sequence[int]) -> dict[str, Any]:
+        now, seats = self.unchecked(state), self.game.seats
+        unfinished = Deal(now.dealer, now.pack, now.log, (0,) * seats)
+        parts = transcript.unpack(transcript.pack_deals(seats, (*now.deals, unfinished)))
+        del parts["deals"][-1]["scores"]
+        return parts
+
+    def deals(self, state: State) -> Sequence[Deal]:
+        return self.unchecked(state).deals
+
+    def _packed(self, legal: list[Sequence[int]]) -> Iterable[bytes]:
+        return cast(list[bytes], legal)
+
+
+def runner_for(game: Game, limits: GameLimits | None = None) -> GameRunner:
+    told = _EventRunner if game.actions else _ObservationRunner
+    return (_CardRunner if isinstance(game, DealtGame) else told)(game, limits or GameLimits())
+
+
+def _are_actions(numbers: list[int]) -> bool:
+    try:
+        array("I", numbers)
+    except (TypeError, OverflowError):
+        return False
+    return True
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

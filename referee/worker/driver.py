@@ -1,0 +1,258 @@
+"""Joins a BotSession to its process: carries out its commands, and gives it events."""
+
+from dataclasses import dataclass, field
+from time import monotonic, thread_time
+
+from referee.bots.errors import BuildError, MachineError
+from referee.model.errors import CroupierError
+from referee.model.program import Program
+from referee.model.report import Incident, Obstacle, ProcessStart, Report, Timing
+from referee.model.result import FaultKind
+from referee.model.settings import Settings
+from referee.sandbox.launch import Usage
+from referee.table.runner import GameRunner
+from referee.table.table import Seat
+from referee.wire import messages
+from referee.wire.messages import ProtocolError
+from referee.worker import commands
+from referee.worker.commands import Command, Failure, Reading
+from referee.worker.connection import HUNG_UP, Connection, Launcher
+from referee.worker.cpu_share import CpuShare
+from referee.worker.inbox import Inbox
+from referee.worker.own_delay import OwnDelay, longest_lock_wait
+from referee.worker.pacing import TableLimit
+from referee.worker.session import BotSession, Phase
+
+_AUDIT_EVERY = 0.25
+_DELETED = "its files were deleted from this machine's build cache"
+
+
+@dataclass
+class WorkerContext:
+    """What a worker's drivers share."""
+
+    settings: Settings
+    runner: GameRunner
+    launcher: Launcher
+    inbox: Inbox = field(default_factory=Inbox)
+    delay: OwnDelay = field(default_factory=OwnDelay)
+    share: CpuShare = field(default_factory=CpuShare)
+    report: Report = field(default_factory=Report)
+    """Where they note what happens. The worker swaps it for a new one as it reports."""
+    refused: set[int] = field(default_factory=set)
+    """Versions that have just failed to start. The worker empties it."""
+
+
+class BotDriver:
+    def __init__(
+        self, context: WorkerContext, version: int, program: Program, limit: TableLimit
+    ) -> None:
+        self.version = version
+        self.session = BotSession(context.runner, context.settings.clock, limit)
+        self.reserved = 0
+        """Matches that have not begun, and will be played by this process."""
+        self.used_at = self.started_at = monotonic()
+        self.usage = Usage(0.0, 0.0, 0)
+        self.most_memory = 0
+        self._context = context
+        self._program = program
+        self._connection: Connection | None = None
+        self._played: list[Seat] = []
+        self._spawned_at = self._audited_at = self._charged_to = self._busy_at = 0.0
+        self._excusable = 0.0
+        """How much more of the loop's own work may be taken to have delayed the next reply."""
+        self._crossings = 0
+        """Messages sent and received since the last audit."""
+
+    @property
+    def is_live(self) -> bool:
+        return self.session.phase not in (Phase.DOWN, Phase.BUILDING)
+
+    def start(self) -> None:
+        self._obey(self.session.needed())
+
+    def advance(self) -> list[Seat] | None:
+        """Takes the session's next step. Gives the seats to play now, or None if it had no step."""
+        if not (steps := self.session.advance()):
+            return None
+        self.used_at = monotonic()
+        self._obey(steps)
+        played, self._played = self._played, []
+        return played
+
+    def check(self, idle_too: bool = False) -> None:
+        """Runs the clock of a process that owes something, and notices if it has ended."""
+        session = self.session
+        if session.is_on_the_clock:
+            self._charge(self._context.inbox.now())
+        elif idle_too and session.phase is Phase.IDLE:
+            self._audit()
+        else:
+            return
+        if session.phase is not Phase.DYING and (ending := self._live.process.wait(0)):
+            self._obey(session.failed(Failure(*ending)))
+
+    def excuse_idle_time(self) -> None:
+        """Leaves out of the next audit whatever the process has used since the last."""
+        if self.session.phase is Phase.IDLE:
+            self.usage = self._live.process.usage()
+
+    def collect(self) -> None:
+        """Adds its output, memory and timings to the report."""
+        report, version = self._context.report, self.version
+        if self.is_live and (output := self._live.process.take_output()):
+            report.output[version] = report.output.get(version, b"") + output
+        report.memory[version] = max(report.memory.get(version, 0), self.most_memory)
+        if self.session.timing.decisions:
+            report.timings.setdefault(version, Timing()).add(self.session.timing)
+            self.session.timing = Timing()
+
+    def close(self) -> None:
+        if self.is_live:
+            self.most_memory = max(self.most_memory, self._live.process.usage().memory)
+        self._disconnect()
+        self._obey(self.session.closed())
+
+    def on_spawn(self, at: float) -> None:
+        self.session.spawned()
+        self._spawned_at = self._audited_at = at
+        self._crossings = 0
+        self._listen()
+
+    def on_message(self, message: bytes | None, at: float) -> None:
+        session = self.session
+        if message is None:
+            self._obey(session.failed(HUNG_UP))
+        elif session.is_on_the_clock:
+            self._crossings += 1
+            self._charge(at, audit=session.phase is Phase.SETTING_UP)
+            try:
+                self._read(message, at)
+            except ProtocolError as error:
+                self._obey(session.failed(Failure(FaultKind.PROTOCOL, str(error))))
+
+    def on_exit(self, failure: Failure, at: float) -> None:
+        if not self._live.is_intact():
+            self.on_error(MachineError(_DELETED), at)
+            return
+        self._disconnect()
+        self._obey(self.session.exited(failure))
+
+    def on_error(self, error: Exception, at: float) -> None:
+        """A failure of ours, of the machine or of a build."""
+        if not self._live.is_intact():
+            error = MachineError(_DELETED)
+        self._disconnect()
+        self.session.stopped()
+        if not isinstance(error, BuildError) or self.session.tables:
+            # Open matches cannot begin again here, since these processes have seen their cards.
+            raise error
+        if isinstance(error, MachineError):
+            self._context.report.obstacles.append(
+                Obstacle(self.version, error.detail, error.output)
+            )
+            self._context.refused.add(self.version)
+        else:
+            self._refuse(Failure(FaultKind.STARTUP, error.detail, error.output))
+
+    @property
+    def _live(self) -> Connection:
+        assert self._connection is not None
+        return self._connection
+
+    def _read(self, message: bytes, at: float) -> None:
+        session, connection, context = self.session, self._live, self._context
+        if session.phase is Phase.ASKED:
+            answers = messages.read_answers(message, *session.owed)
+            for kind, text in answers.failures.values():
+                if text and kind is not FaultKind.ILLEGAL:
+                    connection.explained = text[-200:].encode()
+            self._obey(session.answered(answers))
+            if session.is_on_the_clock:
+                self._listen()
+        elif session.phase is Phase.CONNECTING:
+            messages.read_hello(message, connection.token)
+            connection.channel.remove_socket()
+            self._obey(session.connected())
+            game, clock = context.runner.game, context.settings.clock
+            self._listen(messages.welcome(game, self._program.params, clock))
+        elif session.phase is Phase.SETTING_UP:
+            self._obey(session.ready(messages.read_ready(message)))
+            if session.phase is not Phase.DYING:  # type: ignore[comparison-overlap]
+                self.used_at = monotonic()
+                context.report.starts.append(ProcessStart(self.version, at - self._spawned_at))
+
+    def _obey(self, steps: list[Command]) -> None:
+        context = self._context
+        for step in steps:
+            match step:
+                case commands.Send():
+                    self._listen(messages.turns(context.runner, *step))
+                case commands.Play(seats):
+                    self._played += seats
+                case commands.ReadAccounts():
+                    self._audit()
+                case commands.Start():
+                    self.started_at = monotonic()
+                    self._connection = Connection(
+                        context.launcher, self._program, context.inbox, self
+                    )
+                case commands.Kill():
+                    self._live.kill(step)
+                case commands.Forfeit():
+                    self._forfeit(step)
+                case commands.Refuse(failure):
+                    self._refuse(failure)
+
+    def _listen(self, message: bytes = b"") -> None:
+        """Sends the message, if there is one, and starts the clock for the reply."""
+        self._charged_to, self._busy_at = self._context.inbox.now(), thread_time()
+        self._excusable = longest_lock_wait()
+        self._crossings += 1
+        self._live.channel.send(message)
+
+    def _charge(self, until: float, audit: bool = False) -> None:
+        busy = thread_time()
+        elapsed = max(until - self._charged_to, 0.0)
+        excused = max(min(self._excusable, busy - self._busy_at, elapsed), 0.0)
+        self._charged_to, self._busy_at = self._charged_to + elapsed, busy
+        self._excusable -= excused
+        if self._program.code:  # A bot that its author starts has no clock.
+            self.session.spend(elapsed - excused)
+        if audit or self.session.is_overdrawn or until - self._audited_at > _AUDIT_EVERY:
+            self._audit()
+
+    def _audit(self) -> None:
+        context, session = self._context, self.session
+        before, self.usage = self.usage, self._live.process.usage()
+        self.most_memory = max(self.most_memory, self.usage.memory)
+        cpu, waited = self.usage.cpu - before.cpu, self.usage.waited - before.waited
+        delay = context.delay.seconds(fresh=session.is_overdrawn)
+        waited += self._crossings * delay
+        self._audited_at, self._crossings = context.inbox.now(), 0
+        if not session.is_starting:
+            context.share.note_use(self.version, cpu)
+        self._obey(session.audit(Reading(cpu, waited, self.usage.memory, OwnDelay.doubt(delay))))
+
+    def _forfeit(self, step: commands.Forfeit) -> None:
+        if self._connection and not self._connection.is_intact():
+            raise CroupierError(f"A bot failed after {_DELETED}.")
+        seat, failure = step.seat, step.failure
+        incident = Incident(self.version, *failure, tables=self.session.held)
+        if seat:
+            position = seat.table.position(seat) if step.at_turn else ""
+            move = seat.forfeit(failure.kind, failure.detail).move
+            incident = incident._replace(
+                match=seat.table.match.id, seat=seat.index, move=move, position=position
+            )
+        self._context.report.incidents.append(incident)
+
+    def _refuse(self, failure: Failure) -> None:
+        self._context.report.refusals.append(Incident(self.version, *failure))
+        self._context.refused.add(self.version)
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self.collect()
+        self._connection, self.usage = None, Usage(0.0, 0.0, 0)

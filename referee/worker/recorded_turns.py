@@ -1,0 +1,82 @@
+"""Feeds one seat's recorded turns to a bot's process, whatever it now answers."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from croupier.view import Action
+from referee.model.program import Program
+from referee.model.report import Incident
+from referee.table.decisions import Decision
+from referee.table.runner import Turn
+from referee.table.table import Seat, Table
+from referee.worker.config import WorkerConfig
+from referee.worker.local import SharedMatch
+
+
+class Replayed(NamedTuple):
+    decision: Decision
+    answer: Action | Incident
+    output: bytes
+    """What the bot wrote since its last answer."""
+
+
+class _RecordedTable(Table):
+    """It has no rules. The bot's seat is given a recorded turn whenever another seat moves."""
+
+    def __init__(self, seat: int, seed: int, turns: Sequence[Turn], *parts: Any) -> None:
+        self._seat, self._seed, self._turns = seat, seed, deque(turns)
+        self.answer = 0
+        super().__init__(*parts)
+
+    def seed(self, index: int) -> int:
+        return self._seed
+
+    def begin(self) -> None:
+        self.play(self._seat, 0)
+
+    def play(self, index: int, action: int) -> None:
+        if index == self._seat:
+            self.answer, waiting = action, self.seats[self._seat - 1]
+        else:
+            waiting = self.seats[self._seat]
+            waiting.shown, waiting.legal, waiting.names = self._turns.popleft()
+        waiting.queue.append(waiting)
+
+    def position(self, seat: Seat) -> str:
+        return ""
+
+
+class RecordedTurns:
+    def __init__(
+        self, config: WorkerConfig, seat: int, seed: int, decisions: Sequence[Decision]
+    ) -> None:
+        def make_table(*parts: Any) -> _RecordedTable:
+            self._table = _RecordedTable(seat, seed, [each.turn for each in decisions], *parts)
+            return self._table
+
+        self._match = SharedMatch(config, make_table)
+        self.worker = self._match.worker
+        self._seats, self._seat, self._decisions = config.settings.seats, seat, decisions
+
+    def feed(self, program: Program) -> Iterator[Replayed]:
+        """Up to the bot's first fault. A program with no code is waited for. Raises StartError."""
+        match = self._match
+        match.seat([program if seat == self._seat else None for seat in range(self._seats)])
+        try:
+            ours, reports = match.play_on(), match.reports
+            for decision in self._decisions:
+                assert ours is not None
+                ours.choice = 0
+                ours = match.play_on()
+                reports += match.reports
+                output = b"".join(report.output.get(self._seat, b"") for report in reports)
+                for incident in (incident for report in reports for incident in report.incidents):
+                    unplaced = incident._replace(match=None, seat=None, move=None)
+                    yield Replayed(decision, unplaced, output)
+                    return
+                answer = decision.legal[decision.legal.index(self._table.answer)]
+                yield Replayed(decision, answer, output)
+                reports = []
+        finally:
+            match.close()

@@ -1,0 +1,460 @@
+"""One bot process as its tables see it: pacing, blame, and replay after a restart.
+
+It is a state machine that does no I/O and reads no time. Each public method is an event, and gives
+commands, which must all be carried out before the next event.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+from enum import Enum, auto
+from heapq import nsmallest
+from itertools import count, islice
+from operator import attrgetter
+
+from referee.model.report import Timing
+from referee.model.result import FaultKind
+from referee.model.settings import ClockSettings
+from referee.table.runner import GameRunner, Turn, TurnLike
+from referee.table.table import Seat
+from referee.wire.messages import Answers, fitting
+from referee.worker.commands import (
+    Command,
+    Failure,
+    Forfeit,
+    Kill,
+    Play,
+    ReadAccounts,
+    Reading,
+    Refuse,
+    Send,
+    Start,
+)
+from referee.worker.pacing import Pace, TableLimit
+from referee.worker.process_clock import ProcessClock
+
+_REPLAYED_AT_ONCE = 128
+"""Finding a table's earlier turns means playing it again, and other bots wait meanwhile."""
+
+_NEW, _LOST = 0, -1
+"""`Seat.number` before any process has heard of the table, and after the one that had has died."""
+_OUT_OF_TIME = Failure(FaultKind.TIMEOUT, "ran out of time")
+_FAILURE_DETAILS = {
+    FaultKind.ERROR: "its code raised an error",
+    FaultKind.ILLEGAL: "it gave something that is not an action",
+    FaultKind.MEMORY: "it was refused memory",
+}
+_age = attrgetter("table.match.id")
+
+
+class Phase(Enum):
+    DOWN = auto()
+    BUILDING = auto()
+    CONNECTING = auto()
+    SETTING_UP = auto()
+    IDLE = auto()
+    ASKED = auto()
+    DYING = auto()
+
+
+_STARTING = (Phase.BUILDING, Phase.CONNECTING, Phase.SETTING_UP)
+_ON_THE_CLOCK = (Phase.CONNECTING, Phase.SETTING_UP, Phase.ASKED)
+
+
+@dataclass
+class _Message:
+    """One that is out. `seats`, `tables` and `ends` are what it has yet to answer."""
+
+    seats: list[Seat]
+    tables: list[int]
+    ends: int
+    size: int
+    held: int
+    """The tables that the process holds while it answers."""
+    seconds: float = 0.0
+    timed: float = 0.0
+    """The part of `seconds` that earlier answers took."""
+
+
+class BotSession:
+    """Seats leave its queue in batches, each of which is played only once all of it is answered.
+
+    A forced move therefore waits just as a chosen one does.
+    """
+
+    def __init__(self, runner: GameRunner, clock: ClockSettings, limit: TableLimit) -> None:
+        self.phase = Phase.DOWN
+        self.limit = limit
+        self.queue: list[Seat] = []
+        """Tables put here the seats that wait for this process."""
+        self.timing = Timing()
+        self.is_computing = False
+        """Whether its time has lately gone on the CPU, and not on sleep."""
+        self._runner = runner
+        self._settings = clock
+        self._seats: set[Seat] = set()
+        self._fresh = 0
+        """Tables opened since the last batch, whose seats may not have reached the queue."""
+        self._batch: list[Seat] = []
+        self._ends: list[Seat] = []
+        """Seats whose match is over, which the process has yet to hear."""
+        self._numbers = count(1)
+        self._has_died = False
+        self._suspects: list[Seat] = []
+        """The turns that a dead process owed. They are asked one at a time."""
+        self._unexplained: Failure | None = None
+        """That death, until one of the suspects is forfeited."""
+        self._unpaid: Failure | None = None
+        """A death between turns, which the next turn pays for."""
+        self._has_been_seated = False
+        self._died_in = Phase.DOWN
+        # These last as long as one process.
+        self._clock = ProcessClock(clock)
+        self._pace = Pace()
+        self._known: dict[int, Seat] = {}
+        self._replays: dict[Seat, deque[Turn]] = {}
+        self._message: _Message | None = None
+
+    @property
+    def tables(self) -> int:
+        """Open ones, and those whose end it has not acknowledged."""
+        return len(self._seats) + len(self._ends) + (self._message.ends if self._message else 0)
+
+    @property
+    def held(self) -> int:
+        """The tables that the process has been told of."""
+        return len(self._known)
+
+    @property
+    def is_starting(self) -> bool:
+        return self.phase in _STARTING
+
+    @property
+    def is_on_the_clock(self) -> bool:
+        return self.phase in _ON_THE_CLOCK
+
+    @property
+    def has_room(self) -> bool:
+        """Whether a new table may seat it."""
+        # One that died before its first match pays in that match. If it were started again first,
+        # the match might wait for ever for a moment when all its processes were up.
+        return (
+            (self.phase in (Phase.IDLE, Phase.ASKED) or self._unpaid is not None)
+            and self.tables < self.limit.tables
+            and len(self.queue) + len(self._batch) + self._fresh < self.limit.queue
+        )
+
+    @property
+    def can_advance(self) -> bool:
+        has_work = self.queue or self._batch or self._ends or self._fresh or self._unpaid
+        return bool(has_work) and self.phase in (Phase.IDLE, Phase.DOWN)
+
+    @property
+    def is_overdrawn(self) -> bool:
+        """Whether an audit must come before the next event."""
+        return self._clock.left < 0
+
+    @property
+    def patience(self) -> float:
+        """How long the message that is out, or else the next, is worth waiting for."""
+        waiting = len(self._batch or self.queue) + len(self._ends)
+        return self._pace.patience(self._message.size if self._message else waiting)
+
+    @property
+    def owed(self) -> tuple[list[int], int]:
+        """The tables whose turns it must answer next, and the ends that it must acknowledge."""
+        return (self._message.tables, self._message.ends) if self._message else ([], 0)
+
+    def seated(self, seat: Seat) -> None:
+        self._seats.add(seat)
+        self._fresh += 1
+        self._has_been_seated = True
+
+    def ended(self, seat: Seat) -> None:
+        self._seats.remove(seat)
+        self._ends.append(seat)
+
+    def needed(self) -> list[Command]:
+        """A match waits for it."""
+        if self.phase is not Phase.DOWN or self._unpaid:
+            return []
+        self.phase = Phase.BUILDING
+        return [Start()]
+
+    def spawned(self) -> None:
+        self.phase = Phase.CONNECTING
+
+    def connected(self) -> list[Command]:
+        if self._clock.is_late:
+            return self._time_out()
+        self.phase = Phase.SETTING_UP
+        return []
+
+    def ready(self, max_tables: int | None) -> list[Command]:
+        """An audit must come first, so that its start is not charged to its moves."""
+        if self._clock.is_late:
+            return self._time_out()
+        self.phase = Phase.IDLE
+        self._clock.switch(replay=False)
+        self._has_been_seated = bool(self._seats)
+        self.limit.declare(max_tables)
+        self.limit.note_start(self._clock.reading.memory)
+        return []
+
+    def advance(self) -> list[Command]:
+        """The worker has come round to it. Gives its next step, or nothing if it must wait."""
+        if self.phase not in (Phase.IDLE, Phase.DOWN):
+            return []
+        if not self._batch:
+            self._batch, self._fresh = self._take_batch(), 0
+        owed = [seat for seat in self._batch if seat.choice is None]
+        if self._unpaid and (owed or (self._has_been_seated and not self._seats)):
+            failure, self._unpaid = self._unpaid, None
+            return [Forfeit(next(iter(owed), None), failure)]
+        if self._suspects:
+            if not (unasked := [seat for seat in self._suspects if seat.choice is None]):
+                return self._close_inquiry() or self.advance()
+            owed = unasked
+        if self._has_died:
+            # No process is started, and no table replayed, only to be told of an end.
+            up = self.phase is Phase.IDLE
+            self._ends = [s for s in self._ends if s.number > _NEW or (s.number == _NEW and up)]
+        if not owed and not self._ends:
+            played, self._batch = self._batch, []
+            if not played:
+                return []
+            self.limit.note_batch()
+            return [Play(played)]
+        if self.phase is Phase.DOWN:
+            return self.needed()
+        if self._has_died and (replay := self._replay(owed)) is not None:
+            return replay
+        if switch := self._switch_clock(replay=False):
+            return switch
+        if self._suspects:
+            return [self._send(owed[:1], owed[:1], [])]
+        size = self._pace.turns(self._clock.left)
+        seats = owed[:size]
+        return [self._send(seats, seats, self._ends[: size - len(seats)])]
+
+    def spend(self, seconds: float) -> None:
+        """So much time has passed while it was on the clock."""
+        self._clock.spend(seconds)
+        if self._message:
+            self._message.seconds += seconds
+
+    def audit(self, reading: Reading) -> list[Command]:
+        """Puts the clock right. It is killed if that leaves it out of time."""
+        spent = self._clock.audit(reading)
+        if self.phase in (Phase.IDLE, Phase.ASKED):
+            self.limit.note_memory(reading.memory, self.held)
+            if spent:
+                answers, charge = spent
+                self.limit.note_time(answers, charge)
+                self.is_computing = 2 * reading.cpu > charge
+        if self.phase is Phase.IDLE and self._clock.has_run_down:
+            return self._kill(_OUT_OF_TIME)
+        if self.is_on_the_clock and self._clock.has_hung:
+            return self._time_out(hung=True)
+        return []
+
+    def answered(self, answers: Answers) -> list[Command]:
+        """The reply has been checked against `owed`."""
+        message = self._message
+        assert message is not None
+        if self._clock.is_late:
+            return self._time_out()
+        for kind, text in answers.failures.values():
+            if kind is FaultKind.MEMORY and message.held > 1:
+                return self._kill(Failure(kind, _FAILURE_DETAILS[kind], text))
+        done = len(answers.actions)
+        seats, message.seats = message.seats[:done], message.seats[done:]
+        message.tables, message.ends = message.tables[done:], message.ends - answers.ended
+        self._clock.gain(done + answers.ended)
+        commands: list[Command] = []
+        if self._clock.is_for_play:
+            commands += self._take(seats, answers)
+            if done:
+                self.timing.note(
+                    done, (message.seconds - message.timed) * self._clock.charged_share
+                )
+        else:
+            for seat in seats:
+                self._replays[seat].popleft()
+        message.timed = message.seconds
+        if not message.seats and not message.ends:
+            self._pace.note(message.size, message.seconds)
+            self.phase, self._message = Phase.IDLE, None
+        if self.limit.needs_reading(self.held):
+            commands.append(ReadAccounts())
+        return commands
+
+    def failed(self, failure: Failure) -> list[Command]:
+        """The process has broken the protocol, hung up or ended."""
+        return self._kill(failure)
+
+    def exited(self, failure: Failure) -> list[Command]:
+        """The process is gone, through the bot's fault. That forfeits one match at most."""
+        phase = self._died_in if self.phase is Phase.DYING else self.phase
+        message, replaying = self._message, not self._clock.is_for_play
+        held = message.held if message else self.held
+        self.stopped()
+        self.limit.note_death()
+        if phase in _STARTING:
+            if failure.kind not in (FaultKind.PROTOCOL, FaultKind.STARTUP):
+                failure = failure.when(" while starting")
+            failure = failure._replace(kind=FaultKind.STARTUP)
+            return self._blame(self._batch, failure) or [Refuse(failure)]
+        if failure.kind is FaultKind.MEMORY:
+            if held > 1:
+                return self._outgrow(held)
+            self.limit.forget_memory()
+        if message is None:
+            alone = self._has_been_seated and not self._seats
+            self._unpaid = failure.when(" between matches" if alone else " between turns")
+            return []
+        owed = [seat for seat in message.seats if seat.choice is None]
+        if replaying:
+            failure = failure.when(" as earlier turns were replayed")
+        elif not owed:
+            failure = failure.when(" as a match ended")
+        elif len(owed) > 1 or message.ends:
+            self._suspects, self._unexplained = owed, failure
+            return []
+        at_turn = not replaying
+        return self._blame(owed, failure, at_turn) or [Forfeit(None, failure)]
+
+    def stopped(self) -> None:
+        """The process is gone, and nobody is to blame."""
+        for seat in (*self._known.values(), *self._replays):
+            seat.number = _LOST
+        self.phase, self._has_died = Phase.DOWN, True
+        self._clock, self._pace = ProcessClock(self._settings), Pace()
+        self._known, self._replays, self._message = {}, {}, None
+
+    def closed(self) -> list[Command]:
+        """It will not play again. Gives any fault that was waiting for a match to forfeit."""
+        self.stopped()
+        failure = self._unpaid or self._unexplained
+        self._suspects, self._unpaid, self._unexplained = [], None, None
+        return [Forfeit(None, failure)] if failure else []
+
+    def _take_batch(self) -> list[Seat]:
+        """The whole queue, or else its oldest tables, so that a slow bot's matches do end."""
+        queue, size = self.queue, self.limit.batch
+        if len(self._seats) > self.limit.ceiling:
+            # Every process admits its oldest tables, so the oldest of all can always be played.
+            youngest = nsmallest(int(self.limit.ceiling), map(_age, self._seats))[-1]
+            size = min(size, sum(_age(seat) <= youngest for seat in queue))
+        if len(queue) > size:
+            queue.sort(key=_age)
+        batch = queue[:size]
+        del queue[:size]
+        return batch
+
+    def _replay(self, owed: list[Seat]) -> list[Command] | None:
+        """The next step in bringing a new process up to these turns, or None if it is there."""
+        if lost := [seat for seat in owed if seat.number == _LOST and seat not in self._replays]:
+            for seat in lost[: _REPLAYED_AT_ONCE - len(self._replays)]:
+                self._replays[seat] = deque(seat.table.earlier_turns(seat.index))
+                seat.number = _NEW
+        self._replays = {
+            s: turns for s, turns in self._replays.items() if turns and not s.forfeited
+        }
+        if not self._replays:
+            return self.advance() if lost else None
+        if switch := self._switch_clock(replay=True):
+            return switch
+        seats = list(islice(self._replays, self._pace.turns(self._clock.left)))
+        return [self._send(seats, [self._replays[seat][0] for seat in seats], [])]
+
+    def _switch_clock(self, replay: bool) -> list[Command]:
+        """A replay has a clock of its own. The time so far is first settled with the other."""
+        if replay == self._clock.is_for_play:
+            if not self._clock.is_audited:
+                return [ReadAccounts()]
+            self._clock.switch(replay)
+        return []
+
+    def _send(self, seats: list[Seat], turns: list[Seat] | list[Turn], ends: list[Seat]) -> Send:
+        size = fitting(self._runner, turns, ends)
+        seats, ends = seats[:size], ends[: max(size - len(seats), 0)]
+        asked: list[TurnLike] = [*turns[:size]]
+        starts: list[Seat] = []
+
+        def introduce(seat: Seat) -> int:
+            seat.number = next(self._numbers)
+            self._known[seat.number] = seat
+            starts.append(seat)
+            return seat.number
+
+        tables = [seat.number if seat.number > _NEW else introduce(seat) for seat in seats]
+        for seat in ends:
+            if seat.number <= _NEW:
+                introduce(seat)
+        self.phase = Phase.ASKED
+        self._message = _Message(seats, tables, len(ends), size, self.held)
+        for seat in ends:
+            del self._known[seat.number]
+        del self._ends[: len(ends)]
+        self._clock.expect_reply()
+        replay = not self._clock.is_for_play
+        return Send(starts, tables, asked, ends, max(self._clock.left, 0), replay)
+
+    def _take(self, seats: list[Seat], answers: Answers) -> list[Forfeit]:
+        failures: dict[Seat, Failure] = {}
+        if answers.failures:
+            for seat in seats:
+                if seat.number in answers.failures:
+                    kind, text = answers.failures[seat.number]
+                    failures[seat] = Failure(kind, _FAILURE_DETAILS[kind], text)
+        for seat, action in zip(seats, answers.actions, strict=True):
+            try:
+                legal = action in seat.legal
+            except ValueError:  # Bytes refuse to be searched for a large number.
+                legal = False
+            if legal:
+                if not seat.forfeited:
+                    seat.choice = action
+            elif seat not in failures:
+                detail = f"{self._runner.name_of(action)} was not a legal move"
+                failures[seat] = Failure(FaultKind.ILLEGAL, detail)
+        forfeits = [Forfeit(s, failure, True) for s, failure in failures.items() if not s.forfeited]
+        if forfeits and self._suspects:
+            self._suspects, self._unexplained = [], None
+        return forfeits
+
+    def _blame(self, seats: list[Seat], failure: Failure, at_turn: bool = False) -> list[Command]:
+        """Forfeits the first seat that is unanswered. That also accounts for an earlier death."""
+        for seat in seats:
+            if seat.choice is None:
+                self._suspects, self._unexplained = [], None
+                return [Forfeit(seat, failure, at_turn)]
+        return []
+
+    def _close_inquiry(self) -> list[Command]:
+        """No suspect has failed alone, so the first of them is forfeited."""
+        failure, suspects = self._unexplained, self._suspects
+        self._suspects, self._unexplained = [], None
+        if failure is None:
+            return []
+        seat = next((seat for seat in suspects if not seat.forfeited), None)
+        return [Forfeit(seat, failure.when(", though no one turn caused it"))]
+
+    def _outgrow(self, held: int) -> list[Command]:
+        """It was given too many tables, which is no fault of its own."""
+        self.limit.note_outgrown(held)
+        self.queue[:0], self._batch = self._batch, []
+        return self._close_inquiry()
+
+    def _time_out(self, hung: bool = False) -> list[Command]:
+        if self.phase is Phase.ASKED:
+            return self._kill(_OUT_OF_TIME, hung)
+        step = "connect" if self.phase is Phase.CONNECTING else "finish its set-up"
+        detail = f"did not {step} within {self._settings.startup:g} s"
+        return self._kill(Failure(FaultKind.STARTUP, detail), hung)
+
+    def _kill(self, failure: Failure, hung: bool = False) -> list[Command]:
+        if self.phase in (Phase.DOWN, Phase.DYING):
+            return []
+        self._died_in, self.phase = self.phase, Phase.DYING
+        return [Kill(failure, hung)]

@@ -1,0 +1,99 @@
+"""The matches that a worker holds and has not begun."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from heapq import heapify, heappop, heappush
+from itertools import count
+from typing import NamedTuple
+
+from referee.model.match import Match
+from referee.worker.driver import BotDriver
+from referee.worker.pool import ProcessPool
+
+_MOST_PASSED_OVER = 32
+"""How far to look past matches that must wait for room in the pool."""
+
+
+class Seated(NamedTuple):
+    """A match that has its processes."""
+
+    arrival: int
+    match: Match
+    drivers: list[BotDriver]
+
+
+class WaitingMatches:
+    """A match waits beside the process that has no room for it, so it is in no other's way."""
+
+    def __init__(self, pool: ProcessPool) -> None:
+        self.by_version: Counter[int] = Counter()
+        self._pool = pool
+        self._queue: deque[Match] = deque()
+        self._blocked: defaultdict[BotDriver, list[Seated]] = defaultdict(list)
+        """Heaps, oldest first."""
+        self._arrivals = count()
+
+    def __len__(self) -> int:
+        return len(self._queue) + sum(map(len, self._blocked.values()))
+
+    def add(self, matches: Iterable[Match]) -> None:
+        for match in matches:
+            self._queue.append(match)
+            self.by_version.update(match.lineup)
+
+    def take(self) -> Iterator[Seated]:
+        """Those that can begin, oldest first. Each must have begun before the next is taken."""
+        for seated in self._candidates():
+            if full := next((d for d in seated.drivers if not d.session.has_room), None):
+                heappush(self._blocked[full], seated)
+                for driver in seated.drivers:
+                    driver.start()
+            else:
+                self._forget(seated.match, seated.drivers)
+                yield seated
+
+    def remove(self, unwanted: Callable[[Match], bool]) -> list[Match]:
+        """`unwanted` is asked about each match once, the youngest first."""
+        everything = [
+            *((seated.match, seated.drivers) for seated in self._seated()),
+            *((match, []) for match in self._queue),
+        ]
+        removed = {match.id: (match, of) for match, of in reversed(everything) if unwanted(match)}
+        for match, drivers in removed.values():
+            self._forget(match, drivers)
+        self._queue = deque(match for match in self._queue if match.id not in removed)
+        for heap in self._blocked.values():
+            heap[:] = [seated for seated in heap if seated.match.id not in removed]
+            heapify(heap)
+        return [match for match, _ in reversed(removed.values())]
+
+    def _seated(self) -> list[Seated]:
+        return sorted(seated for heap in self._blocked.values() for seated in heap)
+
+    def _candidates(self) -> Iterator[Seated]:
+        heaps = {}
+        for driver, heap in list(self._blocked.items()):
+            if not heap:
+                del self._blocked[driver]
+            elif driver.session.has_room:
+                heaps[driver] = heap
+            else:
+                driver.start()
+        while heaps := {d: h for d, h in heaps.items() if h and d.session.has_room}:
+            yield heappop(min(heaps.values(), key=lambda heap: heap[0].arrival))
+        passed_over = 0
+        while passed_over < min(len(self._queue), _MOST_PASSED_OVER):
+            match = self._queue[passed_over]
+            if (drivers := self._pool.drivers_for(match)) is None:
+                passed_over += 1
+                continue
+            del self._queue[passed_over]
+            for driver in drivers:
+                driver.reserved += 1
+            yield Seated(next(self._arrivals), match, drivers)
+
+    def _forget(self, match: Match, drivers: list[BotDriver]) -> None:
+        for version in match.lineup:
+            self.by_version[version] -= 1
+        for driver in drivers:
+            driver.reserved -= 1
