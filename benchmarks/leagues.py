@@ -40,7 +40,7 @@ def hold_to_one_core() -> None:
 
 
 def run_league(workers: int = 1, weigh: bool = False, seconds: float = 0, **league: Any) -> Run:
-    """Five-seat Schweller, unless `league` says otherwise. With `seconds`, it stops after so long."""
+    """Five-seat Schweller, unless `league` says otherwise. `seconds` cuts it short."""
     with tempfile.TemporaryDirectory() as folder:
         file, data = Path(folder, "league.yaml"), Path(folder, "data")
         file.write_text(json.dumps({"game": "schweller", "seats": 5, "seed": 1} | league))

@@ -4,6 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from benchmarks.leagues import Run, decisions_a_second, run_league
 
@@ -28,7 +29,7 @@ class Measured(Bot):
 
 run(Measured)
 """
-_LADDER = {"game": "commit", "seats": 2, "format": "ladder"}
+_LADDER: dict[str, Any] = {"game": "commit", "seats": 2, "format": "ladder"}
 _QUICK = ["sample:random", "sample:lowest", "sample:longest", "sample:keeper"]
 _WARM, _TURN, _END = 10, 30, 75
 """Seconds after the bots are up."""
@@ -58,7 +59,7 @@ def waiting(bot: str) -> None:
     """Five bots that each sleep 30 ms a move, on one worker."""
     bots = [{"path": bot, "params": {"sleeps": [0.03, 0.03]}}] * 5
     for game, options in (("schweller", {"deals": 1}), ("commit", {})):
-        league = {"game": game, "options": options, "bots": bots}
+        league: dict[str, Any] = {"game": game, "options": options, "bots": bots}
         # At one table only one bot can be asked at a time.
         alone = decisions_a_second(run_league(matches=8, tables=1, **league).since(processes=5))
         together = decisions_a_second(run_league(matches=200, **league).since(processes=5))

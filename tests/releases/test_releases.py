@@ -90,9 +90,10 @@ def test_a_reader_that_may_not_write_sees_all_of_its_data_and_changes_none(relea
     folder = release / league / "data"
     before, outputs = (folder / DATABASE).read_bytes(), kept(release / league / "outputs.json")
     with Store.open(folder, read_only=True) as store:
-        report = standings(store, StageState(store, find_stage(store, None)))
+        report = standings(store, StageState(store, find_stage(store, None)), retired=True)
         assert len(list(Records(store))) == len(outputs["export"])
-    (old,) = outputs["standings --json"]
+    (old,) = outputs["standings --all --head-to-head --by-position --json"]
+    del old["head_to_head"], old["by_position"]
     assert as_of(old, json.loads(json.dumps(report))) == old
     assert (folder / DATABASE).read_bytes() == before
 
