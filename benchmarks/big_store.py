@@ -25,8 +25,8 @@ def coordinate(folder: Path, matches: int, stop_at: int) -> None:
     league = league_of(["sample:follow"] * 5, game="schweller", matches=matches)
     with open_league(league, folder) as store:
         if has_work(store):
-            crew = ReadyMadeCrew(ReadyMadeWorker("here", per_report=2000))
-            Coordinator(store, crew, Metrics()).run(lambda: store.results.last_arrival() >= stop_at)
+            pool = ReadyMadeCrew(ReadyMadeWorker("here", per_report=2000))
+            Coordinator(store, pool, Metrics()).run(lambda: store.results.last_arrival() >= stop_at)
 
 
 def measure(*command: object, lines: int | None = None) -> str:

@@ -16,7 +16,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from referee.league.file import league_of
-from referee.league.trials.friendly import Friendly
+from referee.league.trials.unrated_matches import UnratedMatches
 from referee.model.report import Incident
 from referee.model.result import FaultKind
 
@@ -94,7 +94,7 @@ def play(
             for seat, (share, count) in enumerate(bots)
         ]
         league = league_of(listed, game="commit", clock=clock)  # type: ignore[arg-type]
-        for report in Friendly(league).play([(0, 1)] * decisions):
+        for report in UnratedMatches(league).play([(0, 1)] * decisions):
             incidents += report.refusals + report.incidents
             for version, timing in report.timings.items():
                 made[version] += timing.decisions

@@ -10,8 +10,8 @@ from typing import Any
 from unittest.mock import patch
 
 from referee.cli.main import main
-from referee.cluster.connection import open_crew
-from referee.cluster.contract import Crew, Event, Reported
+from referee.cluster.connection import open_workers
+from referee.cluster.contract import Event, Reported, WorkerPool
 from referee.model.result import Result
 
 log = logging.getLogger("referee.echo")
@@ -20,9 +20,9 @@ log = logging.getLogger("referee.echo")
 class EchoingCrew:
     """Adds results to some reports that this or another worker has reported already."""
 
-    def __init__(self, crew: Crew, seed: int) -> None:
-        self.staff, self.set_aside, self.send = crew.staff, crew.set_aside, crew.send
-        self._wait = crew.wait
+    def __init__(self, pool: WorkerPool, seed: int) -> None:
+        self.scale, self.set_aside, self.send = pool.scale, pool.set_aside, pool.send
+        self._wait = pool.wait
         self._rng = random.Random(seed)
         self._heard: deque[Result] = deque(maxlen=200)
 
@@ -42,8 +42,8 @@ if __name__ == "__main__":
 
     @contextmanager
     def echoing(*args: Any) -> Iterator[EchoingCrew]:
-        with open_crew(*args) as crew:
-            yield EchoingCrew(crew, seed)
+        with open_workers(*args) as pool:
+            yield EchoingCrew(pool, seed)
 
     with patch("referee.cli.leagues.running.open_crew", echoing):
         main()

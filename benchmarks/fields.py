@@ -29,8 +29,8 @@ def large(matches: int, formats: list[str]) -> None:
         half = len(run.memory) // 2
         early, late = (max(part, default=0) for part in (run.memory[:half], run.memory[half:]))
         print(
-            f"100 bots, {name}, {run.pulses[-1].matches:,} matches: {rates[name]:,.0f} decisions a"
-            f" second; at most {max(p.processes for p in run.pulses)} processes;"
+            f"100 bots, {name}, {run.snapshots[-1].matches:,} matches: {rates[name]:,.0f} decisions"
+            f" a second; at most {max(p.processes for p in run.snapshots)} processes;"
             f" {early / 2**30:.1f} GB in the first half and {late / 2**30:.1f} GB in the second",
             flush=True,
         )
@@ -50,13 +50,13 @@ def slow(folder: Path) -> None:
     """Bots that think 20 ms a move."""
     bot = folder / "slow.py"
     bot.write_text(BOT.format("time.sleep(0.02); return view.rng.choice(view.legal[:-1])"))
-    pulses = run_league(bots=[str(bot)] * 5, matches=60, options={"deals": 1}).since(processes=5)
-    seconds = pulses[-1].at - pulses[0].at
-    thinking = 0.02 * (pulses[-1].decisions - pulses[0].decisions)
-    arrivals = [pulses[0].at] + [b.at for a, b in pairwise(pulses) if b.matches > a.matches]
+    snapshots = run_league(bots=[str(bot)] * 5, matches=60, options={"deals": 1}).since(processes=5)
+    seconds = snapshots[-1].at - snapshots[0].at
+    thinking = 0.02 * (snapshots[-1].decisions - snapshots[0].decisions)
+    arrivals = [snapshots[0].at] + [b.at for a, b in pairwise(snapshots) if b.matches > a.matches]
     print(
         f"20 ms a move: the harness took {1 - thinking / seconds:.1%} of {seconds:.0f} s; "
-        f"a result came every {seconds / pulses[-1].matches:.1f} s, "
+        f"a result came every {seconds / snapshots[-1].matches:.1f} s, "
         f"and the longest wait was {max(b - a for a, b in pairwise(arrivals)):.0f} s"
     )
 
@@ -67,7 +67,7 @@ def disk(folder: Path) -> None:
     looper.write_text(BOT.format("return view.legal[0]"))
     for name, bot in (("random followers", "sample:follow"), ("bots that loop", str(looper))):
         run = run_league(2, bots=[bot] * 5, matches=3000)
-        last = run.pulses[-1]
+        last = run.snapshots[-1]
         print(
             f"{name}: {run.size / last.matches:,.0f} bytes a match, "
             f"of {last.decisions / last.matches:,.0f} decisions"

@@ -25,8 +25,8 @@ from benchmarks.pages import make_league
 from benchmarks.testbed import CROUPIER, stored, wait_for
 from referee.cli.remote import Remote, as_organiser
 from referee.server.app import create_app
-from referee.server.keys import ADDRESS_FILE
 from referee.server.listening import listen, serving
+from referee.server.organiser_files import ADDRESS_FILE
 from referee.server.site import Site
 
 _LEAGUE = {"game": "schweller", "seats": 5, "bots": ["sample:random"] * 5}

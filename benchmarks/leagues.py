@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from referee.model.pulse import Pulse
+from referee.model.progress import Progress
 from referee.store.store import Store
 
 _WEIGH_EVERY = 10
@@ -19,19 +19,21 @@ _WEIGH_EVERY = 10
 
 @dataclass(frozen=True)
 class Run:
-    pulses: list[Pulse]
+    snapshots: list[Progress]
     size: int
     """Bytes in the database."""
     memory: list[int]
     """Bytes that all its processes held, every few seconds, if that was asked for."""
 
-    def since(self, processes: int) -> list[Pulse]:
-        """The pulses from the first at which so many bot processes were up."""
-        return self.pulses[next(n for n, p in enumerate(self.pulses) if p.processes >= processes) :]
+    def since(self, processes: int) -> list[Progress]:
+        """The snapshots from the first at which so many bot processes were up."""
+        return self.snapshots[
+            next(n for n, p in enumerate(self.snapshots) if p.processes >= processes) :
+        ]
 
 
-def decisions_a_second(pulses: list[Pulse]) -> float:
-    return (pulses[-1].decisions - pulses[0].decisions) / (pulses[-1].at - pulses[0].at)
+def decisions_a_second(snapshots: list[Progress]) -> float:
+    return (snapshots[-1].decisions - snapshots[0].decisions) / (snapshots[-1].at - snapshots[0].at)
 
 
 def hold_to_one_core() -> None:
@@ -58,7 +60,9 @@ def run_league(workers: int = 1, weigh: bool = False, seconds: float = 0, **leag
         if process.returncode:
             sys.exit(said.read_text())
         with Store.open(data) as store:
-            run = Run(store.history.pulses(), store.size(), memory)
-    if run.pulses[-1].faults:
-        sys.exit(f"The bots had {run.pulses[-1].faults} faults, so the figure would mean nothing.")
+            run = Run(store.history.snapshots(), store.size(), memory)
+    if run.snapshots[-1].faults:
+        sys.exit(
+            f"The bots had {run.snapshots[-1].faults} faults, so the figure would mean nothing."
+        )
     return run

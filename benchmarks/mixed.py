@@ -37,8 +37,8 @@ _WARM, _TURN, _END = 10, 30, 75
 
 def _rate(run: Run, start: float, stop: float) -> float:
     """Matches a second, between two times that count from when the first bots were up."""
-    pulses = run.since(processes=2)
-    part = [pulse for pulse in pulses if start <= pulse.at - pulses[0].at <= stop]
+    snapshots = run.since(processes=2)
+    part = [progress for progress in snapshots if start <= progress.at - snapshots[0].at <= stop]
     return (part[-1].matches - part[0].matches) / (part[-1].at - part[0].at)
 
 

@@ -10,7 +10,7 @@ from collections import defaultdict
 from croupier.game import RulesError
 from croupier.games.openspiel import adapt, kinds
 from referee.league.file import league_of
-from referee.league.trials.friendly import Friendly
+from referee.league.trials.unrated_matches import UnratedMatches
 from referee.model.errors import CroupierError
 from referee.table.verify import Record, verify
 
@@ -30,7 +30,7 @@ def smallest_table(name: str) -> int:
 
 def play(name: str, seats: int) -> None:
     league = league_of(["sample:random"] * seats, game=f"openspiel:{name}", seats=seats)
-    friendly = Friendly(league)
+    friendly = UnratedMatches(league)
     results = [r for report in friendly.play([range(seats)] * MATCHES) for r in report.results]
     if len(results) < MATCHES or any(result.faults for result in results):
         raise CroupierError("a match was not played, or had a fault")

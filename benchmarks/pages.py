@@ -19,7 +19,7 @@ from croupier.games.schweller import Schweller
 from referee.league.stage import StageState
 from referee.model.match import Match, Plan
 from referee.model.program import Entry, Program
-from referee.model.pulse import Pulse
+from referee.model.progress import Progress
 from referee.model.report import Timing
 from referee.model.result import Outcomes, Result
 from referee.model.roster import MAIN_STAGE, Status
@@ -77,7 +77,7 @@ def make_league(folder: Path, bots: int, matches: int, seats: int, format: str) 
                     rated_at = played
             state.see_schedule()
         store.results.save_tally(stage.id, state.tally)
-        _add_pulses(store, state.tally.matches, rng)
+        _add_snapshots(store, state.tally.matches, rng)
 
 
 def _played(game: Schweller, match: Match) -> Result:
@@ -91,15 +91,15 @@ def _played(game: Schweller, match: Match) -> Result:
     return cast(Result, table.close())
 
 
-def _add_pulses(store: Store, matches: int, rng: np.random.Generator) -> None:
+def _add_snapshots(store: Store, matches: int, rng: np.random.Generator) -> None:
     totals = np.cumsum(rng.gamma(8, size=matches // _A_SECOND + 2))
     began = time.time() - len(totals)
     with store.database.writing():
         for second, share in enumerate((totals / totals[-1]).tolist(), 1):
             done, at = round(share * matches), began + second
             figures = (done, 180 * done, 0, matches, min(matches - done, 9000), 4096, 8, 8, 128)
-            store.history.add_pulse(
-                Pulse(at, began, "finished" if share == 1 else "running", *figures)
+            store.history.add_progress(
+                Progress(at, began, "finished" if share == 1 else "running", *figures)
             )
 
 
@@ -124,7 +124,7 @@ def measure(folder: Path, times: int = 7) -> None:
 
         for path in paths:
             first = fetch(path)
-            site.board.forget()
+            site.standings_cache.forget()
             stale = fetch(path)
             median = statistics.median(fetch(path) for _ in range(times))
             size = len(client.get(path).content) / 1000

@@ -5,9 +5,9 @@ import time
 from collections import deque
 from collections.abc import Sequence
 
-from referee.cluster.contract import Event, Hired, Joined, Reported
+from referee.cluster.contract import Event, Joined, Reported, Requested
 from referee.model.match import Match
-from referee.model.report import ProcessStart, Report, Timing, WorkRequest
+from referee.model.report import ProcessStart, Timing, WorkReport, WorkRequest
 from referee.model.result import Result
 
 
@@ -26,8 +26,8 @@ class ReadyMadeWorker:
         self.held: deque[Match] = deque()
         self._moves = moves
 
-    def play(self, order: WorkRequest) -> Report:
-        report = Report(capacity=4 * self.per_report or 4)
+    def play(self, order: WorkRequest) -> WorkReport:
+        report = WorkReport(capacity=4 * self.per_report or 4)
         report.starts = [ProcessStart(version, 0.0) for version in order.programs]
         if order.recall:
             # The first is under way.
@@ -52,17 +52,20 @@ class ReadyMadeCrew:
         self.seconds = 0.0
         """The CPU time that real workers would have spent elsewhere."""
         self._turns: deque[int] = deque()
-        self._hired = 0
+        self._requested = 0
         for worker in workers:
             self.hire(worker)
 
     def hire(self, worker: ReadyMadeWorker) -> int:
-        self._hired += 1
-        self.workers[self._hired] = worker
-        self.events += [Hired(self._hired, worker.node), Joined(self._hired, worker.node)]
-        return self._hired
+        self._requested += 1
+        self.workers[self._requested] = worker
+        self.events += [
+            Requested(self._requested, worker.node),
+            Joined(self._requested, worker.node),
+        ]
+        return self._requested
 
-    def staff(self, demand: int) -> None:
+    def scale(self, demand: int) -> None:
         self.demand = demand
 
     def set_aside(self, node: str) -> bool:

@@ -53,12 +53,12 @@ def play(cores: set[int], seconds: float, warm_up: int) -> Played:
             league.terminate()
             league.communicate()
         with Store.open(Path(folder)) as store:
-            *pulses, last = store.history.pulses()
+            *snapshots, last = store.history.snapshots()
             moves = [result.moves for _, result in islice(store.results.each(), 500)]
-    pulses = [pulse for pulse in pulses if began <= pulse.at <= ended]
-    if last.faults or pulses[0].workers != len(cores):
-        sys.exit(f"The league did not run as it should: {pulses[0]}, {last}")
-    rate = decisions_a_second(pulses) * last.matches / last.decisions
+    snapshots = [progress for progress in snapshots if began <= progress.at <= ended]
+    if last.faults or snapshots[0].workers != len(cores):
+        sys.exit(f"The league did not run as it should: {snapshots[0]}, {last}")
+    rate = decisions_a_second(snapshots) * last.matches / last.decisions
     return Played(rate, used / (ended - began), [packed for packed in moves if packed])
 
 
@@ -67,12 +67,12 @@ def feed(matches: int, per_report: int, moves: list[bytes]) -> tuple[float, floa
     league = league_of(_BOTS, game="schweller", matches=matches)
     workers = [ReadyMadeWorker("here", per_report, moves) for _ in range(64)]
     # A coordinator that is kept busy finds several reports waiting each time that it looks.
-    crew = ReadyMadeCrew(*workers, together=4)
+    pool = ReadyMadeCrew(*workers, together=4)
     with tempfile.TemporaryDirectory() as folder, open_league(league, Path(folder)) as store:
         began, used = time.perf_counter(), time.process_time()
-        done = Coordinator(store, crew, Metrics()).run().matches
+        done = Coordinator(store, pool, Metrics()).run().matches
         seconds, used = time.perf_counter() - began, time.process_time() - used
-    return done / (seconds - crew.seconds), done / (used - crew.seconds)
+    return done / (seconds - pool.seconds), done / (used - pool.seconds)
 
 
 def main() -> None:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee.formats.contract import Format, Pause, Situation
-from referee.formats.lots import Lots
+from referee.formats.seeded_random import SeededRandom
 from referee.model.match import Plan, Scheduled
 from referee.model.result import Outcomes
 from referee.ratings.fit import ELO
@@ -31,12 +31,12 @@ class League:
         seed: int = 0,
         duplicate: bool = False,
         luck: float = 0.7,
-        appetite: int = 1000,
+        wanted: int = 1000,
     ) -> None:
         self.elos = np.array([0, *elos], np.float64)
         self.seat_elos = np.zeros(seats)
         self.seats, self.matches, self.duplicate = seats, matches, duplicate
-        self.luck, self.appetite = luck, appetite
+        self.luck, self.wanted = luck, wanted
         self.secret = str(seed).encode()
         self.field = list(range(1, len(elos) + 1))
         self.names = {version: f"bot{version}" for version in self.field}
@@ -60,7 +60,7 @@ class League:
             schedule=tuple(self.schedule),
             tally=self.tally,
             outcomes=self.outcomes,
-            appetite=self.appetite,
+            wanted=self.wanted,
         )
 
     @property
@@ -119,9 +119,9 @@ class League:
 
     def _decide(self, plan: Plan, ids: NDArray[np.int64]) -> Outcomes:
         sets = ids - (ids - ids[0]) % plan.per_set
-        lots = Lots(self.secret)
-        cards = -np.log(lots.about("cards").uniform(sets, self.seats))
-        play = -np.log(lots.about("play").uniform(ids, self.seats))
+        draws = SeededRandom(self.secret)
+        cards = -np.log(draws.about("cards").uniform(sets, self.seats))
+        play = -np.log(draws.about("play").uniform(ids, self.seats))
         # The greater of two Gumbel draws, so weighted, is itself Gumbel.
         noise = np.log(np.maximum(self.luck / cards, (1 - self.luck) / play))
         scores = (self.elos[plan.lineups] + self.seat_elos) / ELO + noise

@@ -36,7 +36,7 @@ def play(game: str, seats: int, samples: tuple[str, ...]) -> Outcomes:
     matches = [Match(id, id - id % 2, tuple(lineup)) for id, lineup in enumerate(lineups)]
 
     worker = Worker(WorkerConfig(league.settings, b"statistics", ()))
-    entries = enter_all(league.bots, worker.builds.shelf, league.settings)
+    entries = enter_all(league.bots, worker.builds.code_store, league.settings)
     programs = {version: entry.program for version, entry in enumerate(entries, 1)}
     reports = play_out(worker, programs, sorted(matches, key=lambda match: match.lane))
     return Outcomes.of(sorted(result for report in reports for result in report.results), seats)

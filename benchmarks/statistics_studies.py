@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from benchmarks.statistics_league import League, select
 from referee.formats.compare import Compare
 from referee.formats.contract import Format
-from referee.formats.lots import Lots
 from referee.formats.round_robin import RoundRobin
+from referee.formats.seeded_random import SeededRandom
 from referee.formats.tables import among, as_plan, facing
 from referee.model.match import Plan
 from referee.ratings.fit import ELO, NORMAL_95, Floats
@@ -55,9 +55,9 @@ def newcomer_coverage(seats: int, duplicate: bool, leagues: int) -> float:
     hits = []
     for seed in range(leagues):
         league = League(field(10, seed), seats, None, seed=seed)
-        lots, per_set = Lots(league.secret), seats if duplicate else 1
-        old = among(league.field[1:], seats, lots, np.arange(600 // per_set))
-        new = facing([1], 1, league.field[1:], seats, lots, np.arange(round(30 / per_set)))
+        draws, per_set = SeededRandom(league.secret), seats if duplicate else 1
+        old = among(league.field[1:], seats, draws, np.arange(600 // per_set))
+        new = facing([1], 1, league.field[1:], seats, draws, np.arange(round(30 / per_set)))
         for seating in (old, new):
             league.store(as_plan(seating, per_set, {}))
         league.play()
@@ -148,7 +148,7 @@ def top_found(
     """After each number of matches, how many of the true top are on average rated there."""
     found = np.zeros((leagues, len(lengths)))
     for seed in range(leagues):
-        league = League(field(bots, seed), seats, 0, seed=seed, appetite=4000)
+        league = League(field(bots, seed), seats, 0, seed=seed, wanted=4000)
         best = set(np.argsort(-league.elos[1:])[:top] + 1)
         for at, league.matches in enumerate(lengths):
             rows = rate(league.run(format()).tally, league.field).rows

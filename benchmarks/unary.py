@@ -17,8 +17,8 @@ from typing import cast
 import grpc
 
 from croupier.games.schweller import Schweller
-from croupier.seating import Seating
 from croupier.v1 import referee_pb2 as pb
+from croupier.wire.tables import OpenTables
 from referee.model.match import Match
 from referee.model.result import Result
 from referee.model.settings import ClockSettings
@@ -32,7 +32,7 @@ RUNNER = runner_for(GAME)
 
 def serve_bot(address: str) -> None:
     welcome = pb.PlayResponse.FromString(messages.welcome(GAME, {}, ClockSettings())).welcome
-    seating = Seating(importlib.import_module("sample_bots.follow.bot").Follow, welcome)
+    seating = OpenTables(importlib.import_module("sample_bots.follow.bot").Follow, welcome)
 
     def act(request: bytes, context: grpc.ServicerContext) -> bytes:
         replies: list[pb.PlayRequest] = []

@@ -20,7 +20,7 @@ _FORKS.set_forkserver_preload(
         "referee.league.opening",
         "referee.league.trials.check",
         "referee.server.hosting",
-        "referee.league.trials.friendly",
+        "referee.league.trials.unrated_matches",
         "rich.progress",
         "rich.table",
         "urllib.request",

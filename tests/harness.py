@@ -45,28 +45,28 @@ def write_bot(folder, name, body, before=""):
     return str(path)
 
 
-class CrewWithoutRay:
+class WorkersWithoutRay:
     """Real workers, called in this process, for tests that are not about Ray."""
 
-    def __init__(self, config, shelf, workers=1):
+    def __init__(self, config, code_store, workers=1):
         def fetch(code, folder):
-            deliver(shelf / f"{code}.tar", folder, read_chunk)
+            deliver(code_store / f"{code}.tar", folder, read_chunk)
 
         self.workers = {id: Worker(config, fetch) for id in range(1, workers + 1)}
-        self.orders = {id: deque() for id in self.workers}
+        self.requests = {id: deque() for id in self.workers}
         self.events = [Joined(id, "here") for id in self.workers]
 
-    def staff(self, demand):
+    def scale(self, demand):
         pass
 
-    def send(self, worker, order):
-        self.orders[worker].append(order)
+    def send(self, worker, request):
+        self.requests[worker].append(request)
 
     def wait(self, seconds):
         events, self.events = self.events, []
-        for id, orders in self.orders.items():
-            if orders:
-                events.append(Reported(id, self.workers[id].play(orders.popleft(), 0.05)))
+        for id, requests in self.requests.items():
+            if requests:
+                events.append(Reported(id, self.workers[id].play(requests.popleft(), 0.05)))
         return events
 
     def close(self):
@@ -77,11 +77,11 @@ class CrewWithoutRay:
 def run_without_ray(league, folder, workers=1, should_stop=lambda: False):
     """Runs or resumes the league, and gives all its records."""
     with open_league(league, folder) as store:
-        crew = CrewWithoutRay(worker_config(store, league), store.shelf, workers)
+        pool = WorkersWithoutRay(worker_config(store, league), store.code_store, workers)
         try:
-            Coordinator(store, crew, Metrics()).run(should_stop)
+            Coordinator(store, pool, Metrics()).run(should_stop)
         finally:
-            crew.close()
+            pool.close()
     return records_in(folder)
 
 

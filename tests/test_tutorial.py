@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.friendly import play_matches
 from tests.harness import croupier
+from tests.unrated import play_matches
 
 DOCS = Path(__file__).parents[1] / "docs"
 

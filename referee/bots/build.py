@@ -1,4 +1,4 @@
-"""Makes a shelved bot ready to start on this machine."""
+"""Makes a stored bot ready to start on this machine."""
 
 import errno
 import hashlib
@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from croupier.cache import default_cache as default_cache
+from croupier.wire.cache_folder import default_cache as default_cache
 from referee.bots.cache import Stamp, made_once, stamp
 from referee.bots.errors import BuildError as BuildError
 from referee.bots.errors import MachineError
@@ -31,7 +31,7 @@ from referee.sandbox.launch import Launch
 from referee.sandbox.sandbox import Sandbox
 from referee.sandbox.script import SYSTEM_PATH
 
-# A shelved bot met the limits of its day.
+# A stored bot met the limits that held when it was entered.
 _ANY_SIZE = ArchiveLimits(size=2**50, files=10**12)
 _NEEDS_SHELL = re.compile(r"[|&;<>()$`*?\[~#\n]|^\w+=|^(exec|cd|exit) ")
 _COMPILE = "python -I -m compileall -qq --invalidation-mode=unchecked-hash . || true"
@@ -71,7 +71,7 @@ class Builds:
         self._runtimes: dict[Language, Runtime] = {}
         self._finding_python = threading.Lock()
         self._compilers = threading.Semaphore(_BUILDS_AT_ONCE)
-        self.shelf = self._cache / "shelf"
+        self.code_store = self._cache / "code"
         """Where a program's code must be, as `<hash>.tar`, before it is prepared."""
         self._make_cache()
 
@@ -84,9 +84,9 @@ class Builds:
         if (built := self._built.get(program.hash)) and built.is_intact():
             return built
         self._make_cache()
-        archive = self.shelf / f"{program.code}.tar"
+        archive = self.code_store / f"{program.code}.tar"
         try:
-            fetch(program.code, self.shelf)
+            fetch(program.code, self.code_store)
             with files_of(archive, _ANY_SIZE) as files:
                 built = self._built[program.hash] = Built.of(self._prepare(program, files))
         except BadInputError as error:
@@ -99,7 +99,7 @@ class Builds:
         try:
             # It holds entrants' code, which is not for the machine's other users.
             self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.shelf.mkdir(exist_ok=True)
+            self.code_store.mkdir(exist_ok=True)
         except OSError as error:
             raise self._unwritable(error) from error
 
@@ -171,7 +171,7 @@ class Builds:
         return install(wanted, interpreter, self._cache, build) if wanted else None
 
     def _build(self, program: Program, files: Files, recipe: Recipe, tools: Launch) -> None:
-        with (self.shelf / f"{program.code}.tar").open("rb") as archive:
+        with (self.code_store / f"{program.code}.tar").open("rb") as archive:
             if hashlib.file_digest(archive, "sha256").hexdigest() != program.code:
                 raise BadInputError("it is damaged. Delete it, and run again.")
         _unpack(files, tools.folder)

@@ -13,8 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from referee.bots.clutter import is_clutter, marks_clutter
-from referee.bots.members import Member, members_of, too_large, too_many
+from referee.bots.archives import Member, members_of, too_large, too_many
+from referee.bots.ignored_files import is_ignored, marks_ignored
 from referee.model.errors import BadInputError
 from referee.model.settings import ArchiveLimits
 from referee.model.text import marked_encoding, quote
@@ -100,8 +100,8 @@ def _plain(data: bytes) -> bytes:
 
 def _tidy(members: list[Member], limits: ArchiveLimits) -> dict[str, Member]:
     named = ((member.name.replace("\\", "/"), member) for member in members)
-    paths = [(_parts(name), member) for name, member in named if not is_clutter(name)]
-    marked = {parts[:n] for parts, _ in paths for n, p in enumerate(parts) if marks_clutter(p)}
+    paths = [(_parts(name), member) for name, member in named if not is_ignored(name)]
+    marked = {parts[:n] for parts, _ in paths for n, p in enumerate(parts) if marks_ignored(p)}
     paths = [
         (parts, member)
         for parts, member in paths

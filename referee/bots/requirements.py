@@ -14,8 +14,8 @@ from referee.bots.interpreter import Interpreter
 from referee.model.quantities import show_bytes
 from referee.model.settings import BuildSettings
 from referee.model.text import quote
+from referee.sandbox.process_tree import exceeds
 from referee.sandbox.stopwatch import Stopwatch
-from referee.sandbox.tree import exceeds
 
 MAX_REQUIREMENTS = 200
 _VERSION = r"(===?|[<>]=?|[!~]=) *[0-9][\w.*+!-]*"

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from referee.bots.clutter import is_clutter
-from referee.bots.intake import read_manifest
+from referee.bots.code_store import read_manifest
+from referee.bots.ignored_files import is_ignored
 from referee.bundled import bundled
 
 
@@ -18,7 +18,7 @@ class Sample(NamedTuple):
 
 def sample_folders() -> dict[str, Path]:
     folders = sorted(bundled("sample_bots").iterdir())
-    return {path.name: path for path in folders if path.is_dir() and not is_clutter(path.name)}
+    return {path.name: path for path in folders if path.is_dir() and not is_ignored(path.name)}
 
 
 def samples(game: str | None = None) -> list[Sample]:

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from string import Template
 
-from referee.bots.clutter import is_clutter
+from referee.bots.ignored_files import is_ignored
 from referee.bots.samples import sample_folders
 from referee.model.errors import BadInputError, CroupierError, suggest
 from referee.model.text import quote
@@ -37,7 +37,7 @@ def starter_files(name: str, language: str, game: str, seats: int) -> dict[str, 
     if language != "python":
         paths = sorted(sample_folders()[language].iterdir())
         return {
-            p.name: p.read_text() for p in paths if p.suffix != ".yaml" and not is_clutter(p.name)
+            p.name: p.read_text() for p in paths if p.suffix != ".yaml" and not is_ignored(p.name)
         }
     folder = _TEMPLATES / (game if game in ("schweller", "commit") else "other")
     words = {"class_name": _class_name(name), "game": json.dumps(game, ensure_ascii=False)}
@@ -50,7 +50,7 @@ def starter_files(name: str, language: str, game: str, seats: int) -> dict[str, 
 def write_starter(folder: Path, files: dict[str, str]) -> None:
     """Into a folder that is new, or that holds nothing of a bot's."""
     try:
-        if folder.is_file() or any(not is_clutter(path.name) for path in folder.glob("[!.]*")):
+        if folder.is_file() or any(not is_ignored(path.name) for path in folder.glob("[!.]*")):
             raise BadInputError(
                 f"{folder} exists already. Choose another name, or an empty folder."
             )

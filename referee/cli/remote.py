@@ -19,10 +19,10 @@ from referee.cli.terminal import say
 from referee.model.errors import BadInputError, CroupierError
 from referee.model.settings import Settings
 from referee.model.text import quote
-from referee.server.keys import ADDRESS_FILE, TOKEN_FILE
+from referee.server.organiser_files import ADDRESS_FILE, TOKEN_FILE
 
 if TYPE_CHECKING:
-    from referee.league.file import League
+    pass
 
 _ANSWER_SECONDS = 300
 _PATIENCE_SECONDS = 120
@@ -131,7 +131,7 @@ class Remote:
         return BadInputError(words) if error.code in (400, 404, 413) else CroupierError(words)
 
 
-def league_at(address: str, **flags: Any) -> "League":
+def league_at(address: str, **flags: Any) -> "LeagueConfig":
     """A league with the game, clock and limits of a hosted one. `flags` override them."""
     from referee.league.file import league_of
 

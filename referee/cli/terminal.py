@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from referee.league.journal import JsonLines
+from referee.league.json_log import JsonLines
 from referee.model.quantities import show_duration as show_duration
 from referee.model.spreadsheet import csv_lines
 from referee.model.text import printable

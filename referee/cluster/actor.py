@@ -8,13 +8,13 @@ from pathlib import Path
 import ray
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from croupier.client import spare_the_collector
+from croupier.wire.client import spare_the_collector
 from referee.cluster import quiet
 from referee.cluster.contract import SLICE_SECONDS
 from referee.cluster.cores import keep_to_core
 from referee.cluster.delivery import deliver, read_chunk
 from referee.model.errors import CroupierError
-from referee.model.report import Report, WorkRequest
+from referee.model.report import WorkReport, WorkRequest
 from referee.worker.config import WorkerConfig
 from referee.worker.worker import Worker
 
@@ -25,32 +25,32 @@ class WorkerActor:
         config: WorkerConfig,
         core: tuple[int, int] | None,
         release: str,
-        shelf: Path,
-        shelf_node: str,
+        code_store: Path,
+        store_node: str,
     ) -> str | None:
-        """Gives any warning about this node. `shelf` is the coordinator's, on its own node."""
+        """Gives any warning about this node. `code_store` is the coordinator's, on its own node."""
         if release != (ours := version("croupier")):
             raise CroupierError(f"it has Croupier {ours}, and the coordinator has {release}")
         if home := os.environ.get(quiet.USER_HOME):
             os.environ["HOME"] = home
         if core:
             keep_to_core(*core)
-        self._shelf, self._shelf_node = shelf, shelf_node
+        self._code_store, self._store_node = code_store, store_node
         self._worker = Worker(config, self._fetch)
         # The threads that carry messages must not wait long for the loop to let them run.
         sys.setswitchinterval(0.001)
         spare_the_collector()
         return self._worker.sandbox.warning
 
-    def play(self, request: WorkRequest) -> Report:
+    def play(self, request: WorkRequest) -> WorkReport:
         return self._worker.play(request, SLICE_SECONDS)
 
     def _fetch(self, code: str, folder: Path) -> None:
-        deliver(self._shelf / f"{code}.tar", folder, self._read)
+        deliver(self._code_store / f"{code}.tar", folder, self._read)
 
     def _read(self, path: Path, offset: int) -> bytes:
-        if self._shelf_node == ray.get_runtime_context().get_node_id():
+        if self._store_node == ray.get_runtime_context().get_node_id():
             return read_chunk(path, offset)
-        there = NodeAffinitySchedulingStrategy(self._shelf_node, soft=False)
+        there = NodeAffinitySchedulingStrategy(self._store_node, soft=False)
         task = ray.remote(read_chunk).options(num_cpus=0, scheduling_strategy=there)
         return ray.get(task.remote(path, offset))

@@ -13,7 +13,7 @@ from typing import Any
 import psutil
 
 from referee.cluster import quiet
-from referee.cluster.contract import Crew
+from referee.cluster.contract import WorkerPool
 from referee.cluster.head import cluster_token, parse_address, reach, spell_address
 from referee.model.errors import CroupierError
 from referee.worker.config import WorkerConfig
@@ -37,18 +37,18 @@ _JOINING = {"RAY_gcs_server_port_wait_time_s": "1", "RAY_py_gcs_connect_timeout_
 
 
 @contextmanager
-def open_crew(
-    config: WorkerConfig, shelf: Path, workers: int | None = None, address: str | None = None
-) -> Iterator[Crew]:
-    """At most `workers` workers, or one for each CPU. `shelf` holds the bots' code."""
+def open_workers(
+    config: WorkerConfig, code_store: Path, workers: int | None = None, address: str | None = None
+) -> Iterator[WorkerPool]:
+    """At most `workers` workers, or one for each CPU. `code_store` holds the bots' code."""
     with _joined(address) if address else _embedded(workers):
-        from referee.cluster.crew import RayCrew
+        from referee.cluster.worker_pool import RayWorkerPool
 
-        crew = RayCrew(config, shelf, workers, can_grow=bool(address))
+        pool = RayWorkerPool(config, code_store, workers, can_grow=bool(address))
         try:
-            yield crew
+            yield pool
         finally:
-            crew.close()
+            pool.close()
 
 
 @contextmanager

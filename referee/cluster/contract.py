@@ -2,13 +2,13 @@
 
 from typing import NamedTuple, Protocol
 
-from referee.model.report import Report, WorkRequest
+from referee.model.report import WorkReport, WorkRequest
 
 SLICE_SECONDS = 0.25
-"""How long a worker plays for each order."""
+"""How long a worker plays for each request."""
 
 
-class Hired(NamedTuple):
+class Requested(NamedTuple):
     """A worker has been asked for. It will join or be lost. Later ones have higher numbers."""
 
     worker: int
@@ -22,10 +22,10 @@ class Joined(NamedTuple):
 
 
 class Reported(NamedTuple):
-    """The answer to a worker's oldest unanswered order."""
+    """The answer to a worker's oldest unanswered request."""
 
     worker: int
-    report: Report
+    report: WorkReport
 
 
 class Lost(NamedTuple):
@@ -37,18 +37,18 @@ class Lost(NamedTuple):
     """Whether our own code failed, rather than the worker being killed or cut off."""
 
 
-Event = Hired | Joined | Reported | Lost
+Event = Requested | Joined | Reported | Lost
 
 
-class Crew(Protocol):
-    def staff(self, demand: int) -> None:
+class WorkerPool(Protocol):
+    def scale(self, demand: int) -> None:
         """Starts workers wherever there is room, and says how many the league could keep busy."""
 
     def set_aside(self, node: str) -> bool:
         """Starts no more workers on the node. Whether any node is left that can have some."""
 
-    def send(self, worker: int, order: WorkRequest) -> None:
-        """Returns at once. A worker takes its orders one after another."""
+    def send(self, worker: int, request: WorkRequest) -> None:
+        """Returns at once. A worker takes its requests one after another."""
 
     def wait(self, seconds: float) -> list[Event]:
         """What has happened, as soon as anything has."""

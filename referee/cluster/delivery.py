@@ -19,9 +19,9 @@ def read_chunk(path: Path, offset: int) -> bytes:
         return file.read(CHUNK)
 
 
-def deliver(source: Path, shelf: Path, read: Callable[[Path, int], bytes]) -> None:
-    """Copies `<hash>.tar` to this node's shelf. `read` is `read_chunk`, run where the source is."""
-    archive = shelf / source.name
+def deliver(source: Path, code_store: Path, read: Callable[[Path, int], bytes]) -> None:
+    """Copies `<hash>.tar` to this node's code store. `read` is `read_chunk`, run where the source is."""
+    archive = code_store / source.name
     part, digest, chunk = archive.with_suffix(".part"), hashlib.sha256(), None
     try:
         with FileLock(archive.with_suffix(".lock")):
@@ -42,5 +42,5 @@ def deliver(source: Path, shelf: Path, read: Callable[[Path, int], bytes]) -> No
         cause = str(error).strip().splitlines()[-1]
         raise MachineError(
             "its code could not be copied to this machine",
-            f"Cannot copy a bot from {source} to {shelf}: {cause}",
+            f"Cannot copy a bot from {source} to {code_store}: {cause}",
         ) from None

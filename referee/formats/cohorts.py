@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.formats import laps
-from referee.formats.lots import Indices, Lots
-from referee.formats.swaps import improve
+from referee.formats import balanced_lineups
+from referee.formats.group_swaps import improve
+from referee.formats.seeded_random import Indices, SeededRandom
 
 COHORT = 16
 """The most bots that a worker is expected to keep running."""
@@ -26,30 +26,34 @@ _SWAPS = 8000
 Division = list[Indices]
 
 
-class Seating(NamedTuple):
+class Lineups(NamedTuple):
     lineups: Indices
     cohorts: Indices
     members: dict[int, Indices]
     """All the bots of a cohort, whichever of its tables these are. It may lack small cohorts."""
 
 
-def seat(bots: int, seats: int, lots: Lots, numbers: Indices, room: int = COHORT) -> Seating:
+def seat(
+    bots: int, seats: int, draws: SeededRandom, numbers: Indices, room: int = COHORT
+) -> Lineups:
     """The tables with these numbers, from an endless sequence, in cohorts of `room` bots.
 
     Where the seats leave no way to divide the field so, a cohort has up to `2 * seats - 1`.
     """
     if bots <= room or bots < 2 * seats:
-        return Seating(
-            laps.lineups(bots, seats, lots, numbers), np.zeros_like(numbers), {0: np.arange(bots)}
+        return Lineups(
+            balanced_lineups.lineups(bots, seats, draws, numbers),
+            np.zeros_like(numbers),
+            {0: np.arange(bots)},
         )
     if seats <= 2:
-        return _in_blocks(bots, seats, lots, numbers, room)
+        return _in_blocks(bots, seats, draws, numbers, room)
 
-    seating = Seating(np.empty((len(numbers), seats), np.intp), np.empty_like(numbers), {})
+    seating = Lineups(np.empty((len(numbers), seats), np.intp), np.empty_like(numbers), {})
     # The first lap goes round the whole field, so that the shortest league is connected.
     opening = numbers < bots
-    positions = laps.lap(bots, seats)[numbers[opening]]
-    seating.lineups[opening] = lots.about("opening").shuffle(bots)[positions]
+    positions = balanced_lineups.lap(bots, seats)[numbers[opening]]
+    seating.lineups[opening] = draws.about("opening").shuffle(bots)[positions]
     seating.cohorts[opening] = positions[:, 0] // max(room - seats + 1, 1)
 
     cohorts, turns = _cycle(bots, seats, room)
@@ -60,9 +64,9 @@ def seat(bots: int, seats: int, lots: Lots, numbers: Indices, room: int = COHORT
     seating.cohorts[rows] = bots + labels
     for label, part in by_label(labels):
         era, cohort = divmod(label, len(cohorts))
-        members = lots.about("era", era).shuffle(bots)[cohorts[cohort]]
+        members = draws.about("era", era).shuffle(bots)[cohorts[cohort]]
         tables = cycles[part] * len(members) + table[part]
-        chosen = laps.lineups(len(members), seats, lots.about("cohort", label), tables)
+        chosen = balanced_lineups.lineups(len(members), seats, draws.about("cohort", label), tables)
         seating.lineups[rows[part]] = members[chosen]
         seating.members[bots + label] = members
     return seating
@@ -75,9 +79,9 @@ def by_label(labels: Indices) -> list[tuple[int, Indices]]:
     return list(zip(distinct.tolist(), np.split(order, starts)[1:], strict=True))
 
 
-def _in_blocks(bots: int, seats: int, lots: Lots, numbers: Indices, room: int) -> Seating:
+def _in_blocks(bots: int, seats: int, draws: SeededRandom, numbers: Indices, room: int) -> Lineups:
     """Any two bots are in some two blocks of half a cohort, so all can play all exactly."""
-    lineups = laps.lineups(bots, seats, lots, numbers)
+    lineups = balanced_lineups.lineups(bots, seats, draws, numbers)
     block_of = np.arange(bots) // max(room // seats, 1)
     blocks = block_of[lineups]
     low, high = blocks.min(axis=1), blocks.max(axis=1)
@@ -88,7 +92,7 @@ def _in_blocks(bots: int, seats: int, lots: Lots, numbers: Indices, room: int) -
         label: np.flatnonzero(np.isin(block_of, divmod(label, bots)))
         for label in np.unique(labels).tolist()
     }
-    return Seating(lineups, labels, members)
+    return Lineups(lineups, labels, members)
 
 
 @lru_cache(maxsize=8)
@@ -129,7 +133,7 @@ def _greedy(bots: int, seats: int, room: int) -> list[Division]:
     while len(divisions) < _FEWEST_DIVISIONS or (
         len(divisions) < _MOST_DIVISIONS and not met.all()
     ):
-        divisions.append(_fill(count, _cost(met), Lots(b"divisions").about(len(divisions))))
+        divisions.append(_fill(count, _cost(met), SeededRandom(b"divisions").about(len(divisions))))
         met += divisions[-1][:, None] == divisions[-1]
     for _ in range(min(4, _SWAPS // (bots * len(divisions)))):
         for at, cohorts in enumerate(divisions):
@@ -144,9 +148,9 @@ def _cost(met: Indices) -> NDArray[np.float64]:
     return np.where(met == 0, -8.0, met)
 
 
-def _fill(count: int, cost: NDArray[np.float64], lots: Lots) -> Indices:
+def _fill(count: int, cost: NDArray[np.float64], draws: SeededRandom) -> Indices:
     """Each bot's cohort, when the cohorts take turns to choose the bot that costs them least."""
-    burden = lots.uniform(np.arange(count), len(cost))
+    burden = draws.uniform(np.arange(count), len(cost))
     cohorts = np.empty(len(cost), np.intp)
     for turn in range(len(cost)):
         bot = burden[turn % count].argmin()

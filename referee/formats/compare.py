@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from referee.formats.contract import Format, Pause, Situation
-from referee.formats.lots import Lots
+from referee.formats.seeded_random import SeededRandom
 from referee.formats.tables import facing
 from referee.model.match import Plan, Scheduled
 from referee.model.result import Outcomes
@@ -46,8 +46,8 @@ class Compare(Format):
             return Pause.DONE
 
         others = [version for version in self._against if version in situation.field]
-        lots = Lots(situation.secret).about("compare")
-        new, cohorts, _ = facing([self._new], 1, others, situation.seats, lots, numbers)
+        draws = SeededRandom(situation.secret).about("compare")
+        new, cohorts, _ = facing([self._new], 1, others, situation.seats, draws, numbers)
         old = (
             new[:, ::-1] if self._is_duel(situation) else np.where(new == self._new, self._old, new)
         )

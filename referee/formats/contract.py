@@ -42,7 +42,7 @@ class Situation:
     tally: Tally
     outcomes: Callable[[Scheduled], Outcomes]
     """A plan's stored results, in order of id."""
-    appetite: int
+    wanted: int
     """About how many matches the workers would like queued. Only the ladder may depend on it."""
     voids: Callable[[Scheduled], Sequence[int]] = lambda plan: ()
     """The ids of a plan's void matches."""

@@ -1,7 +1,7 @@
 """Some bots against the field: every table has one challenger."""
 
 from referee.formats.contract import Format, Names, Pause, Situation, idle
-from referee.formats.lots import Lots
+from referee.formats.seeded_random import SeededRandom
 from referee.formats.tables import as_plan, facing, next_numbers, part_owners
 from referee.model.errors import BadInputError
 from referee.model.match import Plan
@@ -41,8 +41,8 @@ class Gauntlet(Format):
         numbers = next_numbers(situation, note.get("stop", 0))
         if not len(numbers):
             return Pause.DONE
-        lots = Lots(situation.secret).about("gauntlet")
-        seating = facing(challengers, 1, others, situation.seats, lots, numbers)
+        draws = SeededRandom(situation.secret).about("gauntlet")
+        seating = facing(challengers, 1, others, situation.seats, draws, numbers)
         part_owners(seating, others, situation, numbers)
         return as_plan(
             seating, situation.per_set, {"challengers": names, "stop": int(numbers[-1]) + 1}

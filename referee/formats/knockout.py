@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from referee.formats.contract import Format, Names, Pause, Situation, idle
+from referee.formats.group_swaps import improve
 from referee.formats.rounds import (
     Group,
     Round,
@@ -18,7 +19,6 @@ from referee.formats.rounds import (
     rounds,
     share_out,
 )
-from referee.formats.swaps import improve
 from referee.formats.tables import same_owner
 from referee.model.errors import BadInputError
 from referee.model.match import Plan

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from referee.formats.cohorts import COHORT, Seating
+from referee.formats.cohorts import COHORT, Lineups
 from referee.formats.contract import Format, Pause, Situation, idle
-from referee.formats.lots import Indices, Lots
+from referee.formats.seeded_random import Indices, SeededRandom
 from referee.formats.tables import among, as_plan, houses
 from referee.model.match import Plan
 from referee.model.section import Section
@@ -55,7 +55,7 @@ class Ladder(Format):
         played = situation.tally.played_by(field)
         queued = _queued(situation)
         sets = played / situation.per_set + np.array([queued[version] for version in field])
-        if situation.pending >= max(situation.appetite, 1) and sets.all():
+        if situation.pending >= max(situation.wanted, 1) and sets.all():
             return Pause.WAIT
 
         rows = self._rows(situation, played.tolist())
@@ -67,19 +67,19 @@ class Ladder(Format):
         turn = len(situation.schedule) % len(able)
         playing = replace(situation, field=[field[at] for at in able])
         cohort = [able[at] for at in _cohort(playing, need[able], sets[able] < _NEW, turn)]
-        lots = Lots(situation.secret).about("ladder", len(situation.schedule))
+        draws = SeededRandom(situation.secret).about("ladder", len(situation.schedule))
         numbers = np.arange(_size(situation, len(cohort)))
         versions = [field[at] for at in cohort]
         if len(versions) <= situation.seats:
-            lineups = among(versions, situation.seats, lots, numbers).lineups
+            lineups = among(versions, situation.seats, draws, numbers).lineups
         else:
             strengths = np.array([rows[at].rating for at in cohort]) / ELO
             house = houses(versions, situation.owners)
-            tables = _tables(need[cohort], strengths, house, situation.seats, lots, numbers)
+            tables = _tables(need[cohort], strengths, house, situation.seats, draws, numbers)
             lineups = np.array(versions)[tables]
         lineups = _within_room(lineups, situation)
         shares = [int((lineups == version).any(axis=1).sum()) for version in versions]
-        seating = Seating(lineups, np.zeros(len(lineups), np.intp), {})
+        seating = Lineups(lineups, np.zeros(len(lineups), np.intp), {})
         return as_plan(seating, situation.per_set, {"cohort": versions, "sets": shares})
 
     def _rows(self, situation: Situation, played: list[int]) -> list[Row]:
@@ -125,7 +125,7 @@ def _doubt(rows: list[Row], top: int) -> Floats:
 
 def _size(situation: Situation, cohort: int) -> int:
     """Plans are short while little is known, since each one's results steer the next."""
-    matches = min(situation.appetite, situation.scheduled // _STEPS, 50_000)
+    matches = min(situation.wanted, situation.scheduled // _STEPS, 50_000)
     return situation.sets_left(max(matches // situation.per_set, -(-2 * cohort // situation.seats)))
 
 
@@ -156,12 +156,17 @@ def _cohort(situation: Situation, need: Floats, new: NDArray[np.bool_], turn: in
 
 
 def _tables(
-    need: Floats, strengths: Floats, house: Indices, seats: int, lots: Lots, numbers: Indices
+    need: Floats,
+    strengths: Floats,
+    house: Indices,
+    seats: int,
+    draws: SeededRandom,
+    numbers: Indices,
 ) -> Indices:
     """A host drawn by need, and for it opponents drawn by need and by how open the result is."""
 
     def gumbel(purpose: str) -> Floats:
-        return np.asarray(-np.log(-np.log(lots.about(purpose).uniform(numbers, len(need)))))
+        return np.asarray(-np.log(-np.log(draws.about(purpose).uniform(numbers, len(need)))))
 
     hosts = (np.log(need) + gumbel("hosts")).argmax(axis=1)
     hosts[0] = 0
@@ -174,4 +179,4 @@ def _tables(
         merit -= 1000 * (house == house[table[-1], None])
         merit[numbers, table[-1]] = -np.inf
         table.append(merit.argmax(axis=1))
-    return np.take_along_axis(np.stack(table, axis=1), lots.shuffles(numbers, seats), axis=1)
+    return np.take_along_axis(np.stack(table, axis=1), draws.shuffles(numbers, seats), axis=1)

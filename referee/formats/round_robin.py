@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from referee.formats.cohorts import Seating
+from referee.formats.cohorts import Lineups
 from referee.formats.contract import Format, Pause, Situation, idle
-from referee.formats.lots import Indices, Lots
+from referee.formats.seeded_random import Indices, SeededRandom
 from referee.formats.tables import among, as_plan, facing, next_numbers, part_owners
 from referee.model.match import Plan
 
@@ -33,12 +33,12 @@ class RoundRobin(Format):
                 return Pause.WAIT
             note = {"field": field, "stop": 0, **_catching_up(situation, late)}
 
-        lots = Lots(situation.secret).about("round-robin")
+        draws = SeededRandom(situation.secret).about("round-robin")
         numbers = next_numbers(situation, note["stop"], note.get("owed"))
         if newcomers := note.get("newcomers"):
-            seating = _favouring(newcomers, situation, lots.about("newcomers"), numbers)
+            seating = _favouring(newcomers, situation, draws.about("newcomers"), numbers)
         else:
-            seating = among(field, situation.seats, lots, numbers)
+            seating = among(field, situation.seats, draws, numbers)
         part_owners(seating, field, situation, numbers)
         return as_plan(seating, situation.per_set, {**note, "stop": int(numbers[-1]) + 1})
 
@@ -67,15 +67,17 @@ def _catching_up(situation: Situation, late: Sequence[int]) -> dict[str, Any]:
     return {"newcomers": newcomers, "owed": round(behind / gain / situation.per_set)}
 
 
-def _favouring(newcomers: list[int], situation: Situation, lots: Lots, numbers: Indices) -> Seating:
+def _favouring(
+    newcomers: list[int], situation: Situation, draws: SeededRandom, numbers: Indices
+) -> Lineups:
     others = [version for version in situation.field if version not in newcomers]
     seats = situation.seats
     if len(newcomers) < seats:
-        return facing(newcomers, len(newcomers), others, seats, lots, numbers)
+        return facing(newcomers, len(newcomers), others, seats, draws, numbers)
     # They could fill every table, but then their ratings could not be compared with the others'.
-    seating = facing(newcomers, seats - 1, others, seats, lots, numbers // 2)
+    seating = facing(newcomers, seats - 1, others, seats, draws, numbers // 2)
     alone = numbers % 2 == 1
-    lineups, cohorts, members = among(newcomers, seats, lots, numbers[alone] // 2)
+    lineups, cohorts, members = among(newcomers, seats, draws, numbers[alone] // 2)
     seating.lineups[alone], seating.cohorts[alone] = lineups, -1 - cohorts
     seating.members.update({-1 - label: versions for label, versions in members.items()})
     return seating

@@ -17,9 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from referee.formats.cohorts import COHORT, Seating
+from referee.formats.cohorts import COHORT, Lineups
 from referee.formats.contract import Format, Situation
-from referee.formats.lots import Lots
+from referee.formats.seeded_random import SeededRandom
 from referee.formats.tables import among, as_plan
 from referee.model.match import Plan, Scheduled
 
@@ -117,13 +117,13 @@ def _plan(
         numbers = played // per_set + np.arange(-(-matches // per_set))
         rows.append(len(numbers) * per_set)
         if matches:
-            lots = Lots(situation.secret).about("round", note["round"], at)
+            draws = SeededRandom(situation.secret).about("round", note["round"], at)
             # A set is already every rotation, so the next one should change the neighbours.
             lineups.append(
-                among(versions, seats, lots, numbers * per_set + numbers % per_set).lineups
+                among(versions, seats, draws, numbers * per_set + numbers % per_set).lineups
             )
             cohorts.append(np.full(len(numbers), at // max(COHORT // seats, 1)))
-    seating = Seating(np.concatenate(lineups), np.concatenate(cohorts), {})
+    seating = Lineups(np.concatenate(lineups), np.concatenate(cohorts), {})
     return as_plan(seating, per_set, {**note, "rows": rows})
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from referee.formats.contract import Format, Pause, Situation, idle
-from referee.formats.lots import Lots
+from referee.formats.group_swaps import improve
 from referee.formats.rounds import (
     Round,
     RoundOptions,
@@ -20,12 +20,12 @@ from referee.formats.rounds import (
     rounds,
     share_out,
 )
-from referee.formats.swaps import improve
+from referee.formats.seeded_random import SeededRandom
 from referee.formats.tables import same_owner
 from referee.model.match import Plan
 
 
-class Score(NamedTuple):
+class SwissScore(NamedTuple):
     """What decides the places, in this order."""
 
     points: float = 0
@@ -62,7 +62,7 @@ class Swiss(Format):
 
     def places(self, situation: Situation) -> Mapping[int, int]:
         known = scores(rounds(situation))
-        return number_places({v: known.get(v, Score()) for v in situation.field})
+        return number_places({v: known.get(v, SwissScore()) for v in situation.field})
 
     def expected(self, situation: Situation) -> int:
         begun = situation.schedule[-1].note["round"] if situation.schedule else 0
@@ -82,7 +82,7 @@ class Swiss(Format):
         )
 
 
-def scores(past: Sequence[Round]) -> dict[int, Score]:
+def scores(past: Sequence[Round]) -> dict[int, SwissScore]:
     points: defaultdict[int, list[float]] = defaultdict(list)
     shares: defaultdict[int, list[float]] = defaultdict(list)
     opponents: defaultdict[int, list[int]] = defaultdict(list)
@@ -102,7 +102,7 @@ def scores(past: Sequence[Round]) -> dict[int, Score]:
         for version in {*points, *byes}
     }
     return {
-        version: Score(
+        version: SwissScore(
             round(total, 9),
             round(fmean([totals[other] for other in opponents[version]] or [0]), 9),
             round(fmean(shares[version] or [0]), 9),
@@ -114,9 +114,9 @@ def scores(past: Sequence[Round]) -> dict[int, Score]:
 def _draw(situation: Situation, past: Sequence[Round]) -> tuple[list[list[int]], list[int]]:
     """The groups of the next round, and its byes."""
     seats, known = situation.seats, scores(past)
-    lots = Lots(situation.secret).about("swiss", len(past))
-    order = [situation.field[at] for at in lots.shuffle(len(situation.field))]
-    order.sort(key=lambda version: known.get(version, Score()), reverse=True)
+    draws = SeededRandom(situation.secret).about("swiss", len(past))
+    order = [situation.field[at] for at in draws.shuffle(len(situation.field))]
+    order.sort(key=lambda version: known.get(version, SwissScore()), reverse=True)
     if len(order) <= seats:
         return [order], []
 
@@ -128,7 +128,7 @@ def _draw(situation: Situation, past: Sequence[Round]) -> tuple[list[list[int]],
     for group in (group for one in past for group in one.groups):
         members = [index[version] for version in group.versions if version in index]
         met[np.ix_(members, members)] += 1
-    points = np.array([known.get(version, Score()).points for version in playing])
+    points = np.array([known.get(version, SwissScore()).points for version in playing])
     gaps = np.subtract.outer(points, points) / max(len(past), 1)
     # At a large table some rematches cannot be helped, and avoiding all would ignore the standings.
     cost = gaps**2 + 2 * met**2 / (seats - 1) ** 2.5 + 1e6 * same_owner(playing, situation.owners)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.formats.cohorts import COHORT, Seating, by_label, seat
+from referee.formats.cohorts import COHORT, Lineups, by_label, seat
 from referee.formats.contract import Situation
-from referee.formats.lots import Indices, Lots
+from referee.formats.seeded_random import Indices, SeededRandom
 from referee.model.match import Plan
 
 
@@ -22,30 +22,35 @@ def next_numbers(situation: Situation, start: int, stop: int | None = None) -> I
 
 
 def among(
-    versions: Sequence[int], seats: int, lots: Lots, numbers: Indices, room: int = COHORT
-) -> Seating:
+    versions: Sequence[int], seats: int, draws: SeededRandom, numbers: Indices, room: int = COHORT
+) -> Lineups:
     """Tables at which all of `versions` meet evenly."""
-    lineups, cohorts, members = seat(len(versions), seats, lots, numbers, room)
+    lineups, cohorts, members = seat(len(versions), seats, draws, numbers, room)
     ids = np.array(versions)
-    return Seating(ids[lineups], cohorts, {label: ids[bots] for label, bots in members.items()})
+    return Lineups(ids[lineups], cohorts, {label: ids[bots] for label, bots in members.items()})
 
 
 def facing(
-    few: Sequence[int], taken: int, others: Sequence[int], seats: int, lots: Lots, numbers: Indices
-) -> Seating:
+    few: Sequence[int],
+    taken: int,
+    others: Sequence[int],
+    seats: int,
+    draws: SeededRandom,
+    numbers: Indices,
+) -> Lineups:
     """Tables at which `few` take `taken` seats and `others` the rest."""
     room = max(min(len(few), COHORT // 2), taken)
     laps, within = np.divmod(numbers, len(few))
     # Were the two sides to keep in step, some pairs would never meet.
-    turns = lots.about("turns").shuffles(laps, len(few))[np.arange(len(laps)), within]
-    ours = among(few, taken, lots.about("few"), laps * len(few) + turns, room)
+    turns = draws.about("turns").shuffles(laps, len(few))[np.arange(len(laps)), within]
+    ours = among(few, taken, draws.about("few"), laps * len(few) + turns, room)
     # With one seat between them, each of the few can meet the very same opponents.
     tables = laps if taken == 1 else numbers
-    theirs = among(others, seats - taken, lots.about("others"), tables, max(COHORT - room, 2))
+    theirs = among(others, seats - taken, draws.about("others"), tables, max(COHORT - room, 2))
     lineups = np.hstack([ours.lineups, theirs.lineups])
     # One order of seats, rotated, serves until each of the few has had every seat.
     blocks, shifts = np.divmod(laps if taken < len(few) else numbers, seats)
-    order = lots.about("seats").shuffles(blocks, seats)
+    order = draws.about("seats").shuffles(blocks, seats)
     order = np.take_along_axis(order, (np.arange(seats) + shifts[:, None]) % seats, axis=1)
     span = int(theirs.cohorts.max(initial=0)) + 1
     members = {
@@ -53,7 +58,7 @@ def facing(
         for one, other in product(ours.members, theirs.members)
     }
     cohorts = ours.cohorts * span + theirs.cohorts
-    return Seating(np.take_along_axis(lineups, order, axis=1), cohorts, members)
+    return Lineups(np.take_along_axis(lineups, order, axis=1), cohorts, members)
 
 
 def houses(versions: Sequence[int], owners: Mapping[int, int]) -> Indices:
@@ -67,7 +72,7 @@ def same_owner(versions: Sequence[int], owners: Mapping[int, int]) -> NDArray[np
 
 
 def part_owners(
-    seating: Seating, stand_ins: Sequence[int], situation: Situation, numbers: Indices
+    seating: Lineups, stand_ins: Sequence[int], situation: Situation, numbers: Indices
 ) -> None:
     """Gives the seat of an owner's second bot at a table to another, of the cohort if possible.
 
@@ -77,27 +82,27 @@ def part_owners(
     house = houses(field.tolist(), situation.owners)
     if len(set(house.tolist())) == len(field):
         return
-    lots = Lots(situation.secret).about("owners")
+    draws = SeededRandom(situation.secret).about("owners")
     tables = field.searchsorted(seating.lineups)
     movable = np.isin(field, stand_ins)
     # Seats are visited in a drawn order, or the owner's bots would keep only the later ones.
-    for turn, seats in enumerate(lots.shuffles(numbers, situation.seats).T):
-        sitting = tables[np.arange(len(tables)), seats]
-        shared = (house[tables] == house[sitting, None]).sum(axis=1) > 1
-        clashes = np.flatnonzero(shared & movable[sitting])
+    for turn, seats in enumerate(draws.shuffles(numbers, situation.seats).T):
+        seated = tables[np.arange(len(tables)), seats]
+        shared = (house[tables] == house[seated, None]).sum(axis=1) > 1
+        clashes = np.flatnonzero(shared & movable[seated])
         for label, part in by_label(seating.cohorts[clashes]):
             rows = clashes[part]
             free = np.tile(movable, (len(rows), 1))
             for present in house[tables[rows]].T:
                 free &= house != present[:, None]
             near = np.isin(field, seating.members.get(label, field))
-            merit = free * (lots.about(turn).uniform(numbers[rows], len(field)) + near)
+            merit = free * (draws.about(turn).uniform(numbers[rows], len(field)) + near)
             found = free.any(axis=1)
             tables[rows[found], seats[rows[found]]] = merit.argmax(axis=1)[found]
     seating.lineups[:] = field[tables]
 
 
-def as_plan(seating: Seating, per_set: int, note: Mapping[str, Any]) -> Plan:
+def as_plan(seating: Lineups, per_set: int, note: Mapping[str, Any]) -> Plan:
     """A set for each line-up: its first `per_set` rotations."""
     seats = seating.lineups.shape[1]
     rotations = (np.arange(seats) + np.arange(per_set)[:, None]) % seats

@@ -15,7 +15,7 @@ _PROCESSES_TOGETHER = 32
 
 
 @dataclass(eq=False)
-class _Pile:
+class _CohortQueue:
     """Matches that draw on the same few processes. Each row is an id, a set and a line-up."""
 
     stage: int
@@ -58,30 +58,30 @@ class _Pile:
 
 
 class Backlog:
-    """A worker keeps to one pile while it lasts, since each new one costs process starts."""
+    """A worker keeps to one cohort's queue while it lasts, since each new one costs process starts."""
 
     def __init__(self) -> None:
-        self._piles: list[_Pile] = []
-        self._claims: dict[int, _Pile] = {}
+        self._queues: list[_CohortQueue] = []
+        self._claims: dict[int, _CohortQueue] = {}
 
     def __len__(self) -> int:
-        return sum(len(pile.rows) for pile in self._piles)
+        return sum(len(queue.rows) for queue in self._queues)
 
     def add(self, stage: int, pending: Pending, first: bool = False) -> None:
         rows = np.column_stack([pending.ids, pending.sets, pending.lineups])
-        piles = []
+        queues = []
         for cohort in _grouped(rows, pending.cohorts):
             lanes = cohort[:, 0] - cohort[:, 1]
             processes = max(len(np.unique(cohort[:, 2:])), rows.shape[1] - 2) * (lanes.max() + 1)
             parts = _grouped(cohort, lanes) if processes > _PROCESSES_TOGETHER else [cohort]
-            piles += [_Pile(stage, part) for part in parts]
-        self._piles = piles + self._piles if first else self._piles + piles
+            queues += [_CohortQueue(stage, part) for part in parts]
+        self._queues = queues + self._queues if first else self._queues + queues
         if first:
             self._claims.clear()
 
     def put_back(self, stage: int, matches: Sequence[Match]) -> None:
         rows = np.array([(match.id, match.set, *match.lineup) for match in matches], np.int64)
-        self._piles.insert(0, _Pile(stage, rows, returned=True))
+        self._queues.insert(0, _CohortQueue(stage, rows, returned=True))
 
     def take(self, worker: int, count: int, room: dict[int, int]) -> list[tuple[int, Match]]:
         """Up to `count` matches, each with its stage.
@@ -90,37 +90,39 @@ class Backlog:
         """
         mine, claimed = self._claims.get(worker), set(self._claims.values())
         taken: list[tuple[int, Match]] = []
-        for pile in sorted(
-            self._piles, key=lambda p: (not p.returned, p is not mine, p in claimed)
+        for queue in sorted(
+            self._queues, key=lambda p: (not p.returned, p is not mine, p in claimed)
         ):
             if len(taken) >= count:
                 break
-            rows = pile.take(count - len(taken), room).tolist()
-            taken += [(pile.stage, Match(row[0], row[1], tuple(row[2:]))) for row in rows]
-            if rows and not pile.returned:
-                self._claims[worker] = pile
-        self._piles = [pile for pile in self._piles if len(pile.rows)]
+            rows = queue.take(count - len(taken), room).tolist()
+            taken += [(queue.stage, Match(row[0], row[1], tuple(row[2:]))) for row in rows]
+            if rows and not queue.returned:
+                self._claims[worker] = queue
+        self._queues = [queue for queue in self._queues if len(queue.rows)]
         return taken
 
     def count_seating(self, versions: Collection[int]) -> int:
         """How many matches seat any of the versions."""
         return (
-            sum(pile.count_seating(frozenset(versions)) for pile in self._piles) if versions else 0
+            sum(queue.count_seating(frozenset(versions)) for queue in self._queues)
+            if versions
+            else 0
         )
 
     def seats(self, stage: int) -> Counter[int]:
         """How many seats each version has in the stage's matches."""
-        lineups = [pile.rows[:, 2:].ravel() for pile in self._piles if pile.stage == stage]
+        lineups = [queue.rows[:, 2:].ravel() for queue in self._queues if queue.stage == stage]
         counts = np.bincount(np.concatenate(lineups)).tolist() if lineups else []
         return Counter(dict(enumerate(counts)))
 
     def remove_beyond(self, stage: int, version: int, kept: int) -> list[int]:
         """Takes out all but the first `kept` of its matches in the stage, and gives their ids."""
         ids: list[int] = []
-        for pile in self._piles:
-            if pile.stage == stage:
-                seated = np.flatnonzero(pile.seating([version]))
-                ids += pile.remove(seated[kept:])[:, 0].tolist()
+        for queue in self._queues:
+            if queue.stage == stage:
+                seated = np.flatnonzero(queue.seating([version]))
+                ids += queue.remove(seated[kept:])[:, 0].tolist()
                 kept = max(kept - len(seated), 0)
         return ids
 
@@ -130,10 +132,10 @@ class Backlog:
     def remove_outside(self, stage: int, versions: Collection[int]) -> list[int]:
         """Takes out the stage's matches that seat any other version, and gives their ids."""
         ids: list[int] = []
-        for pile in self._piles:
-            if pile.stage == stage:
-                inside = np.isin(pile.rows[:, 2:], list(versions)).all(axis=1)
-                ids += pile.remove(np.flatnonzero(~inside))[:, 0].tolist()
+        for queue in self._queues:
+            if queue.stage == stage:
+                inside = np.isin(queue.rows[:, 2:], list(versions)).all(axis=1)
+                ids += queue.remove(np.flatnonzero(~inside))[:, 0].tolist()
         return ids
 
 
@@ -144,5 +146,7 @@ def _full(room: dict[int, int]) -> frozenset[int]:
 def _grouped(
     rows: NDArray[np.int64], labels: NDArray[np.int32] | NDArray[np.int64]
 ) -> list[NDArray[np.int64]]:
-    order = np.argsort(labels, kind="stable")
-    return np.split(rows[order], np.flatnonzero(np.diff(labels[order])) + 1) if len(rows) else []
+    request = np.argsort(labels, kind="stable")
+    return (
+        np.split(rows[request], np.flatnonzero(np.diff(labels[request])) + 1) if len(rows) else []
+    )

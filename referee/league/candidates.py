@@ -11,12 +11,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from referee.bots.clutter import is_clutter
-from referee.bots.intake import read_manifest
+from referee.bots.archives import ARCHIVE_SUFFIXES
+from referee.bots.code_store import read_manifest
+from referee.bots.ignored_files import is_ignored
 from referee.bots.languages.registry import SUFFIXES
-from referee.bots.members import ARCHIVE_SUFFIXES
 from referee.bots.samples import sample_folders
-from referee.league.listing import MAX_BOTS, Listing
+from referee.league.bot_entry import MAX_BOTS, BotEntry
 from referee.model.document import Document
 from referee.model.errors import BadInputError, suggest
 from referee.model.manifest import Manifest
@@ -48,7 +48,7 @@ class _Unnamed:
 
 
 def find_candidates(
-    listings: Sequence[Listing], document: Document, folder: Path, game: str, limits: ArchiveLimits
+    listings: Sequence[BotEntry], document: Document, folder: Path, game: str, limits: ArchiveLimits
 ) -> list[Candidate]:
     bots: list[_Unnamed] = []
     chosen: set[str] = set()
@@ -88,7 +88,9 @@ def check_plays(manifest: Manifest, bot: str, game: str) -> None:
         raise BadInputError(f"{bot} plays {games}, not {game}. Choose another bot or game.")
 
 
-def _expand(listing: Listing, folder: Path, game: str, limits: ArchiveLimits) -> Iterator[_Unnamed]:
+def _expand(
+    listing: BotEntry, folder: Path, game: str, limits: ArchiveLimits
+) -> Iterator[_Unnamed]:
     sources = _sources(listing.path.strip(), folder)
     for source in sources:
         manifest = read_manifest(source, limits)
@@ -117,7 +119,7 @@ def _sources(text: str, folder: Path) -> list[Path]:
     pattern = os.path.expanduser(text.replace("\\", "/"))  # noqa: PTH111
     # Unlike Path.glob, this takes absolute patterns and passes over hidden files.
     matches = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
-    paths = [folder / match for match in matches if not is_clutter(match)]
+    paths = [folder / match for match in matches if not is_ignored(match)]
     if pattern.endswith("*"):
         kinds = (*SUFFIXES, *ARCHIVE_SUFFIXES)
         paths = [path for path in paths if path.is_dir() or path.name.lower().endswith(kinds)]

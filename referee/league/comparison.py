@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from referee.cluster.contract import Crew
+from referee.cluster.contract import WorkerPool
 from referee.formats.compare import Compare
 from referee.league.coordinator import Coordinator
 from referee.league.stage import StageState
 from referee.metrics.metrics import Metrics
-from referee.model.pulse import Pulse
+from referee.model.progress import Progress
 from referee.ratings.sequential import Evidence, Hypotheses
 from referee.store.store import Store
 
@@ -25,17 +25,17 @@ class Comparison:
 
     def run(
         self,
-        crew: Crew,
+        pool: WorkerPool,
         should_stop: Callable[[], bool] = lambda: False,
-        watch: Callable[[Pulse, Evidence], None] = lambda pulse, evidence: None,
+        watch: Callable[[Progress, Evidence], None] = lambda progress, evidence: None,
     ) -> dict[str, Any]:
         """Plays until the test knows or the matches run out, and reports as plain data."""
-        coordinator = Coordinator(self._store, crew, Metrics(), lambda stage: self._format)
+        coordinator = Coordinator(self._store, pool, Metrics(), lambda stage: self._format)
         states = coordinator.planner.states.values()
 
-        def look(pulse: Pulse) -> None:
+        def look(progress: Progress) -> None:
             for state in states:
-                watch(pulse, self._format.evidence(state.situation()))
+                watch(progress, self._format.evidence(state.situation()))
 
         def knows() -> bool:
             return any(self._format.settled(state.situation()) for state in states)

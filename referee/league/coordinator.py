@@ -7,20 +7,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 
-from referee.cluster.contract import Crew, Joined, Reported
+from referee.cluster.contract import Joined, Reported, WorkerPool
 from referee.league.backlog import Backlog
-from referee.league.bench import BenchWatch, FaultsSeen
-from referee.league.dispatch import Appetite, Dispatcher
+from referee.league.benching import BenchWatch, FaultsSeen
+from referee.league.dispatch import Capacity, Dispatcher
 from referee.league.forecast import Forecaster
-from referee.league.nodes import Nodes
 from referee.league.planner import Planner
-from referee.league.staffing import Staffing, demand
 from referee.league.stage import FormatMaker, format_of
+from referee.league.start_failures import StartFailures
 from referee.league.void_streak import BrokenGameError, VoidStreak
+from referee.league.worker_supply import WorkerSupply, demand
 from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
-from referee.model.pulse import Pulse, Rate
-from referee.model.report import Incident, Report, Timing
+from referee.model.progress import Progress, Rate
+from referee.model.report import Incident, Timing, WorkReport
 from referee.model.result import Void
 from referee.model.roster import Status
 from referee.store.store import Store
@@ -39,19 +39,21 @@ class StrandedError(CroupierError):
 
 class Coordinator:
     def __init__(
-        self, store: Store, crew: Crew, metrics: Metrics, make_format: FormatMaker = format_of
+        self, store: Store, pool: WorkerPool, metrics: Metrics, make_format: FormatMaker = format_of
     ) -> None:
         self._store = store
-        self._crew = crew
+        self._pool = pool
         self._metrics = metrics
         self._backlog = Backlog()
         self.planner = Planner(store, self._backlog, make_format)
-        self._dispatcher = Dispatcher(crew, self._backlog)
-        self._staffing = Staffing(crew, self._dispatcher, metrics)
+        self._dispatcher = Dispatcher(pool, self._backlog)
+        self._supply = WorkerSupply(pool, self._dispatcher, metrics)
         self._bench = BenchWatch(store.settings.bench)
         self._faults_seen = FaultsSeen()
         self._void_streak = VoidStreak()
-        self._nodes = Nodes(lambda version: any(t.played(version) for t in self.planner.tallies))
+        self._nodes = StartFailures(
+            lambda version: any(t.played(version) for t in self.planner.tallies)
+        )
         self._thinking: defaultdict[int, float] = defaultdict(float)
         """The seconds that each version has taken in this run."""
         self._void = store.voids.count()
@@ -59,7 +61,7 @@ class Coordinator:
         self._forecaster = Forecaster(store)
         self._timings: defaultdict[int, Timing] = defaultdict(Timing)
         self._benched: set[int] = set()
-        self._paused = self._linger = False
+        self._paused = self._keep_running = False
         self._began_at = time.time()
         self._ticked_at = self._saved_at = -_SAVE_EVERY
         self._logged_at = self._waited_at = time.monotonic()
@@ -67,11 +69,11 @@ class Coordinator:
     def run(
         self,
         should_stop: Callable[[], bool] = lambda: False,
-        watch: Callable[[Pulse], None] = lambda pulse: None,
-        linger: bool = False,
-    ) -> Pulse:
-        """Plays until all is played or it should stop. With `linger` it waits for more instead."""
-        self._linger = linger
+        watch: Callable[[Progress], None] = lambda progress: None,
+        keep_running: bool = False,
+    ) -> Progress:
+        """Plays until all is played or it should stop. With `keep_running` it waits for more instead."""
+        self._keep_running = keep_running
         self._store.database.trust_the_system()
         log.debug("The run begins.", extra={"event": "run_began"})
         self._refresh()
@@ -82,36 +84,36 @@ class Coordinator:
         except Exception:
             with suppress(CroupierError):
                 self._save(last=True)
-                self._store.history.add_pulse(self._pulse("failed"))
+                self._store.history.add_progress(self._progress("failed"))
             raise
-        pulse = self._pulse("finished" if finished else "stopped")
-        self._store.history.add_pulse(pulse)
-        _log_pulse(pulse, "run_ended")
-        watch(pulse)
-        return pulse
+        progress = self._progress("finished" if finished else "stopped")
+        self._store.history.add_progress(progress)
+        _log_progress(progress, "run_ended")
+        watch(progress)
+        return progress
 
-    def _play(self, should_stop: Callable[[], bool], watch: Callable[[Pulse], None]) -> bool:
+    def _play(self, should_stop: Callable[[], bool], watch: Callable[[Progress], None]) -> bool:
         """Whether all was played."""
         watched_at = -_WAIT
         while not should_stop():
             if time.monotonic() - self._ticked_at >= _TICK:
                 self._tick()
                 self._ticked_at = time.monotonic()
-            self.planner.plan(self._appetite(), self._linger)
-            if not self._linger and self.planner.is_finished():
+            self.planner.plan(self._capacity_of(), self._keep_running)
+            if not self._keep_running and self.planner.is_finished():
                 self._dispatcher.close()
                 return True
-            if not self._linger and not self._dispatcher.held:
+            if not self._keep_running and not self._dispatcher.held:
                 self._stop_if_stranded()
             self._dispatcher.dispatch(self.planner.versions, self._nodes.avoided_by, self._paused)
             self._absorb()
             if self._waited_at - watched_at >= _WAIT:
-                watch(self._pulse())
+                watch(self._progress())
                 watched_at = self._waited_at
         return False
 
-    def _appetite(self) -> Appetite:
-        return self._dispatcher.appetite(self._nodes.stranded)
+    def _capacity_of(self) -> Capacity:
+        return self._dispatcher.capacity(self._nodes.stranded)
 
     def _stop_if_stranded(self) -> None:
         stranded, left = self._nodes.given_up(), len(self._backlog)
@@ -126,20 +128,20 @@ class Coordinator:
     def _tick(self) -> None:
         now = time.monotonic()
         self._refresh()
-        self.planner.review(appetite := self._appetite())
-        self.planner.plan(appetite, self._linger)
+        self.planner.review(capacity := self._capacity_of())
+        self.planner.plan(capacity, self._keep_running)
         self._dispatcher.look_in()
-        pulse = self._pulse()
-        self._rate.note(pulse)
-        self._crew.staff(demand(pulse, self._rate.matches))
+        progress = self._progress()
+        self._rate.note(progress)
+        self._pool.scale(demand(progress, self._rate.matches))
         with self._store.database.writing():
-            self._store.history.add_pulse(pulse)
+            self._store.history.add_progress(progress)
             if now - self._saved_at >= _SAVE_EVERY:
                 self._save()
                 self._saved_at = now
-        self._forecaster.note(pulse, self._rate)
-        if pulse.busy and now - self._logged_at >= _LOG_EVERY:
-            _log_pulse(pulse, "progress")
+        self._forecaster.note(progress, self._rate)
+        if progress.busy and now - self._logged_at >= _LOG_EVERY:
+            _log_progress(progress, "progress")
             self._logged_at = now
 
     def _save(self, last: bool = False) -> None:
@@ -151,7 +153,10 @@ class Coordinator:
 
     def _refresh(self) -> None:
         # Only a server can lift a pause, so only a server honours one.
-        was_paused, self._paused = self._paused, self._linger and bool(self._store.fact("paused"))
+        was_paused, self._paused = (
+            self._paused,
+            self._keep_running and bool(self._store.fact("paused")),
+        )
         if self.planner.refresh() or self._paused > was_paused:
             versions = self.planner.versions.values()
             benched = {v.id for v in versions if v.status in (Status.BENCHED, Status.FAILED)}
@@ -164,21 +169,21 @@ class Coordinator:
     def _drain(self, seconds: float) -> None:
         """Stores the reports that are on their way."""
         deadline = time.monotonic() + seconds
-        posts = self._dispatcher.posts
-        while any(post.orders for post in posts.values()) and time.monotonic() < deadline:
+        states = self._dispatcher.states
+        while any(state.requests for state in states.values()) and time.monotonic() < deadline:
             self._absorb()
 
     def _absorb(self) -> None:
         # A report may have been ready for as long as we were not looking.
         away = time.monotonic() - self._waited_at
-        events = self._crew.wait(_WAIT)
+        events = self._pool.wait(_WAIT)
         self._waited_at = time.monotonic()
         reported = [event for event in events if isinstance(event, Reported)]
         reports = [event.report for event in reported]
         incidents = self._faults_seen.new(i for event in reported for i in self._blame(event))
         incidents = self._keep(reports, incidents, self._waited_at - away)
         returned = [held for event in reported for held in self._dispatcher.settle(*event)]
-        returned += self._staffing.note(events)
+        returned += self._supply.note(events)
         if any(isinstance(event, Joined) and event.warning for event in events):
             self._store.set_fact("ran_without_sandbox", True)
         self._judge(incidents)
@@ -189,9 +194,9 @@ class Coordinator:
 
     def _blame(self, event: Reported) -> list[Incident]:
         """The report's incidents, and those of its refusals that are the bots' own fault."""
-        node, report = self._dispatcher.posts[event.worker].node, event.report
+        node, report = self._dispatcher.states[event.worker].node, event.report
         if report.results:
-            self._staffing.setbacks.note_results(node, (result.id for result in report.results))
+            self._supply.retry_limits.note_results(node, (result.id for result in report.results))
         for obstacle in report.obstacles:
             self._nodes.note_failure(node, obstacle)
         for start in report.starts:
@@ -199,7 +204,7 @@ class Coordinator:
         return report.incidents + [r for r in report.refusals if self._nodes.note_refusal(node, r)]
 
     def _keep(
-        self, reports: list[Report], incidents: list[Incident], since: float
+        self, reports: list[WorkReport], incidents: list[Incident], since: float
     ) -> list[Incident]:
         """Gives the incidents that were not stored already."""
         if not reports:
@@ -228,13 +233,15 @@ class Coordinator:
         self.planner.note_voids(stage for stage, _ in stored)
         self._metrics.note_voids(len(stored))
         self._void += len(stored)
-        tables = sum(post.last.tables for post in self._dispatcher.posts.values()) if stored else 0
+        tables = (
+            sum(state.last.tables for state in self._dispatcher.states.values()) if stored else 0
+        )
         try:
             for stage, void in stored:
                 if self.planner.states[stage].stage.rated:
                     self._void_streak.note_void(void, tables)
         except BrokenGameError as error:
-            if not self._linger:
+            if not self._keep_running:
                 raise
             # A server stays up for its entrants, and its organiser resumes play.
             self._store.set_fact("paused", True)
@@ -246,10 +253,12 @@ class Coordinator:
             if incident.match is not None and not self.planner.is_rated(incident.match):
                 continue
             version = incident.version
-            tables = (post.last.seated.get(version, 0) for post in self._dispatcher.posts.values())
+            tables = (
+                state.last.seated.get(version, 0) for state in self._dispatcher.states.values()
+            )
             if version not in self._benched and (why := self._bench.note_fault(incident, tables)):
                 self._put_out(version, Status.BENCHED, why)
-        for refusal in self._nodes.failures(self._staffing.nodes, self.planner.versions):
+        for refusal in self._nodes.failures(self._supply.nodes, self.planner.versions):
             if refusal.version not in self._benched:
                 self._store.logs.add_incidents([refusal])
                 self._metrics.note_incidents([refusal])
@@ -265,14 +274,14 @@ class Coordinator:
         )
         self._refresh()
 
-    def _pulse(self, state: str | None = None) -> Pulse:
-        posts = [] if state else list(self._dispatcher.posts.values())
+    def _progress(self, state: str | None = None) -> Progress:
+        states = [] if state else list(self._dispatcher.states.values())
         tallies = self.planner.tallies
-        tables = sum(min(post.last.tables, len(post.held)) for post in posts)
-        busy = sum(bool(post.held) for post in posts)
+        tables = sum(min(state.last.tables, len(state.held)) for state in states)
+        busy = sum(bool(state.held) for state in states)
         slowest = max(self._thinking, key=self._thinking.__getitem__, default=0)
         thinking = sum(self._thinking.values())
-        pulse = Pulse(
+        progress = Progress(
             at=time.time(),
             began_at=self._began_at,
             state=state or ("paused" if self._paused else "running" if busy else "waiting"),
@@ -282,17 +291,17 @@ class Coordinator:
             expected=self.planner.expected(),
             queued=len(self._backlog) + self._dispatcher.held - tables,
             tables=tables,
-            workers=len(posts),
+            workers=len(states),
             busy=busy,
-            processes=sum(post.last.processes for post in posts),
+            processes=sum(state.last.processes for state in states),
             void=self._void,
             slowest=self.planner.versions[slowest].name if thinking else "",
             slowest_share=self._thinking[slowest] / thinking if thinking else 0.0,
         )
-        self._metrics.note_pulse(pulse)
-        return pulse
+        self._metrics.note_progress(progress)
+        return progress
 
 
-def _log_pulse(pulse: Pulse, event: str) -> None:
-    figures = {key: value for key, value in asdict(pulse).items() if not key.endswith("at")}
-    log.debug(f"{pulse.matches:,} matches, {pulse.state}.", extra={"event": event, **figures})
+def _log_progress(progress: Progress, event: str) -> None:
+    figures = {key: value for key, value in asdict(progress).items() if not key.endswith("at")}
+    log.debug(f"{progress.matches:,} matches, {progress.state}.", extra={"event": event, **figures})

@@ -4,24 +4,24 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from croupier.games.registry import find_game
-from referee.bots.intake import Code, take_in
+from referee.bots.code_store import Code, store_code
 from referee.bots.plugin import plugin_for
 from referee.league.candidates import Candidate, check_plays
 from referee.model.program import Entry, Program
 from referee.model.settings import Settings
 
 
-def enter(candidate: Candidate, shelf: Path, settings: Settings) -> Entry:
-    """Shelves the candidate's files. Raises BadInputError."""
-    return enter_all([candidate], shelf, settings)[0]
+def enter(candidate: Candidate, code_store: Path, settings: Settings) -> Entry:
+    """Stores the candidate's files. Raises BadInputError."""
+    return enter_all([candidate], code_store, settings)[0]
 
 
-def enter_all(candidates: Sequence[Candidate], shelf: Path, settings: Settings) -> list[Entry]:
+def enter_all(candidates: Sequence[Candidate], code_store: Path, settings: Settings) -> list[Entry]:
     """The same for many. Files that several share, as in a sweep, are read once."""
     sources = dict.fromkeys(candidate.source for candidate in candidates)
     plugin = plugin_for(settings.game)
     module = plugin.source.path.stem if plugin else ""
-    codes = {source: take_in(source, shelf, settings.archive, module) for source in sources}
+    codes = {source: store_code(source, code_store, settings.archive, module) for source in sources}
     return [_entry(candidate, codes[candidate.source], settings) for candidate in candidates]
 
 

@@ -10,12 +10,13 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator
 
 from croupier.game import Game, Option, RulesError
+from croupier.games.names import is_path
 from croupier.games.plugins import tell_error, where_raised
-from croupier.games.registry import find_game, find_source, is_path
+from croupier.games.registry import find_game, find_source
 from croupier.games.trial import try_out
 from referee.formats.registry import FORMATS
+from referee.league.bot_entry import BotEntry
 from referee.league.candidates import Candidate, find_candidates, locate
-from referee.league.listing import Listing
 from referee.model.document import Document
 from referee.model.errors import BadInputError, suggest
 from referee.model.names import name_from
@@ -28,7 +29,7 @@ from referee.worker.watchdog import watchdog
 
 
 @dataclass(frozen=True)
-class League:
+class LeagueConfig:
     settings: Settings
     """Its `model_fields_set` holds only the keys that the organiser gave."""
     bots: list[Candidate]
@@ -39,7 +40,7 @@ class _Written(Settings):
     """A league as it is written, with nothing resolved."""
 
     seats: Count = 0
-    bots: list[Annotated[Listing, BeforeValidator(Listing.spelled_out)]] = Field(
+    bots: list[Annotated[BotEntry, BeforeValidator(BotEntry.spelled_out)]] = Field(
         default_factory=list
     )
 
@@ -51,13 +52,13 @@ class _Written(Settings):
         return [bots] if isinstance(bots, str) else bots
 
 
-def read_league(path: Path, **overrides: Any) -> League:
+def read_league(path: Path, **overrides: Any) -> LeagueConfig:
     """The league in a file. `overrides` come from flags, and None among them is no value."""
     document = Document.parse(_read(path), str(path)).with_flags(**overrides)
     return _resolve(document, path)
 
 
-def league_of(bots: Sequence[str], **settings: Any) -> League:
+def league_of(bots: Sequence[str], **settings: Any) -> LeagueConfig:
     """The league that command-line values describe, with paths from the current folder."""
     return _resolve(Document().with_flags(bots=list(bots), **settings), None)
 
@@ -75,7 +76,7 @@ def _read(path: Path) -> bytes:
         ) from None
 
 
-def _resolve(document: Document, path: Path | None) -> League:
+def _resolve(document: Document, path: Path | None) -> LeagueConfig:
     if not any(fold(key) == "game" for key in document.content) and not (
         difflib.get_close_matches("game", set(document.content) - {"name"}, cutoff=0.7)
     ):
@@ -104,7 +105,7 @@ def _resolve(document: Document, path: Path | None) -> League:
     if "name" not in written.model_fields_set:
         values["name"] = name_from(path.stem if path else rules.name)
     settings = Settings.model_construct(written.model_fields_set - {"bots"}, **values)
-    return League(settings, bots, path)
+    return LeagueConfig(settings, bots, path)
 
 
 def _game(text: str, document: Document, folder: Path) -> tuple[str, type[Game]]:

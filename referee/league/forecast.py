@@ -3,7 +3,7 @@
 import logging
 import shutil
 
-from referee.model.pulse import Pulse, Rate
+from referee.model.progress import Progress, Rate
 from referee.model.quantities import show_bytes, show_duration
 from referee.store.store import Store
 
@@ -26,13 +26,13 @@ class Forecaster:
         self._due: float | None = None
         self._spoken = False
 
-    def note(self, pulse: Pulse, rate: Rate) -> None:
+    def note(self, progress: Progress, rate: Rate) -> None:
         if self._spoken or not rate.matches:
             return
-        self._due = self._due or pulse.at + _SETTLING
-        if pulse.at >= self._due:
+        self._due = self._due or progress.at + _SETTLING
+        if progress.at >= self._due:
             self._spoken = True
-            self._speak(pulse.remaining, rate.matches)
+            self._speak(progress.remaining, rate.matches)
 
     def _speak(self, remaining: int | None, rate: float) -> None:
         seconds = None if remaining is None else remaining / rate

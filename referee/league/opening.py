@@ -9,8 +9,8 @@ from pathlib import Path
 
 from croupier.games.registry import find_game
 from referee.league.entries import enter_all
-from referee.league.file import League
-from referee.league.journal import journal
+from referee.league.file import LeagueConfig
+from referee.league.json_log import journal
 from referee.league.lock import only_coordinator
 from referee.model.errors import BadInputError
 from referee.model.program import Entry
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def open_league(league: League, folder: Path) -> Iterator[Store]:
+def open_league(league: LeagueConfig, folder: Path) -> Iterator[Store]:
     """The store, with this process as its only coordinator."""
     settings = league.settings
     rules = find_game(settings.game)
@@ -37,7 +37,7 @@ def open_league(league: League, folder: Path) -> Iterator[Store]:
         store.database.check()
         if store.results.last_arrival():
             _refuse_unlike(store, settings, facts)
-        entries = enter_all(league.bots, store.shelf, settings)
+        entries = enter_all(league.bots, store.code_store, settings)
         with store.database.writing():
             if _changes(store, settings, facts):
                 store.begin_afresh(settings, league_secret(settings.seed), **facts)
@@ -45,7 +45,9 @@ def open_league(league: League, folder: Path) -> Iterator[Store]:
         yield store
 
 
-def with_seats_played(league: League, folder: Path, reread: Callable[[int], League]) -> League:
+def with_seats_played(
+    league: LeagueConfig, folder: Path, reread: Callable[[int], LeagueConfig]
+) -> LeagueConfig:
     """By default `seats` follows the number of bots, which may change. Stored results settle it.
 
     `reread` gives the league with that many seats.
@@ -73,7 +75,7 @@ def discard_demo(folder: Path) -> None:
         shutil.rmtree(folder)
 
 
-def worker_config(store: Store, league: League) -> WorkerConfig:
+def worker_config(store: Store, league: LeagueConfig) -> WorkerConfig:
     private = [store.folder, *filter(None, [league.path]), *(bot.source for bot in league.bots)]
     return WorkerConfig(store.settings, store.secret, tuple(path.absolute() for path in private))
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from referee.formats.contract import Format, Pause, Situation
 from referee.league.backlog import Backlog
-from referee.league.dispatch import Appetite, Held
+from referee.league.dispatch import Capacity, Held
 from referee.league.stage import FormatMaker, StageState, format_of
 from referee.model.errors import BadInputError
 from referee.model.match import Match, Plan
@@ -80,17 +80,17 @@ class Planner:
                 self._withdraw(state, self._backlog.remove_outside(id, playable))
         return changed
 
-    def plan(self, appetite: Appetite, linger: bool = False) -> None:
-        """With `linger` more bots may come, so a format waits for those that it lacks."""
+    def plan(self, capacity: Capacity, keep_running: bool = False) -> None:
+        """With `keep_running` more bots may come, so a format waits for those that it lacks."""
         for id, state in self.states.items():
             while state.format and self._playable[id] and id not in self._pauses:
-                wanted = appetite.matches + self._held_up(state, appetite.full)
+                wanted = capacity.matches + self._held_up(state, capacity.full)
                 if len(self._backlog) > wanted:
                     break
-                situation = state.situation(wanted, self._room(state, appetite))
+                situation = state.situation(wanted, self._room(state, capacity))
                 answer = (
                     _ask_patiently(state.format, situation)
-                    if linger
+                    if keep_running
                     else state.format.next(situation)
                 )
                 if isinstance(answer, Plan):
@@ -100,12 +100,12 @@ class Planner:
                 else:
                     self._pauses[id] = answer
 
-    def review(self, appetite: Appetite) -> None:
+    def review(self, capacity: Capacity) -> None:
         """A ladder drops what a slow bot cannot use, and may seat it again when it has room."""
         for id, state in self.states.items():
-            if state.stage.format == "ladder" and appetite.quotas:
+            if state.stage.format == "ladder" and capacity.quotas:
                 seats = self._backlog.seats(id)
-                for version, wanted in appetite.quotas.items():
+                for version, wanted in capacity.quotas.items():
                     if seats[version] > 2 * (kept := wanted * self._store.settings.seats):
                         self._withdraw(state, self._backlog.remove_beyond(id, version, kept))
                 self._pauses.pop(id, None)
@@ -185,10 +185,10 @@ class Planner:
             return 0
         return min(self._backlog.count_seating(full), _MOST_HELD_UP)
 
-    def _room(self, state: StageState, appetite: Appetite) -> dict[int, int]:
+    def _room(self, state: StageState, capacity: Capacity) -> dict[int, int]:
         """None is given until a bot has used half of what it had, so that plans are not tiny."""
-        seats = self._backlog.seats(state.stage.id) if appetite.quotas else {}
-        return {v: n if 2 * seats[v] < n else 0 for v, n in appetite.quotas.items()}
+        seats = self._backlog.seats(state.stage.id) if capacity.quotas else {}
+        return {v: n if 2 * seats[v] < n else 0 for v, n in capacity.quotas.items()}
 
     def _field(self, state: StageState) -> list[int]:
         settled = state.format is not None and state.format.settled(state.situation())
@@ -240,5 +240,5 @@ def has_work(store: Store, make_format: FormatMaker = format_of) -> bool:
     """Whether it is worth starting Ray. A format's complaint about its options comes out here."""
     planner = Planner(store, Backlog(), make_format)
     planner.refresh()
-    planner.plan(Appetite())
+    planner.plan(Capacity())
     return not planner.is_finished()

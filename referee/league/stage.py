@@ -47,7 +47,7 @@ class StageState:
     def void(self) -> int:
         return sum(plan.void for plan in self.schedule)
 
-    def situation(self, appetite: int = 0, room: Mapping[int, int] | None = None) -> Situation:
+    def situation(self, wanted: int = 0, room: Mapping[int, int] | None = None) -> Situation:
         return Situation(
             secret=self._store.secret,
             seats=self._store.settings.seats,
@@ -59,7 +59,7 @@ class StageState:
             schedule=self.schedule,
             tally=self.tally,
             outcomes=self._store.results.outcomes,
-            appetite=appetite,
+            wanted=wanted,
             voids=self._store.voids.ids,
             room=room or {},
         )

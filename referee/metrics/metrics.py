@@ -11,7 +11,7 @@ from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
 from referee.model.errors import CroupierError
-from referee.model.pulse import Pulse
+from referee.model.progress import Progress
 from referee.model.report import LATENCY_BOUNDS, Incident, Timing
 from referee.model.result import FaultKind, Result
 
@@ -20,7 +20,7 @@ CONTENT_TYPE = prometheus_client.CONTENT_TYPE_LATEST
 
 prometheus_client.disable_created_metrics()  # type: ignore[no-untyped-call]
 
-_PULSE_GAUGES = {
+_PROGRESS_GAUGES = {
     "matches": ("stored_matches", "Matches in the store, from all runs."),
     "expected": ("expected_matches", "Matches that there will be in all; 0 if there is no end."),
     "queued": ("queued_matches", "Matches that are scheduled and have not begun."),
@@ -47,7 +47,7 @@ class Metrics(Collector):
             "last_result_timestamp_seconds", "When a result was last stored, or the run began."
         )
         self._paused = self._gauge("paused", "1 while the league is paused.")
-        self._pulse = {field: self._gauge(*words) for field, words in _PULSE_GAUGES.items()}
+        self._progress = {field: self._gauge(*words) for field, words in _PROGRESS_GAUGES.items()}
         self._latency = Timing()
         self._registry.register(self)
         self._last_result.set(time.time())
@@ -75,10 +75,10 @@ class Metrics(Collector):
         self._losses.inc()
         self._retries.inc(matches)
 
-    def note_pulse(self, pulse: Pulse) -> None:
-        self._paused.set(pulse.state == "paused")
-        for field, gauge in self._pulse.items():
-            gauge.set(getattr(pulse, field) or 0)
+    def note_progress(self, progress: Progress) -> None:
+        self._paused.set(progress.state == "paused")
+        for field, gauge in self._progress.items():
+            gauge.set(getattr(progress, field) or 0)
 
     def collect(self) -> Iterator[Metric]:
         bounds = [*map(str, LATENCY_BOUNDS), "+Inf"]

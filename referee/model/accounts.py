@@ -47,7 +47,7 @@ class Account:
         return self.is_organiser or owner == self.id
 
 
-class State(StrEnum):
+class SubmissionState(StrEnum):
     QUEUED = "queued"
     BUILDING = "building"
     CHECKING = "checking"
@@ -59,7 +59,7 @@ class State(StrEnum):
 
     @property
     def is_open(self) -> bool:
-        return self in (State.QUEUED, State.BUILDING, State.CHECKING)
+        return self in (SubmissionState.QUEUED, SubmissionState.BUILDING, SubmissionState.CHECKING)
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,11 @@ class Submission:
     bot: str
     program: Program
     received_at: float
-    state: State
+    state: SubmissionState
     version: int | None
     """The version that it became, once it has passed."""
     summary: str
     report: str
     """The compiler's message, or what the check found. It is not public."""
-    setbacks: int
+    failures: int
     """How often a failure of ours has kept it from a verdict."""

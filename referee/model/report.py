@@ -95,7 +95,7 @@ class WorkRequest:
 
 
 @dataclass
-class Report:
+class WorkReport:
     """What has happened at a worker since its last report, and how it stands."""
 
     results: list[Result] = field(default_factory=list)

@@ -60,7 +60,7 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Bot:
+class BotRecord:
     name: str
     owner: int | None
     """None for a bot of the league file."""
@@ -80,7 +80,7 @@ def split_version(text: str) -> tuple[str, int | None]:
     return bot, int(number) if at else None
 
 
-def current_version(bot: Bot, versions: list[Version]) -> Version | None:
+def current_version(bot: BotRecord, versions: list[Version]) -> Version | None:
     """Of the bot's `versions`, the one that plays, or would if it were not benched."""
     if bot.owner is not None:
         return next((version for version in versions if version.id == bot.chosen), None)

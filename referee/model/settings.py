@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from referee.model.moments import Moment
+from referee.model.datetimes import DateTime
 from referee.model.names import Name
 from referee.model.quantities import (
     Bytes,
@@ -77,7 +77,7 @@ class Benching(Section):
 class Hosting(Section):
     """The terms on which a served league takes entrants' bots. Quotas are for each entrant."""
 
-    closes: Moment | None = None
+    closes: DateTime | None = None
     bots: Count = 3
     submissions: Count = 20
     """In any hour."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from referee.sandbox.accounts import read
+from referee.sandbox.accounting import read
 from referee.sandbox.launch import SandboxError
 
 PREFIX = "croupier-"
@@ -86,7 +86,7 @@ def _enabled(folder: Path) -> set[str]:
 
 
 def remove_stale(homes: Homes) -> None:
-    """Removes what is left when a worker and its janitor are killed together."""
+    """Removes what is left when a worker and its cleanup process are killed together."""
     for home in set(homes.values()):
         for folder in home.folder.glob(f"{PREFIX}*-*"):
             # The kernel refuses to remove one that holds a process.

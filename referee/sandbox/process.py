@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 
 from referee.model.result import FaultKind
-from referee.sandbox.enclosure import Enclosure
+from referee.sandbox.confinement import Confinement
 from referee.sandbox.launch import Ending, SandboxError, Usage
 
 CLEAN_EXIT = Ending(FaultKind.CRASH, "exited with status 0")
@@ -23,8 +23,8 @@ class Process:
     A thread of its own drains its output, holds it to its limits and frees it when it ends.
     """
 
-    def __init__(self, enclosure: Enclosure) -> None:
-        self._enclosure = enclosure
+    def __init__(self, confinement: Confinement) -> None:
+        self._confinement = confinement
         self._lock = threading.Lock()
         self._usage = Usage(0.0, 0.0, 0)
         self._outcome: Ending | SandboxError | None = None
@@ -32,7 +32,7 @@ class Process:
         try:
             threading.Thread(target=self._watch, name="croupier-watch", daemon=True).start()
         except RuntimeError as error:
-            enclosure.free()
+            confinement.free()
             raise SandboxError(f"Could not start a bot: {error}") from error
 
     def usage(self) -> Usage:
@@ -61,11 +61,11 @@ class Process:
 
     def take_output(self) -> bytes:
         """What it has written since the last call."""
-        return self._enclosure.output.take()
+        return self._confinement.output.take()
 
     def tail(self) -> bytes:
         """The last few kilobytes that it wrote, even past the limit on output."""
-        return self._enclosure.output.tail()
+        return self._confinement.output.tail()
 
     def ask_where(self) -> None:
         """Has a bot on the SDK write its stack. Other programs ignore the signal."""
@@ -73,7 +73,7 @@ class Process:
         with self._lock:
             if self._freed:
                 return
-            self._enclosure.signal(signal.SIGURG)
+            self._confinement.signal(signal.SIGURG)
         deadline, seen = time.monotonic() + _STACK_SECONDS, before
         while time.monotonic() < deadline:
             time.sleep(_GATHER_SECONDS)
@@ -90,16 +90,16 @@ class Process:
     def _read_usage(self) -> None:
         # If we are out of descriptors, the last reading stands.
         with suppress(OSError):
-            self._usage = self._enclosure.tree.usage()
+            self._usage = self._confinement.tree.usage()
 
     def _look_for_end(self) -> None:
         if self._freed:
             return
-        status = self._enclosure.leader.poll()
+        status = self._confinement.leader.poll()
         try:
-            if ending := self._enclosure.tree.killed_for_memory():
+            if ending := self._confinement.tree.killed_for_memory():
                 self._end(ending)
-            elif status is not None and status < 0 and self._enclosure.isolated:
+            elif status is not None and status < 0 and self._confinement.isolated:
                 # Our child is bubblewrap's outer process, which is out of the bot's reach.
                 raise SandboxError(f"A bot's sandbox was killed from outside, by signal {-status}.")
             elif status is not None:
@@ -119,10 +119,10 @@ class Process:
         self._usage = self._usage._replace(memory=0)
         self._outcome = outcome
         self._freed = True
-        self._enclosure.free()
+        self._confinement.free()
 
     def _watch(self) -> None:
-        output, tree = self._enclosure.output, self._enclosure.tree
+        output, tree = self._confinement.output, self._confinement.tree
         pipe = select.poll()
         pipe.register(output.pipe, select.POLLIN)
         due = time.monotonic() + tree.pause
@@ -141,7 +141,7 @@ class Process:
         with self._lock:
             self._look_for_end()
             try:
-                if not self._freed and (excess := self._enclosure.tree.excess()):
+                if not self._freed and (excess := self._confinement.tree.excess()):
                     self._end(excess)
             except Exception as error:  # A bot must not run on unwatched, whatever went wrong.
                 self._fail(error)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from referee.sandbox import seccomp
-from referee.sandbox.accounts import HAS_WAITS
+from referee.sandbox.accounting import HAS_WAITS
 from referee.sandbox.sandbox import Sandbox
 
 State = Literal["yes", "partly", "no"]

@@ -16,11 +16,11 @@ from referee.model.result import FaultKind
 from referee.model.settings import Limits, SandboxMode
 from referee.sandbox import cgroups
 from referee.sandbox.bubblewrap import Bubblewrap
-from referee.sandbox.enclosure import Enclosure
+from referee.sandbox.confinement import Confinement
 from referee.sandbox.launch import Ending, Finished, Launch, SandboxError, Usage
 from referee.sandbox.process import CLEAN_EXIT, Process
+from referee.sandbox.process_tree import exceeds, folder_size
 from referee.sandbox.stopwatch import Stopwatch
-from referee.sandbox.tree import exceeds, folder_size
 
 _MOST_STRETCH = 10
 """Waits for a CPU can stretch a build's time so many times."""
@@ -90,7 +90,7 @@ class Sandbox:
         """Returns once the sandbox stands. A program that cannot be run shows as an exit."""
         if not launch.argv:
             raise BadInputError("A bot's command is empty. Name the program to run.")
-        return Process(Enclosure(launch, limits, self.bubblewrap, self.homes, self.hidden))
+        return Process(Confinement(launch, limits, self.bubblewrap, self.homes, self.hidden))
 
     def run(self, launch: Launch, limits: Limits, seconds: float) -> Finished:
         """Runs a build to its end. It may add as much to its folder as it may hold in memory."""

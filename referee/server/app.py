@@ -2,10 +2,10 @@
 
 from fastapi import FastAPI
 
-from referee.server.api import entrant, organiser, public, reference, watching
-from referee.server.api.shapes import PREFIX, Problem
-from referee.server.guard import guard
+from referee.server.api import entrant, monitoring, organiser, public, reference
+from referee.server.api.schemas import PREFIX, Problem
 from referee.server.pages import add_pages
+from referee.server.request_limits import limit_requests
 from referee.server.site import Site
 
 
@@ -20,12 +20,12 @@ def create_app(site: Site) -> FastAPI:
         responses={"4XX": {"model": Problem, "description": "Refused"}},
     )
     app.state.site = site
-    guard(app, site.desk.upload_limit if site.desk else 0)
+    limit_requests(app, site.uploads.upload_limit if site.uploads else 0)
     app.include_router(public.router, prefix=PREFIX)
     if site.hosted:
         app.include_router(entrant.router, prefix=PREFIX)
         app.include_router(organiser.router, prefix=PREFIX)
-    app.include_router(watching.router)
+    app.include_router(monitoring.router)
     app.include_router(reference.router)
     add_pages(app, site)
     return app

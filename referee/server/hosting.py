@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from referee.league.file import League, read_league
+from referee.league.file import LeagueConfig, read_league
 from referee.metrics.metrics import Metrics
 from referee.model.accounts import ORGANISER
 from referee.model.document import Document
@@ -15,9 +15,9 @@ from referee.model.errors import BadInputError, CroupierError
 from referee.model.text import fold
 from referee.model.yaml_tree import MAX_BYTES
 from referee.sandbox.sandbox import Sandbox
-from referee.server.contest.desk import Desk
-from referee.server.contest.examiner import Examiner
-from referee.server.keys import TOKEN_FILE
+from referee.server.contest.submission_queue import SubmissionQueue
+from referee.server.contest.uploads import Uploads
+from referee.server.organiser_files import TOKEN_FILE
 from referee.server.site import Site
 from referee.store.accounts import Accounts
 from referee.store.store import Store
@@ -25,7 +25,7 @@ from referee.store.store import Store
 _IF_TRUSTED = "If you trust every entrant with your machine and the cards, serve with --trusted."
 
 
-def read_hosted_league(path: Path, trusted: bool, seats: int | None = None) -> League:
+def read_hosted_league(path: Path, trusted: bool, seats: int | None = None) -> LeagueConfig:
     """A ladder, unless the file says otherwise, and for strangers only in the sandbox."""
     league = read_league(path, seats=seats, format=None if _names_format(path) else "ladder")
     settings = league.settings
@@ -55,8 +55,8 @@ def hosted(store: Store, metrics: Metrics, hidden: tuple[Path, ...]) -> Iterator
     _see_to_the_organisers_token(store)
     site = Site(store.folder.absolute(), metrics=metrics, hidden=hidden)
     threading.Thread(target=_prepare_search, args=(site,), name="search", daemon=True).start()
-    with Examiner(site.folder, hidden, site.board.forget) as examiner:
-        site.desk = Desk(site.folder, examiner.wake)
+    with SubmissionQueue(site.folder, hidden, site.standings_cache.forget) as submission_queue:
+        site.uploads = Uploads(site.folder, submission_queue.wake)
         yield site
 
 

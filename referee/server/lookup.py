@@ -3,13 +3,13 @@
 from referee.model.accounts import Account
 from referee.model.errors import BadInputError, suggest
 from referee.model.names import name_from
-from referee.model.roster import Bot, Version, current_version, split_version
+from referee.model.roster import BotRecord, Version, current_version, split_version
 from referee.model.text import quote
 from referee.server.errors import ForbiddenError, NotFoundError
 from referee.store.store import Store
 
 
-def find_bot(store: Store, name: str) -> Bot:
+def find_bot(store: Store, name: str) -> BotRecord:
     bots = {bot.name.casefold(): bot for bot in store.roster.bots().values()}
     if bot := bots.get(name_from(name).casefold()):
         return bot
@@ -17,26 +17,26 @@ def find_bot(store: Store, name: str) -> Bot:
     raise NotFoundError(f"There is no bot {quote(name)}. {advice[:300]}".strip())
 
 
-def own_bot(store: Store, caller: Account, name: str) -> Bot:
+def own_bot(store: Store, caller: Account, name: str) -> BotRecord:
     bot = find_bot(store, name)
     if not caller.may_manage(bot.owner):
         raise ForbiddenError(f"{quote(bot.name)} is not yours.")
     return bot
 
 
-def versions_of(store: Store, bot: Bot) -> list[Version]:
+def versions_of(store: Store, bot: BotRecord) -> list[Version]:
     """Oldest first."""
     return [version for version in store.roster.versions().values() if version.bot == bot.name]
 
 
-def find_version(store: Store, bot: Bot, number: int) -> Version:
+def find_version(store: Store, bot: BotRecord, number: int) -> Version:
     versions = versions_of(store, bot)
     if not 1 <= number <= len(versions):
         raise NotFoundError(f"{quote(bot.name)} has versions 1 to {len(versions)}, not {number}.")
     return versions[number - 1]
 
 
-def current(store: Store, bot: Bot) -> Version | None:
+def current(store: Store, bot: BotRecord) -> Version | None:
     return current_version(bot, versions_of(store, bot))
 
 

@@ -9,8 +9,8 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from referee.metrics.metrics import Metrics
-from referee.server.board import Board
-from referee.server.contest.desk import Desk
+from referee.server.contest.uploads import Uploads
+from referee.server.standings_cache import StandingsCache
 from referee.store.search import Search
 from referee.store.store import Store
 
@@ -20,20 +20,20 @@ class Site:
     """`Site(folder)` only reads. `referee.server.hosting` makes one that takes submissions."""
 
     folder: Path
-    desk: Desk | None = None
+    uploads: Uploads | None = None
     metrics: Metrics | None = None
     hidden: tuple[Path, ...] = ()
     """What no bot that the server starts may see, besides the data folder."""
     began_at: float = field(default_factory=time.time, init=False)
-    board: Board = field(init=False)
+    standings_cache: StandingsCache = field(init=False)
     search: Search = field(default_factory=Search, init=False)
 
     def __post_init__(self) -> None:
-        self.board = Board(self.folder)
+        self.standings_cache = StandingsCache(self.folder)
 
     @property
     def hosted(self) -> bool:
-        return self.desk is not None
+        return self.uploads is not None
 
     def open(self) -> Store:
         return Store.open(self.folder, read_only=not self.hosted)

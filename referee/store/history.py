@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import NamedTuple
 
-from referee.model.pulse import Pulse
+from referee.model.progress import Progress
 from referee.store.database import Database
 
 _KEPT = 600
-"""Of the last so many pulses all are kept, of ten times as many every tenth, and so on."""
+"""Of the last so many snapshots all are kept, of ten times as many every tenth, and so on."""
 
 
 class PastRatings(NamedTuple):
@@ -23,17 +23,17 @@ class History:
     def __init__(self, database: Database) -> None:
         self._db = database
 
-    def add_pulse(self, pulse: Pulse) -> None:
-        id = self._db.run("INSERT INTO pulses (pulse) VALUES (?)", json.dumps(asdict(pulse)))
+    def add_progress(self, progress: Progress) -> None:
+        id = self._db.run("INSERT INTO pulses (pulse) VALUES (?)", json.dumps(asdict(progress)))
         step = 1
         while id > _KEPT * step:
             self._db.run("DELETE FROM pulses WHERE id = ? AND id % ?", id - _KEPT * step, 10 * step)
             step *= 10
 
-    def pulses(self, most: int = -1) -> list[Pulse]:
+    def snapshots(self, most: int = -1) -> list[Progress]:
         """The latest `most`, or all, oldest first."""
         rows = self._db.rows("SELECT pulse FROM pulses ORDER BY id DESC LIMIT ?", most)
-        return [Pulse(**json.loads(pulse)) for (pulse,) in reversed(rows)]
+        return [Progress(**json.loads(progress)) for (progress,) in reversed(rows)]
 
     def add_ratings(
         self, stage: int, matches: int, at: float, ratings: Mapping[int, tuple[float, ...]]

@@ -4,7 +4,7 @@ import time
 from functools import lru_cache
 
 from referee.model.program import Entry, Program
-from referee.model.roster import Bot, Status, Version
+from referee.model.roster import BotRecord, Status, Version
 from referee.store.database import Database
 
 _read_program = lru_cache(maxsize=4096)(Program.model_validate_json)
@@ -50,12 +50,12 @@ class Roster:
             "UPDATE versions SET status = ?, reason = ? WHERE id = ?", status, reason, version
         )
 
-    def bots(self) -> dict[str, Bot]:
+    def bots(self) -> dict[str, BotRecord]:
         """Every bot, oldest first."""
         rows = self._db.rows(
             "SELECT name, owner_id, chosen, decided_at, held FROM bots ORDER BY id"
         )
-        return {row[0]: Bot(*row) for row in rows}
+        return {row[0]: BotRecord(*row) for row in rows}
 
     def choose(self, bot: str, version: int | None, at: float) -> None:
         self._db.run("UPDATE bots SET chosen = ?, decided_at = ? WHERE name = ?", version, at, bot)

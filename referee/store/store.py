@@ -18,7 +18,7 @@ from referee.store.voids import Voids
 DATABASE = "league.sqlite"
 
 
-def shelf_in(folder: Path) -> Path:
+def code_store_in(folder: Path) -> Path:
     """Where bots' code is kept, as `<hash>.tar`."""
     return folder / "code"
 
@@ -28,7 +28,7 @@ class Store:
 
     def __init__(self, folder: Path, database: Database) -> None:
         self.folder = folder
-        self.shelf = shelf_in(folder)
+        self.code_store = code_store_in(folder)
         self.database = database
         if self.fact("settings") is None:
             raise BadInputError(

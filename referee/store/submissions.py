@@ -1,10 +1,10 @@
 """What entrants have sent, and the unrated matches that they have asked for."""
 
-from referee.model.accounts import State, Submission
+from referee.model.accounts import Submission, SubmissionState
 from referee.model.program import Entry, Program
 from referee.store.database import Database
 
-_OPEN = f"state IN {tuple(state.value for state in State if state.is_open)}"
+_OPEN = f"state IN {tuple(state.value for state in SubmissionState if state.is_open)}"
 
 
 class Submissions:
@@ -36,7 +36,7 @@ class Submissions:
     def queue(self) -> list[int]:
         """The ids of those that wait to be built, in order of receipt."""
         query = "SELECT id FROM submissions WHERE state = ? ORDER BY received_at, id"
-        return [id for (id,) in self._db.rows(query, State.QUEUED)]
+        return [id for (id,) in self._db.rows(query, SubmissionState.QUEUED)]
 
     def times(self, owner: int, since: float) -> list[float]:
         """When the owner's were received, oldest first."""
@@ -53,7 +53,12 @@ class Submissions:
         return dict(self._db.rows(query))
 
     def move(
-        self, id: int, state: State, summary: str = "", report: str = "", version: int | None = None
+        self,
+        id: int,
+        state: SubmissionState,
+        summary: str = "",
+        report: str = "",
+        version: int | None = None,
     ) -> None:
         """One that has its verdict keeps it."""
         self._db.run(
@@ -65,7 +70,7 @@ class Submissions:
     def set_back(self, id: int, summary: str) -> None:
         with self._db.writing():
             self._db.run("UPDATE submissions SET setbacks = setbacks + 1 WHERE id = ?", id)
-            self.move(id, State.QUEUED, summary)
+            self.move(id, SubmissionState.QUEUED, summary)
 
     def _where(self, condition: str, *values: object) -> list[Submission]:
         rows = self._db.rows(
@@ -75,7 +80,13 @@ class Submissions:
         )
         return [
             Submission(
-                id, owner, bot, Program.model_validate_json(program), at, State(state), *more
+                id,
+                owner,
+                bot,
+                Program.model_validate_json(program),
+                at,
+                SubmissionState(state),
+                *more,
             )
             for id, owner, bot, program, at, state, *more in rows
         ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from croupier.game import Game
 from croupier.view import Action
 from referee.table.runner import Turn
-from referee.table.verify import Record, RecordedFault, Replay
+from referee.table.verify import Record, RecordedFault, VerifiedMatch
 
 
 class Decision(NamedTuple):
@@ -21,7 +21,7 @@ class Decision(NamedTuple):
 
 def decisions_of(record: Record, game: Game, seat: int) -> list[Decision]:
     """Raises WrongRecordError."""
-    replay = Replay(record, game)
+    replay = VerifiedMatch(record, game)
     fault = next((fault for fault in record.faults if fault.seat == seat), None)
     runner, state = replay.runner, replay.state
     view = runner.view(seat)

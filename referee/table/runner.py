@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
-from croupier import varints
 from croupier.game import Chance, Game, State
 from croupier.games.dealt import Deal, DealtGame, DealtState
 from croupier.games.plugins import tell_error, where_raised
 from croupier.v1 import referee_pb2 as pb
 from croupier.view import Action, View
+from croupier.wire import varints
 from referee.model.errors import CroupierError
 from referee.model.settings import GameLimits
 from referee.table import transcript
@@ -207,7 +207,7 @@ class GameRunner(ABC):
         note(failed)
         return transcript.pack_moves(named)
 
-    def so_far(self, state: State, chance: Chance, moves: Sequence[int]) -> dict[str, Any]:
+    def partial_record(self, state: State, chance: Chance, moves: Sequence[int]) -> dict[str, Any]:
         """The `deals` or `moves` of a match in progress, whose last deal has no `scores`."""
         return transcript.unpack(self.pack(state, chance, moves))
 
@@ -311,7 +311,7 @@ class _CardRunner(_EventRunner):
     def pack(self, state: State, chance: Chance, moves: Sequence[int], failed: Step = ()) -> bytes:
         return transcript.pack_deals(self.game.seats, self.deals(state))
 
-    def so_far(self, state: State, chance: Chance, moves: Sequence[int]) -> dict[str, Any]:
+    def partial_record(self, state: State, chance: Chance, moves: Sequence[int]) -> dict[str, Any]:
         now, seats = self.unchecked(state), self.game.seats
         unfinished = Deal(now.dealer, now.pack, now.log, (0,) * seats)
         parts = transcript.unpack(transcript.pack_deals(seats, (*now.deals, unfinished)))

@@ -157,9 +157,9 @@ class Table:
             return self.runner.describe(self.runner.view(seat.index), [*earlier, seat])
         return ""
 
-    def so_far(self) -> dict[str, Any]:
+    def partial_record(self) -> dict[str, Any]:
         """The `deals` or `moves` of a record, for a match in progress. Raises GameError."""
-        return self.runner.so_far(self.state, self._chance(), self.moves)
+        return self.runner.partial_record(self.state, self._chance(), self.moves)
 
     def close(self, keep_moves: bool = True) -> Result | Void:
         """For a finished table. Leaves each seat the last that it is shown, and breaks its cycles.

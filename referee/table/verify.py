@@ -9,7 +9,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from croupier.cards import PACK
 from croupier.game import Game, RulesError, State
-from croupier.games.registry import find_game, is_path
+from croupier.games.names import is_path
+from croupier.games.registry import find_game
 from referee.model.errors import CroupierError
 from referee.model.result import FaultKind
 from referee.table.record import RECORD_VERSION
@@ -96,7 +97,7 @@ def game_of(record: Record, rules: type[Game] | None = None) -> Game:
 def verify(record: Record, rules: type[Game] | None = None) -> None:
     """Raises WrongRecordError at the first wrong move, score or rank."""
     try:
-        replay = Replay(record, game_of(record, rules))
+        replay = VerifiedMatch(record, game_of(record, rules))
         for _ in replay:
             pass
         scores = replay.runner.scores(replay.state)
@@ -109,7 +110,7 @@ def verify(record: Record, rules: type[Game] | None = None) -> None:
     _compare("the ranks", record.ranks, rank(scores, forfeited))
 
 
-class Replay:
+class VerifiedMatch:
     """Plays a record. It is also the state's chance, which it takes from the record.
 
     Iterating gives each step, a seat and an action for every acting seat, just before it is made.

@@ -16,8 +16,8 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 
 import grpc
 
-from croupier.client import SERVICE
-from referee.sandbox.janitor import JANITOR, Leftovers
+from croupier.wire.client import SERVICE
+from referee.sandbox.cleanup import CLEANUP, Leftovers
 
 _LONGEST_SOCKET_PATH = 100
 _OPTIONS = (
@@ -57,7 +57,7 @@ class BotChannel:
         base = tempfile.gettempdir()
         short = len(os.fsencode(base)) < _LONGEST_SOCKET_PATH - 30 and base.isascii()
         self.folder = Path(tempfile.mkdtemp(prefix="croupier-", dir=base if short else "/tmp"))
-        JANITOR.note(self.folder.name, Leftovers(folders=[str(self.folder)]))
+        CLEANUP.note(self.folder.name, Leftovers(folders=[str(self.folder)]))
         socket = self.folder / "socket"
         self.address = f"unix:{socket}"
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -81,7 +81,7 @@ class BotChannel:
     def remove_socket(self) -> None:
         """So that nobody else can call."""
         shutil.rmtree(self.folder, ignore_errors=True)
-        JANITOR.forget(self.folder.name)
+        CLEANUP.forget(self.folder.name)
 
     def close(self) -> None:
         self._outbox.put(None)

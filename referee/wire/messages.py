@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
 
-from croupier.client import PROTOCOL_VERSION
 from croupier.game import Game
 from croupier.v1 import referee_pb2 as pb
+from croupier.wire.client import PROTOCOL_VERSION
 from referee.model.result import FaultKind
 from referee.model.settings import ClockSettings
 from referee.table.runner import GameRunner, TurnLike
@@ -26,7 +26,7 @@ class ProtocolError(Exception):
     """The bot sent something that the protocol does not allow. The message is public."""
 
 
-class Answers(NamedTuple):
+class Reply(NamedTuple):
     actions: list[int]
     ended: int
     failures: dict[int, tuple[FaultKind, str]]
@@ -96,7 +96,7 @@ def read_ready(data: bytes) -> int | None:
     return _read(data, "ready").ready.max_tables or None
 
 
-def read_answers(data: bytes, owed: list[int], owed_ends: int) -> Answers:
+def read_answers(data: bytes, owed: list[int], owed_ends: int) -> Reply:
     """`owed` has the tables whose turns are unanswered, in order."""
     answers = _read(data, "answers").answers
     # A slice is the quick way to a list.
@@ -115,7 +115,7 @@ def read_answers(data: bytes, owed: list[int], owed_ends: int) -> Answers:
     }
     if failures and not failures.keys() <= set(tables):
         raise ProtocolError("it sent a Failure for a table that it did not answer")
-    return Answers(actions, answers.ended, failures)
+    return Reply(actions, answers.ended, failures)
 
 
 def _read(data: bytes, expected: str) -> pb.PlayRequest:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from croupier.cache import default_cache
 from croupier.game import Game
 from croupier.games.plugins import load
 from croupier.games.registry import find_game
+from croupier.wire.cache_folder import default_cache
 from referee.bots.plugin import Plugin, plugin_for
 from referee.model.settings import Settings
 

@@ -90,9 +90,9 @@ class Connection:
         """False if its files were deleted under it, which would explain any failure."""
         return self._built is None or self._built.is_intact()
 
-    def kill(self, order: Kill) -> None:
+    def kill(self, command: Kill) -> None:
         """Returns at once. The listener hears `on_exit`, with the cause and the last output."""
-        self._in_thread(partial(self._kill, order))
+        self._in_thread(partial(self._kill, command))
 
     def close(self) -> None:
         """Ends the process now. A build that is under way runs on, but starts nothing."""
@@ -110,12 +110,12 @@ class Connection:
             self.process = launcher.spawn(self._built, self.channel, env)
         self._tell(self._listener.on_spawn)
 
-    def _kill(self, order: Kill) -> None:
-        failure = order.failure
+    def _kill(self, command: Kill) -> None:
+        failure = command.failure
         # A dying bot's stream closes just before it has ended.
         if ending := self.process.wait(_DYING_SECONDS if failure is HUNG_UP else 0):
             failure = Failure(*ending)
-        elif order.hung:
+        elif command.hung:
             self.process.ask_where()
         self._free()
         tail = self.process.tail()

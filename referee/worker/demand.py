@@ -4,7 +4,7 @@ from collections import Counter
 from heapq import nlargest
 from time import monotonic
 
-from referee.model.report import Quota, Report
+from referee.model.report import Quota, WorkReport
 from referee.model.settings import Settings
 from referee.worker.pacing import FIRST_TABLES
 from referee.worker.pool import ProcessPool
@@ -25,7 +25,7 @@ class Demand:
         self._finished: dict[int, float] = {}
         """About how many matches each limited version finishes between two reports."""
 
-    def state(self, report: Report) -> None:
+    def state(self, report: WorkReport) -> None:
         """Fills in the report's `capacity` and `quotas`, and returns matches beyond the quotas."""
         wanted = self._wanted(report)
         counts = self._counts()
@@ -46,7 +46,7 @@ class Demand:
         ended = len(report.results) + len(report.voids)
         report.capacity = max(report.tables, tables) + tables + 2 * ended + held_up
 
-    def _wanted(self, report: Report) -> dict[int, int]:
+    def _wanted(self, report: WorkReport) -> dict[int, int]:
         """For each version that cannot fill the worker, how many of its matches should wait."""
         limits: Counter[int] = Counter()
         for key, driver in self._pool.drivers.items():

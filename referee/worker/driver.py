@@ -6,7 +6,7 @@ from time import monotonic, thread_time
 from referee.bots.errors import BuildError, MachineError
 from referee.model.errors import CroupierError
 from referee.model.program import Program
-from referee.model.report import Incident, Obstacle, ProcessStart, Report, Timing
+from referee.model.report import Incident, Obstacle, ProcessStart, Timing, WorkReport
 from referee.model.result import FaultKind
 from referee.model.settings import Settings
 from referee.sandbox.launch import Usage
@@ -37,7 +37,7 @@ class WorkerContext:
     inbox: Inbox = field(default_factory=Inbox)
     delay: OwnDelay = field(default_factory=OwnDelay)
     share: CpuShare = field(default_factory=CpuShare)
-    report: Report = field(default_factory=Report)
+    report: WorkReport = field(default_factory=WorkReport)
     """Where they note what happens. The worker swaps it for a new one as it reports."""
     refused: set[int] = field(default_factory=set)
     """Versions that have just failed to start. The worker empties it."""

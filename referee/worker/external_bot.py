@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from croupier.games.registry import find_source
-from croupier.waiting import DEBUG, notice
+from croupier.wire.waiting_referee import DEBUG, notice
 from referee.bots.plugin import variables_for
 from referee.model.result import FaultKind
 from referee.sandbox.launch import Ending, Usage

@@ -6,7 +6,7 @@ from typing import Any
 from referee.model.errors import CroupierError
 from referee.model.match import Match
 from referee.model.program import Program
-from referee.model.report import Incident, Report, WorkRequest
+from referee.model.report import Incident, WorkReport, WorkRequest
 from referee.model.result import FaultKind
 from referee.table.table import Seat, Table
 from referee.worker.config import WorkerConfig
@@ -27,7 +27,7 @@ def play_out(
     programs: Mapping[int, Program],
     matches: Sequence[Match],
     report_every: float = 0.1,
-) -> Iterator[Report]:
+) -> Iterator[WorkReport]:
     """Reports until every match has ended or cannot be played, and then closes the worker."""
     request, left = WorkRequest(programs=dict(programs)), list(matches)
     unsettled, barred = len(matches), set[int]()
@@ -43,7 +43,7 @@ def play_out(
     yield worker.play(WorkRequest(closing=True), 0)
 
 
-def start_failure(report: Report) -> Incident | None:
+def start_failure(report: WorkReport) -> Incident | None:
     """Why a bot did not start, whether the bot or the machine is the cause."""
     obstacles = [Incident(v, FaultKind.STARTUP, why, do) for v, why, do in report.obstacles]
     return next(iter(report.refusals + obstacles), None)
@@ -63,7 +63,7 @@ class SharedMatch:
             return self.table
 
         self.worker = Worker(config, make_table=keep)
-        self.reports: list[Report] = []
+        self.reports: list[WorkReport] = []
         """Those of the last call of `play_on`."""
         self._request = WorkRequest()
 

@@ -3,7 +3,7 @@
 import sys
 from time import monotonic
 
-from referee.sandbox.accounts import mean_wait, own_waits
+from referee.sandbox.accounting import mean_wait, own_waits
 from referee.worker.process_clock import MOST_DOUBT
 
 _HANDOVERS = 3

@@ -16,7 +16,7 @@ from referee.model.result import FaultKind
 from referee.model.settings import ClockSettings
 from referee.table.runner import GameRunner, Turn, TurnLike
 from referee.table.table import Seat
-from referee.wire.messages import Answers, fitting
+from referee.wire.messages import Reply, fitting
 from referee.worker.commands import (
     Command,
     Failure,
@@ -257,7 +257,7 @@ class BotSession:
             return self._time_out(hung=True)
         return []
 
-    def answered(self, answers: Answers) -> list[Command]:
+    def answered(self, answers: Reply) -> list[Command]:
         """The reply has been checked against `owed`."""
         message = self._message
         assert message is not None
@@ -400,7 +400,7 @@ class BotSession:
         replay = not self._clock.is_for_play
         return Send(starts, tables, asked, ends, max(self._clock.left, 0), replay)
 
-    def _take(self, seats: list[Seat], answers: Answers) -> list[Forfeit]:
+    def _take(self, seats: list[Seat], answers: Reply) -> list[Forfeit]:
         failures: dict[Seat, Failure] = {}
         if answers.failures:
             for seat in seats:

@@ -6,10 +6,10 @@ from contextlib import nullcontext, suppress
 from itertools import islice
 from time import monotonic
 
-from croupier.cache import default_cache
+from croupier.wire.cache_folder import default_cache
 from referee.bots.build import Builds, Fetch
 from referee.model.match import Match
-from referee.model.report import Report, WorkRequest
+from referee.model.report import WorkReport, WorkRequest
 from referee.model.result import Void
 from referee.sandbox.sandbox import Sandbox
 from referee.table.chance import lot
@@ -70,7 +70,7 @@ class Worker:
         self._idle_checked_at = monotonic()
         _allow_many_files()
 
-    def play(self, request: WorkRequest, seconds: float) -> Report:
+    def play(self, request: WorkRequest, seconds: float) -> WorkReport:
         """Takes the request and plays for about so long, or until there is nothing left to play."""
         runner, context = self._runner, self._context
         deadline = monotonic() + seconds
@@ -259,7 +259,7 @@ class Worker:
             return True
         return keep != "faults" and lot(self._secret, table.match.set) < keep
 
-    def _report(self) -> Report:
+    def _report(self) -> WorkReport:
         self._pool.review()
         report = self._context.report
         for driver in self._pool:
@@ -271,7 +271,7 @@ class Worker:
         report.tables = len(self.tables)
         self._demand.state(report)
         report.waiting = len(self._waiting)
-        self._context.report = Report()
+        self._context.report = WorkReport()
         return report
 
 

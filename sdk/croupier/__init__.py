@@ -12,10 +12,10 @@ if __name__ == "__main__":
 
 from croupier.bot import Bot, Outcome
 from croupier.cards import Card, Suit
-from croupier.client import run
 from croupier.games.commit import CommitView
 from croupier.games.schweller import TAKE, SchwellerView
 from croupier.view import Action, Move, View
+from croupier.wire.client import run
 
 __all__ = [
     "TAKE",

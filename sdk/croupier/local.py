@@ -48,12 +48,12 @@ def play(
     size = min(bot.max_tables or TABLES for bot in bots)
     outcomes = []
     for first in range(0, matches, size):
-        tables = [Table(rules, rng) for _ in range(min(size, matches - first))]
+        tables = [LocalMatch(rules, rng) for _ in range(min(size, matches - first))]
         outcomes += _finish(tables, bots)
     return outcomes
 
 
-class Table:
+class LocalMatch:
     """A match and its seats' views, with forced moves played as the referee would."""
 
     def __init__(self, game: Game, rng: random.Random) -> None:
@@ -117,7 +117,7 @@ def tell(game: Game, state: State, view: View, asked: bool) -> None:
         view.legal = tuple([Action(number, state.action_name(seat, number)) for number in legal])
 
 
-def _finish(tables: list[Table], bots: Sequence[type[Bot]]) -> list[Outcome]:
+def _finish(tables: list[LocalMatch], bots: Sequence[type[Bot]]) -> list[Outcome]:
     instances: dict[View, Bot] = {}
 
     def seated(view: View) -> Bot:

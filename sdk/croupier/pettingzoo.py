@@ -9,7 +9,7 @@ import numpy as np
 from croupier.encoding import action_mask, encode
 from croupier.game import Game, RulesError
 from croupier.games.registry import BUILT_IN
-from croupier.local import Table
+from croupier.local import LocalMatch
 
 try:
     from gymnasium import spaces
@@ -53,7 +53,7 @@ class _Environment(AECEnv):  # type: ignore[misc]
         self.possible_agents = [f"seat_{seat}" for seat in range(game.seats)]
         self._game = game
         self._rng = random.Random()
-        self._table = Table(game, self._rng)
+        self._table = LocalMatch(game, self._rng)
         shape = self.observe("seat_0")["observation"].shape
         count = len(game.actions)
         self.action_spaces = {agent: spaces.Discrete(count) for agent in self.possible_agents}
@@ -82,7 +82,7 @@ class _Environment(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         if seed is not None:
             self._rng.seed(int(seed))
-        self._table = Table(self._game, self._rng)
+        self._table = LocalMatch(self._game, self._rng)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

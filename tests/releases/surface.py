@@ -20,16 +20,16 @@ import referee
 from croupier.games.registry import BUILT_IN
 from referee.cli.main import app
 from referee.formats.registry import FORMATS
+from referee.league.bot_entry import BotEntry
 from referee.league.comparison import Comparison
 from referee.league.file import league_of
-from referee.league.listing import Listing
 from referee.league.opening import open_league, worker_config
-from referee.league.trials.verdict import Verdict
+from referee.league.trials.verdict import CheckResult
 from referee.model.manifest import Manifest
 from referee.model.result import FaultKind
 from referee.model.settings import Settings
 from referee.ratings.sequential import Hypotheses
-from tests.harness import CrewWithoutRay
+from tests.harness import WorkersWithoutRay
 from tests.releases.readings import printed, read
 
 INTERNAL = re.compile(
@@ -139,7 +139,7 @@ def _outputs(data, scratch):
         "export jsonl": read("export --format jsonl", data),
         "export csv": read("export --format csv", data),
         "list": json.loads(printed("list", "--json")),
-        "check": dict.fromkeys(Verdict.model_fields),
+        "check": dict.fromkeys(CheckResult.model_fields),
         "compare": _comparison(scratch),
     }
     for command, output in outputs.items():
@@ -149,8 +149,8 @@ def _outputs(data, scratch):
 def _comparison(folder):
     league = league_of(["sample:lowest", "sample:random"], game="commit")
     with open_league(league, folder) as store:
-        crew = CrewWithoutRay(worker_config(store, league), store.shelf, workers=0)
-        return Comparison(store, Hypotheses()).run(crew, should_stop=lambda: True)
+        pool = WorkersWithoutRay(worker_config(store, league), store.code_store, workers=0)
+        return Comparison(store, Hypotheses()).run(pool, should_stop=lambda: True)
 
 
 def _paths(value):
@@ -165,7 +165,7 @@ def _paths(value):
 
 
 def _keys():
-    models = {"league": Settings, "league bots": Listing, "manifest": Manifest}
+    models = {"league": Settings, "league bots": BotEntry, "manifest": Manifest}
     models |= {f"format {name}": format.Options for name, format in FORMATS.items()}
     for path, model in models.items():
         yield from _fields(path, model)

@@ -14,11 +14,11 @@ from referee.league.reports.standings import find_stage, standings
 from referee.league.stage import StageState
 from referee.store.database import Database
 from referee.store.store import DATABASE, Store
-from tests.friendly import play_matches
 from tests.harness import run_without_ray
 from tests.referee.server.hosts import Caller, hosting, until
 from tests.releases.readings import printed, read
 from tests.releases.surface import broken, surface
+from tests.unrated import play_matches
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 each_league = pytest.mark.parametrize("league", ["schweller", "hosted"])

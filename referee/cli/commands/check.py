@@ -10,7 +10,6 @@ from referee.model.errors import BadInputError
 
 if TYPE_CHECKING:
     from referee.league.candidates import Candidate
-    from referee.league.file import League
 
 
 def check(
@@ -41,15 +40,15 @@ def check(
     terms = _terms(league, game=game, **flags)
     candidate = _candidate(bot, terms)
     hidden = [*filter(None, [terms.path]), *(other.source for other in terms.bots)]
-    with TemporaryDirectory(prefix="croupier-check-") as shelf:
-        entry = enter(candidate, Path(shelf), terms.settings)
-        verdict = check_bot(terms.settings, entry, Path(shelf), hidden)
+    with TemporaryDirectory(prefix="croupier-check-") as code_store:
+        entry = enter(candidate, Path(code_store), terms.settings)
+        verdict = check_bot(terms.settings, entry, Path(code_store), hidden)
     print(verdict.model_dump_json() if as_json else tell_verdict(verdict))
     if not verdict.ok:
         raise typer.Exit(1)
 
 
-def _terms(league: str | None, **flags: Any) -> "League":
+def _terms(league: str | None, **flags: Any) -> "LeagueConfig":
     """The league whose game, clock and limits the bot is held to."""
     from referee.league.file import league_of, read_league
 
@@ -66,7 +65,7 @@ def _terms(league: str | None, **flags: Any) -> "League":
     return league_of([], **flags)
 
 
-def _candidate(bot: str, terms: "League") -> "Candidate":
+def _candidate(bot: str, terms: "LeagueConfig") -> "Candidate":
     """A bot that the league lists is tried as it is listed, with its `params` and the like."""
     from referee.league.file import league_of
 

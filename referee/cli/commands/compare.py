@@ -11,7 +11,7 @@ from referee.model.errors import BadInputError
 from referee.model.text import printable
 
 if TYPE_CHECKING:
-    from referee.league.file import League
+    pass
 
 _EXIT_STATUS = {"better": 0, "not better": 3, "undecided": 4}
 
@@ -48,7 +48,7 @@ def compare(
     test knows. The exit status is 0 for better, 3 for not better and 4 for undecided.
     """
     from referee.cli.leagues.comparing import run_comparison, tell_comparison
-    from referee.cli.leagues.running import Venue
+    from referee.cli.leagues.running import RunOptions
     from referee.ratings.sequential import Hypotheses
 
     if more and not against:
@@ -67,12 +67,12 @@ def compare(
         "sandbox": sandbox,
     }
     chosen = _league([new, old, *(against or ()), *(more or ())], league, flags)
-    report = run_comparison(chosen, hypotheses, Venue(workers, ray))
+    report = run_comparison(chosen, hypotheses, RunOptions(workers, ray))
     print(json.dumps(report) if as_json else printable("\n".join(tell_comparison(report))))
     raise typer.Exit(_EXIT_STATUS[report["verdict"]])
 
 
-def _league(bots: list[str], path: Path | None, flags: dict[str, Any]) -> "League":
+def _league(bots: list[str], path: Path | None, flags: dict[str, Any]) -> "LeagueConfig":
     from dataclasses import replace
 
     from referee.league.file import league_of, read_league

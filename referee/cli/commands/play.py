@@ -10,7 +10,7 @@ from referee.cli import options
 from referee.model.errors import BadInputError, CroupierError
 
 if TYPE_CHECKING:
-    from referee.league.file import League
+    pass
 
 
 def play(
@@ -35,31 +35,31 @@ def play(
     from referee.cli.matches.commentary import Commentary
     from referee.cli.matches.narration import print_ranks, tell_incident
     from referee.cli.terminal import say, show_log
-    from referee.league.trials.friendly import Friendly
+    from referee.league.trials.unrated_matches import UnratedMatches
     from referee.model.program import Entry, Program
     from referee.worker.local import start_failure
 
     flags = {"seats": seats, "options": options.game_options(option), "sandbox": sandbox}
     placeholder = ["sample:random"] if wait else []
     league = _full_table([*placeholder, *(bots or [])], game=game, seed=seed, **flags)
-    friendly = Friendly(league)
+    unrated = UnratedMatches(league)
     if wait:
         show_log()
-        friendly.entries[0] = Entry("yours", Program(code=""))
-    if warning := friendly.worker.sandbox.warning:
+        unrated.entries[0] = Entry("yours", Program(code=""))
+    if warning := unrated.worker.sandbox.warning:
         say(warning, "yellow")
-    names = [entry.name for entry in friendly.entries]
+    names = [entry.name for entry in unrated.entries]
     reports, commentary = [], Commentary(names)
-    for report in friendly.play([range(len(names))], report_every=0.1 if as_json else 0):
+    for report in unrated.play([range(len(names))], report_every=0.1 if as_json else 0):
         reports.append(report)
         if failure := start_failure(report):
             raise CroupierError(tell_incident(names[failure.version], failure, league.settings))
         for void in report.voids:
             raise CroupierError(f"{void.trace}The match is void: {void.cause}.")
-        for table in () if as_json else friendly.worker.tables:
+        for table in () if as_json else unrated.worker.tables:
             commentary.follow(table)
 
-    (record,) = [friendly.record(result) for report in reports for result in report.results]
+    (record,) = [unrated.record(result) for report in reports for result in report.results]
     if as_json:
         print(json.dumps(record))
     else:
@@ -74,7 +74,7 @@ def play(
             say(f"\n{tell_incident(names[incident.version], incident, league.settings)}", "yellow")
 
 
-def _full_table(bots: list[str], **flags: Any) -> "League":
+def _full_table(bots: list[str], **flags: Any) -> "LeagueConfig":
     from referee.bots.samples import fillers
     from referee.league.file import league_of
 

@@ -49,13 +49,13 @@ def replay(
     if seat is not None and seat not in range(len(record.seats)):
         raise BadInputError(f"--seat: expected 0 to {len(record.seats) - 1}, got {seat}.")
     if into or wait:
-        from referee.cli.matches.retracing import retrace
+        from referee.cli.matches.replay_into import replay_into
 
         for text in param or ():
             if "=" not in text:
                 raise BadInputError(f"--param takes NAME=VALUE, such as depth=3, but got {text!r}.")
         params = options.game_options(param) or {}
-        raise typer.Exit(0 if retrace(recorded, into, seat, params, rules, sandbox) else 1)
+        raise typer.Exit(0 if replay_into(recorded, into, seat, params, rules, sandbox) else 1)
 
     positions = {}
     if seat is not None:

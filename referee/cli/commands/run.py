@@ -10,7 +10,7 @@ from referee.cli import options
 from referee.model.errors import BadInputError
 
 if TYPE_CHECKING:
-    from referee.league.file import League
+    pass
 
 
 def demo(
@@ -24,7 +24,7 @@ def demo(
     It begins anew each time, unless --data names a folder in which to resume it.
     """
     from referee.bundled import bundled
-    from referee.cli.leagues.running import Venue, run_league
+    from referee.cli.leagues.running import RunOptions, run_league
     from referee.league.file import read_league
     from referee.league.opening import discard_demo
 
@@ -32,7 +32,7 @@ def demo(
     folder = data or options.DATA_ROOT / league.settings.name
     if data is None:
         discard_demo(folder)
-    run_league(league, folder, Venue(workers, None, metrics_port), as_json, demo=data is None)
+    run_league(league, folder, RunOptions(workers, None, metrics_port), as_json, demo=data is None)
 
 
 def run(
@@ -62,7 +62,7 @@ def run(
 
     Give it a league file, or --game and the bots. Flags override the file.
     """
-    from referee.cli.leagues.running import Venue, run_league
+    from referee.cli.leagues.running import RunOptions, run_league
     from referee.league.opening import with_seats_played
 
     seconds = None if duration is None else _seconds(duration)
@@ -76,8 +76,8 @@ def run(
     league = _league(what, game, flags)
     folder = data or options.DATA_ROOT / league.settings.name
     league = with_seats_played(league, folder, lambda n: _league(what, game, flags | {"seats": n}))
-    venue = Venue(workers, ray, metrics_port, metrics_host)
-    run_league(league, folder, venue, as_json, seconds=seconds, json_log=json_log)
+    where = RunOptions(workers, ray, metrics_port, metrics_host)
+    run_league(league, folder, where, as_json, seconds=seconds, json_log=json_log)
 
 
 def _seconds(duration: str) -> float:
@@ -89,7 +89,7 @@ def _seconds(duration: str) -> float:
     raise BadInputError(f"--for takes a time such as 90s, 30min or 8h, but got {duration!r}.")
 
 
-def _league(what: list[str], game: str | None, flags: dict[str, Any]) -> "League":
+def _league(what: list[str], game: str | None, flags: dict[str, Any]) -> "LeagueConfig":
     from referee.league.file import league_of, read_league
 
     is_file = len(what) == 1 and Path(what[0]).suffix.lower() in (".yaml", ".yml")

@@ -30,14 +30,14 @@ def serve(
     """
     from referee.cli.leagues.running import interruptions
     from referee.cli.terminal import say, show_log
-    from referee.cluster.connection import open_crew
+    from referee.cluster.connection import open_workers
     from referee.league.coordinator import Coordinator
     from referee.league.opening import open_league, with_seats_played, worker_config
     from referee.metrics.metrics import Metrics
     from referee.server.app import create_app
     from referee.server.hosting import hosted, read_hosted_league
-    from referee.server.keys import announced
     from referee.server.listening import listen, serving
+    from referee.server.organiser_files import announced
 
     show_log()
     league = read_hosted_league(file, trusted)
@@ -59,9 +59,9 @@ def serve(
             announced(folder, address),
         ):
             _welcome(store, address, listener.getsockname()[0], named=data is not None)
-            with open_crew(config, store.shelf, workers, ray) as crew:
+            with open_workers(config, store.code_store, workers, ray) as pool:
                 interrupted.at_once = False
-                Coordinator(store, crew, metrics).run(interrupted, linger=True)
+                Coordinator(store, pool, metrics).run(interrupted, keep_running=True)
     say("Stopped. Everything is kept: run the same command to go on.")
 
 

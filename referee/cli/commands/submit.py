@@ -14,7 +14,7 @@ from referee.model.errors import BadInputError, CroupierError
 if TYPE_CHECKING:
     from referee.cli.remote import Remote
 
-_MOST_SETBACKS = 3
+_MOST_FAILURES = 3
 
 
 def submit(
@@ -73,7 +73,7 @@ def _send(remote: "Remote", source: Path, name: str | None) -> Any:
     """Whatever can be refused before the upload is."""
     from tempfile import TemporaryDirectory
 
-    from referee.bots.intake import take_in
+    from referee.bots.code_store import store_code
     from referee.cli.terminal import say
     from referee.model.quantities import show_bytes
     from referee.model.settings import ArchiveLimits
@@ -86,8 +86,8 @@ def _send(remote: "Remote", source: Path, name: str | None) -> Any:
         raise CroupierError(f"You have reached the limit of {most:,} submissions in any hour.")
     limits = ArchiveLimits(size=league["archive"]["size"], files=league["archive"]["files"])
     stem = source.name if source.is_dir() else Path(source.name.removesuffix(".gz")).stem
-    with TemporaryDirectory(prefix="croupier-submit-") as shelf:
-        archive = Path(shelf, f"{take_in(source, Path(shelf), limits).hash}.tar")
+    with TemporaryDirectory(prefix="croupier-submit-") as code_store:
+        archive = Path(code_store, f"{store_code(source, Path(code_store), limits).hash}.tar")
         say(f"Sending {show_bytes(archive.stat().st_size)} to {league['name']} as {me['name']}.")
         return remote.upload(archive, name=name, filename=f"{stem}.tar")
 
@@ -104,7 +104,7 @@ def _await_verdict(remote: "Remote", sent: Any) -> Any:
             words = steps.get(now["state"], now["summary"] or queued or said)
             if words != said and not now["done"]:
                 say(said := words)
-            if now["setbacks"] >= _MOST_SETBACKS and now["state"] == "queued":
+            if now["setbacks"] >= _MOST_FAILURES and now["state"] == "queued":
                 break
     except KeyboardInterrupt:
         say("The submission stands.")

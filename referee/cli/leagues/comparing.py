@@ -5,21 +5,23 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from referee.cli.leagues.running import Venue, interruptions
+from referee.cli.leagues.running import RunOptions, interruptions
 from referee.cli.leagues.status_bar import status_bar
 from referee.cli.matches.narration import tell_incident
 from referee.cli.terminal import say, show_log
-from referee.cluster.connection import open_crew
+from referee.cluster.connection import open_workers
 from referee.league.comparison import Comparison
-from referee.league.file import League
+from referee.league.file import LeagueConfig
 from referee.league.opening import open_league, worker_config
 from referee.model.errors import CroupierError
-from referee.model.pulse import Pulse
+from referee.model.progress import Progress
 from referee.model.roster import Status
 from referee.ratings.sequential import Evidence, Hypotheses, Verdict
 
 
-def run_comparison(league: League, hypotheses: Hypotheses, venue: Venue) -> dict[str, Any]:
+def run_comparison(
+    league: LeagueConfig, hypotheses: Hypotheses, options: RunOptions
+) -> dict[str, Any]:
     """The league's first two bots are the new one and the old. Nothing is kept."""
     show_log()
     with (
@@ -29,9 +31,12 @@ def run_comparison(league: League, hypotheses: Hypotheses, venue: Venue) -> dict
     ):
         comparison = Comparison(store, hypotheses)
         config = worker_config(store, league)
-        with status_bar() as show, open_crew(config, store.shelf, venue.workers, venue.ray) as crew:
+        with (
+            status_bar() as show,
+            open_workers(config, store.code_store, options.workers, options.ray) as pool,
+        ):
             report = comparison.run(
-                crew, interrupted, lambda *seen: show(*_words(hypotheses, *seen))
+                pool, interrupted, lambda *seen: show(*_words(hypotheses, *seen))
             )
         for version in store.roster.versions().values():
             for incident in store.logs.incidents(version.id)[:1]:
@@ -41,10 +46,10 @@ def run_comparison(league: League, hypotheses: Hypotheses, venue: Venue) -> dict
         return report
 
 
-def _words(test: Hypotheses, pulse: Pulse, seen: Evidence) -> tuple[str, float]:
+def _words(test: Hypotheses, progress: Progress, seen: Evidence) -> tuple[str, float]:
     """How the test stands, and how far it has come towards either answer."""
     words = (
-        f"{pulse.matches:,} matches, {seen.elo:+.0f} Elo, "
+        f"{progress.matches:,} matches, {seen.elo:+.0f} Elo, "
         f"LLR {seen.llr:.2f} (stops at {test.lower:.2f} or {test.upper:.2f})"
     )
     return words, max(seen.llr / test.upper, seen.llr / test.lower)

@@ -11,12 +11,12 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
-from referee.cli.leagues.progress import progress
+from referee.cli.leagues.progress import show_progress
 from referee.cli.leagues.ratings_table import print_standings
 from referee.cli.terminal import show_log
-from referee.cluster.connection import open_crew
+from referee.cluster.connection import open_workers
 from referee.league.coordinator import Coordinator
-from referee.league.file import League
+from referee.league.file import LeagueConfig
 from referee.league.opening import open_league, worker_config
 from referee.league.planner import has_work
 from referee.league.reports.standings import find_stage, standings
@@ -33,7 +33,7 @@ _GO_ON = "What was finished is kept: run the same command to go on."
 
 
 @dataclass(frozen=True)
-class Venue:
+class RunOptions:
     """Where a league is played and watched."""
 
     workers: int | None = None
@@ -43,9 +43,9 @@ class Venue:
 
 
 def run_league(
-    league: League,
+    league: LeagueConfig,
     folder: Path,
-    venue: Venue,
+    options: RunOptions,
     as_json: bool,
     demo: bool = False,
     seconds: float | None = None,
@@ -55,12 +55,12 @@ def run_league(
     show_log(json_log)
     deadline = math.inf if seconds is None else time.monotonic() + seconds
     try:
-        if league.settings.sandbox == "required" and venue.ray is None:
+        if league.settings.sandbox == "required" and options.ray is None:
             Sandbox.choose("required")
         with interruptions(at_once=True) as interrupted, open_league(league, folder) as store:
             store.set_fact("demo", demo)
             finished = not has_work(store) or _play(
-                store, league, venue, interrupted, deadline, silent=json_log
+                store, league, options, interrupted, deadline, silent=json_log
             )
             if not finished and not interrupted():
                 log.info(f"The time is up. {_GO_ON}", extra={"event": "time_up"})
@@ -120,25 +120,27 @@ def interruptions(at_once: bool = False) -> Iterator[Interruption]:
 
 def _play(
     store: Store,
-    league: League,
-    venue: Venue,
+    league: LeagueConfig,
+    options: RunOptions,
     interrupted: Interruption,
     deadline: float,
     silent: bool,
 ) -> bool:
     """Whether the league has finished."""
     metrics = Metrics()
-    with metrics.served(venue.metrics_host, venue.metrics_port) as address:
+    with metrics.served(options.metrics_host, options.metrics_port) as address:
         log.info(
             f"Results go to {store.folder}." + (f" Metrics are at {address}" if address else ""),
             extra={"event": "opened", "data": store.folder, "metrics": address},
         )
         with (
-            nullcontext(lambda _: None) if silent else progress() as watch,
-            open_crew(worker_config(store, league), store.shelf, venue.workers, venue.ray) as crew,
+            nullcontext(lambda _: None) if silent else show_progress() as watch,
+            open_workers(
+                worker_config(store, league), store.code_store, options.workers, options.ray
+            ) as pool,
         ):
             interrupted.at_once = False
-            pulse = Coordinator(store, crew, metrics).run(
+            progress = Coordinator(store, pool, metrics).run(
                 lambda: interrupted() or time.monotonic() >= deadline, watch
             )
-    return pulse.state == "finished"
+    return progress.state == "finished"

@@ -27,7 +27,7 @@ class Commentary:
             began = thread_time()
             faults = [fault._asdict() for fault in table.faults]
             with suppress(GameError):  # The worker will meet it too, and report it.
-                self.tell({"seats": self._names, "faults": faults, **table.so_far()})
+                self.tell({"seats": self._names, "faults": faults, **table.partial_record()})
             self._spent += thread_time() - began
 
     def tell(self, record: Mapping[str, Any]) -> None:

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from croupier.game import Game, RulesError
-from croupier.games.registry import find_game, is_path
+from croupier.games.names import is_path
+from croupier.games.registry import find_game
 from referee.cli.matches.record_files import read_records
 from referee.cli.options import stored_data
 from referee.league.reports.records import Records

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from referee.league.forecast import disk_needed
 from referee.league.lock import held_since
-from referee.model.pulse import Pulse, Rate
+from referee.model.progress import Progress, Rate
 from referee.store.store import Store
 
-_PULSES = 600
+_SNAPSHOTS = 600
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class LeagueStatus:
 
     league: str
     state: str
-    """That of a pulse, or `killed` if the coordinator has gone without a last one."""
+    """That of the last snapshot, or `killed` if the coordinator has gone without a last one."""
     live: bool
     updated_at: float | None
     matches: int
@@ -40,34 +40,34 @@ def status_of(store: Store) -> LeagueStatus:
     # The lock is looked at first, so that a run that ends just now is not taken for killed.
     began_at = held_since(store.folder)
     with store.database.reading():
-        pulses, matches = store.history.pulses(_PULSES), store.results.last_arrival()
-    pulse = replace(pulses[-1] if pulses else Pulse(state="stopped"), matches=matches)
-    if began_at is None and not pulse.is_last:
+        snapshots, matches = store.history.snapshots(_SNAPSHOTS), store.results.last_arrival()
+    progress = replace(snapshots[-1] if snapshots else Progress(state="stopped"), matches=matches)
+    if began_at is None and not progress.is_last:
         began_at = held_since(store.folder)
     rate = Rate()
-    if began_at is not None and pulse.at >= began_at:
-        for each in () if pulse.is_last else pulses:
+    if began_at is not None and progress.at >= began_at:
+        for each in () if progress.is_last else snapshots:
             rate.note(each)
     else:
-        state = "starting" if began_at else pulse.state if pulse.is_last else "killed"
-        pulse = replace(pulse, state=state, workers=0, busy=0, tables=0, queued=0)
+        state = "starting" if began_at else progress.state if progress.is_last else "killed"
+        progress = replace(progress, state=state, workers=0, busy=0, tables=0, queued=0)
     return LeagueStatus(
         league=store.settings.name,
-        state=pulse.state,
+        state=progress.state,
         live=began_at is not None,
-        updated_at=pulse.at or None,
+        updated_at=progress.at or None,
         matches=matches,
-        expected=pulse.expected,
-        decisions=pulse.decisions,
-        faults=pulse.faults,
+        expected=progress.expected,
+        decisions=progress.decisions,
+        faults=progress.faults,
         matches_per_second=rate.matches,
         decisions_per_second=rate.decisions,
         seconds_left=rate.seconds_left,
-        workers=pulse.workers,
-        busy=pulse.busy,
-        tables=pulse.tables,
-        queued=pulse.queued,
+        workers=progress.workers,
+        busy=progress.busy,
+        tables=progress.tables,
+        queued=progress.queued,
         disk=store.size(),
-        disk_needed=None if pulse.remaining is None else disk_needed(store, pulse.remaining),
+        disk_needed=None if progress.remaining is None else disk_needed(store, progress.remaining),
         disk_free=shutil.disk_usage(store.folder).free,
     )

@@ -10,16 +10,16 @@ from itertools import cycle, islice
 from pathlib import Path
 from time import monotonic
 
-from croupier.cache import default_cache
+from croupier.wire.cache_folder import default_cache
+from referee.bots.code_store import store_code
 from referee.bots.errors import BuildError, MachineError
-from referee.bots.intake import take_in
 from referee.bots.samples import fillers
 from referee.league.trials.explanation import ONE_MATCH_ADVICE, explain
-from referee.league.trials.verdict import Measures, Verdict, warnings_about
+from referee.league.trials.verdict import CheckResult, Measures, warnings_about
 from referee.model.errors import CroupierError
 from referee.model.match import Match
 from referee.model.program import Entry, Program
-from referee.model.report import Incident, Report, Timing, WorkRequest
+from referee.model.report import Incident, Timing, WorkReport, WorkRequest
 from referee.model.result import FaultKind, Void
 from referee.model.settings import Settings
 from referee.model.text import printable
@@ -46,20 +46,20 @@ _MIXES_MATCHES = (
 def check_bot(
     settings: Settings,
     entry: Entry,
-    shelf: Path,
+    code_store: Path,
     hidden: Sequence[Path] = (),
     after_build: Callable[[BuildError | None], None] = lambda error: None,
-) -> Verdict:
-    """`shelf` holds the entry's code. Raises CroupierError for a failure of ours or of the host.
+) -> CheckResult:
+    """`code_store` holds the entry's code. Raises CroupierError for a failure of ours or of the host.
 
     Whatever the bot does, it takes no longer than the build and `longest_trial(settings)`.
     """
     # The league's own secret would show the bot's author the league's cards.
-    config = WorkerConfig(settings, league_secret(None), (shelf, *hidden))
+    config = WorkerConfig(settings, league_secret(None), (code_store, *hidden))
     worker = Worker(config)
     if warning := worker.sandbox.warning:
         log.warning(warning, extra={"event": "no_sandbox"})
-    _copy_code(entry.program, shelf, worker.builds.shelf)
+    _copy_code(entry.program, code_store, worker.builds.code_store)
     began = monotonic()
     try:
         launch = worker.builds.prepare(entry.program).launch
@@ -67,7 +67,7 @@ def check_bot(
         after_build(error)
         fault = explain(Incident(_BOT, FaultKind.STARTUP, error.detail, error.output), settings)
         summary = f"{entry.name} could not be built: {error.detail}."
-        return Verdict(ok=False, summary=summary, fault=fault, build_output=error.output)
+        return CheckResult(ok=False, summary=summary, fault=fault, build_output=error.output)
     after_build(None)
     trial = _Trial(build_time=monotonic() - began)
     deadline = monotonic() + longest_trial(settings)
@@ -125,7 +125,7 @@ class _Trial:
                 return
         self._ended = True
 
-    def _note(self, report: Report) -> None:
+    def _note(self, report: WorkReport) -> None:
         for obstacle in report.obstacles:
             raise MachineError(obstacle.detail, obstacle.advice)
         for refusal in report.refusals:
@@ -143,7 +143,7 @@ class _Trial:
             if start.version == _BOT and self._startup_time is None:
                 self._startup_time = start.seconds
 
-    def verdict(self, name: str, settings: Settings, folder: Path) -> Verdict:
+    def verdict(self, name: str, settings: Settings, folder: Path) -> CheckResult:
         """`folder` is where the bot was built."""
         timing = self._timing
         measures = Measures(
@@ -183,7 +183,7 @@ class _Trial:
                 f"The game could not finish {len(self._voids)} of its matches, which is no fault "
                 "of the bot's. In a league they would be void."
             )
-        return Verdict(
+        return CheckResult(
             ok=self.passed,
             summary=summary,
             fault=fault,
@@ -201,20 +201,22 @@ def _relative(output: str, folder: Path) -> str:
 def _request(program: Program, worker: Worker, seats: int) -> WorkRequest:
     """The bot takes each seat in turn."""
     samples = fillers(worker.game.name)[: seats - 1]
-    codes = [take_in(sample.path, worker.builds.shelf).hash for sample in samples]
+    codes = [store_code(sample.path, worker.builds.code_store).hash for sample in samples]
     programs = dict(enumerate([program, *(Program(code=code) for code in codes)]))
     others = tuple(islice(cycle(range(1, len(programs))), seats - 1))
     lineups = [(*others[: at % seats], _BOT, *others[at % seats :]) for at in range(MATCHES)]
     return WorkRequest([Match(id, id, lineup) for id, lineup in enumerate(lineups, 1)], programs)
 
 
-def _copy_code(program: Program, source: Path, shelf: Path) -> None:
+def _copy_code(program: Program, source: Path, code_store: Path) -> None:
     name = f"{program.code}.tar"
-    if (shelf / name).exists():
+    if (code_store / name).exists():
         return
     try:
         # Another check may be copying the same code.
-        with tempfile.TemporaryDirectory(dir=shelf, prefix=".") as folder:
-            Path(shutil.copy(source / name, folder)).replace(shelf / name)
+        with tempfile.TemporaryDirectory(dir=code_store, prefix=".") as folder:
+            Path(shutil.copy(source / name, folder)).replace(code_store / name)
     except OSError as error:
-        raise CroupierError(f"cannot copy {source / name} to {shelf}: {error.strerror}.") from error
+        raise CroupierError(
+            f"cannot copy {source / name} to {code_store}: {error.strerror}."
+        ) from error

@@ -20,7 +20,7 @@ class Measures(BaseModel, frozen=True):
     memory: int | None = None
 
 
-class Verdict(Measures, frozen=True):
+class CheckResult(Measures, frozen=True):
     """`model_dump(mode="json")` stores it, and `model_validate` reads it back."""
 
     ok: bool
@@ -76,7 +76,7 @@ def warnings_about(measures: Measures, output: str, settings: Settings) -> list[
     return found
 
 
-def tell_verdict(verdict: Verdict) -> str:
+def tell_verdict(verdict: CheckResult) -> str:
     """Plain text that is safe for a terminal."""
     facts = []
     if verdict.startup_time is not None:

@@ -14,12 +14,12 @@ from referee.model.accounts import Account, Submission
 from referee.model.errors import BadInputError
 from referee.model.roster import Version
 from referee.server import disclosure, lookup
-from referee.server.api import shapes
+from referee.server.api import schemas
 from referee.server.api.public import describe
-from referee.server.api.shapes import Cursor, Id, Limit, Page
-from referee.server.callers import Caller
-from referee.server.contest import challenges, choices, final, terms
-from referee.server.contest.desk import Upload
+from referee.server.api.schemas import Cursor, Id, Limit, Page
+from referee.server.authentication import Caller
+from referee.server.contest import challenges, deadline_and_quotas, final, playing_version
+from referee.server.contest.uploads import Upload
 from referee.server.errors import ForbiddenError, NotFoundError
 from referee.server.site import SiteHere, StoreHere
 from referee.store.accounts import Accounts
@@ -34,14 +34,14 @@ _FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "bi
 
 
 @router.get("/me")
-def me(store: StoreHere, caller: Caller) -> shapes.Me:
+def me(store: StoreHere, caller: Caller) -> schemas.MeOut:
     """Whose token this is, their bots, and what they may still send."""
     now = time.time()
-    return shapes.Me(
+    return schemas.MeOut(
         **vars(describe_entrant(store, caller, final.finalists(store))),
         organiser=caller.is_organiser,
-        closed=terms.why_closed(store, caller, now),
-        submissions_left=terms.submissions_left(store, caller, now),
+        closed=deadline_and_quotas.why_closed(store, caller, now),
+        submissions_left=deadline_and_quotas.submissions_left(store, caller, now),
         bots=describe(store, (b for b in store.roster.bots().values() if b.owner == caller.id)),
     )
 
@@ -54,13 +54,13 @@ async def submit(
     caller: Caller,
     name: Annotated[str | None, Query(description="By default its manifest's or file's.")] = None,
     filename: Annotated[str, Query(description="A lone source file needs one.")] = "upload",
-) -> shapes.Submission:
+) -> schemas.SubmissionOut:
     """Send a zip, a tar, a tar.gz or a source file as the body. Once answered, it is stored."""
-    assert site.desk
+    assert site.uploads
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise BadInputError("Send the file itself as the body, as with curl --data-binary @FILE.")
     size = int(request.headers.get("content-length", 0))
-    upload = await run_in_threadpool(site.desk.begin, caller, filename, name, size)
+    upload = await run_in_threadpool(site.uploads.begin, caller, filename, name, size)
     try:
         await _receive(request, upload)
         # Archives wait their turn to be unpacked, and must not hold the other requests' threads.
@@ -73,7 +73,7 @@ async def submit(
 @router.get("/submissions")
 def submissions(
     store: StoreHere, caller: Caller, limit: Limit = 50, cursor: Cursor = None
-) -> Page[shapes.Submission]:
+) -> Page[schemas.SubmissionOut]:
     """Yours, the latest first. The organiser gets everybody's."""
     owner = None if caller.is_organiser else caller.id
     found = Submissions(store.database).latest(owner, limit + 1, cursor)
@@ -82,7 +82,7 @@ def submissions(
 
 
 @router.get("/submissions/{id}")
-def submission(store: StoreHere, caller: Caller, id: Id) -> shapes.Submission:
+def submission(store: StoreHere, caller: Caller, id: Id) -> schemas.SubmissionOut:
     """How far it has come, and its verdict."""
     found = Submissions(store.database).get(id)
     if found is None:
@@ -99,24 +99,24 @@ def roll_back(
     caller: Caller,
     bot: str,
     version: Annotated[int, Body(embed=True, description="Its number.")],
-) -> shapes.Bot:
+) -> schemas.BotOut:
     """Let another of the bot's versions play. It keeps the results that it has."""
-    choices.play_version(store, caller, bot, version)
-    site.board.forget()
+    playing_version.play_version(store, caller, bot, version)
+    site.standings_cache.forget()
     return describe(store, [lookup.find_bot(store, bot)])[0]
 
 
 @router.delete("/bots/{bot}/current", status_code=204)
 def withdraw(site: SiteHere, store: StoreHere, caller: Caller, bot: str) -> None:
     """Withdraw the bot, and its submissions that have no verdict. The name stays yours."""
-    choices.withdraw(store, caller, bot)
-    site.board.forget()
+    playing_version.withdraw(store, caller, bot)
+    site.standings_cache.forget()
 
 
 @router.post("/bots/{bot}/nomination", status_code=204)
 def nominate(store: StoreHere, caller: Caller, bot: str) -> None:
     """Name this bot as your one in the final."""
-    choices.nominate(store, caller, bot)
+    playing_version.nominate(store, caller, bot)
 
 
 def _own_version(store: StoreHere, caller: Caller, bot: str, number: int) -> Version:
@@ -129,27 +129,27 @@ OwnVersion = Annotated[Version, Depends(_own_version)]
 @router.get("/bots/{bot}/versions/{number}/code", response_class=FileResponse)
 def code(store: StoreHere, version: OwnVersion) -> FileResponse:
     """The version's files, as a tar."""
-    archive = store.shelf / f"{version.program.code}.tar"
+    archive = store.code_store / f"{version.program.code}.tar"
     return FileResponse(archive, media_type="application/x-tar", filename=f"{version.name}.tar")
 
 
 @router.get("/bots/{bot}/versions/{number}/faults")
 def faults(
     store: StoreHere, version: OwnVersion, limit: Limit = 50, cursor: Cursor = None
-) -> Page[shapes.Fault]:
+) -> Page[schemas.FaultOut]:
     """Its latest faults, each with the position and what it wrote."""
     found = disclosure.served_incidents(store, version.id, limit + 1, cursor)
-    items = [shapes.Fault(**one.incident._asdict(), sealed=one.sealed) for one in found[:limit]]
+    items = [schemas.FaultOut(**one.incident._asdict(), sealed=one.sealed) for one in found[:limit]]
     return Page(items=items, next=found[limit - 1].id if found[limit:] else None)
 
 
 @router.get("/bots/{bot}/versions/{number}/output")
-def output(store: StoreHere, version: OwnVersion, cursor: Cursor = None) -> shapes.Output:
+def output(store: StoreHere, version: OwnVersion, cursor: Cursor = None) -> schemas.OutputOut:
     """The last of what it has written, oldest first, 64 KB at a time."""
     text, last, more, sealed = disclosure.served_output(
         store, version.id, cursor or 0, _OUTPUT_PAGE
     )
-    return shapes.Output(text=text, next=last, more=more, sealed=sealed)
+    return schemas.OutputOut(text=text, next=last, more=more, sealed=sealed)
 
 
 @router.post("/challenges", status_code=202)
@@ -159,26 +159,28 @@ def ask_for_matches(
     bot: Annotated[str, Body(description="Yours.")],
     against: Annotated[list[str], Body(min_length=1, max_length=32)],
     matches: Annotated[int, Body(ge=1, le=100_000)] = 20,
-) -> shapes.Challenge:
+) -> schemas.ChallengeOut:
     """Ask for unrated matches against chosen bots."""
     return challenges.progress(store, challenges.ask(store, caller, bot, against, matches))
 
 
 @router.get("/challenges/{id}")
-def challenge(store: StoreHere, _: Caller, id: Id) -> shapes.Challenge:
+def challenge(store: StoreHere, _: Caller, id: Id) -> schemas.ChallengeOut:
     """How those matches stand."""
     return challenges.progress(store, id)
 
 
 def describe_entrant(
     store: Store, account: Account, finalists: Mapping[int, Version]
-) -> shapes.Entrant:
-    closes = terms.closing_time(store.settings, account)
-    return shapes.Entrant(
+) -> schemas.EntrantOut:
+    closes = deadline_and_quotas.closing_time(store.settings, account)
+    return schemas.EntrantOut(
         name=account.name,
         details=account.details,
         has_token=account.has_token,
-        closes=None if closes is None else terms.in_league_time(store.settings, closes),
+        closes=None
+        if closes is None
+        else deadline_and_quotas.in_league_time(store.settings, closes),
         finalist=finalists[account.id].name if account.id in finalists else None,
     )
 
@@ -197,15 +199,16 @@ async def _receive(request: Request, upload: Upload) -> None:
     await run_in_threadpool(upload.write, bytes(held))
 
 
-def _described(store: Store, found: list[Submission]) -> list[shapes.Submission]:
+def _described(store: Store, found: list[Submission]) -> list[schemas.SubmissionOut]:
     accounts, queue = Accounts(store.database), Submissions(store.database).queue()
     versions = store.roster.versions() if any(one.version for one in found) else {}
     return [
-        shapes.Submission(
-            **{key: getattr(one, key) for key in ("id", "bot", "summary", "report", "setbacks")},
+        schemas.SubmissionOut(
+            **{key: getattr(one, key) for key in ("id", "bot", "summary", "report")},
+            setbacks=one.failures,
             owner=accounts.get(one.owner).name,
             hash=one.program.hash,
-            received_at=terms.in_league_time(store.settings, one.received_at),
+            received_at=deadline_and_quotas.in_league_time(store.settings, one.received_at),
             state=one.state,
             done=not one.state.is_open,
             ahead=queue.index(one.id) if one.id in queue else None,

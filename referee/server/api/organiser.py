@@ -8,13 +8,13 @@ from fastapi import APIRouter, Body, Depends, Query
 from pydantic import BaseModel, Field
 
 from referee.model.accounts import Account, EntrantName, check_entrant_name
+from referee.model.datetimes import DateTime
 from referee.model.errors import BadInputError, suggest
-from referee.model.moments import Moment
 from referee.model.text import quote
-from referee.server.api import shapes
+from referee.server.api import schemas
 from referee.server.api.entrant import describe_entrant
-from referee.server.callers import organiser_only
-from referee.server.contest import choices, final, terms
+from referee.server.authentication import organiser_only
+from referee.server.contest import deadline_and_quotas, final, playing_version
 from referee.server.errors import NotFoundError, RefusedError
 from referee.server.site import SiteHere, StoreHere
 from referee.store.accounts import Accounts
@@ -30,7 +30,7 @@ class Invitation(BaseModel):
 
 
 @router.get("/entrants")
-def entrants(store: StoreHere) -> list[shapes.Entrant]:
+def entrants(store: StoreHere) -> list[schemas.EntrantOut]:
     """Every entrant, in the order in which they were added."""
     finalists = final.finalists(store)
     return [describe_entrant(store, entrant, finalists) for entrant in final.entrants(store)]
@@ -41,7 +41,7 @@ def add_entrants(
     store: StoreHere,
     entrants: Annotated[list[Invitation], Body(max_length=10_000)],
     renew: Annotated[bool, Body(description="Replace the tokens of known entrants.")] = False,
-) -> list[shapes.Issued]:
+) -> list[schemas.IssuedOut]:
     """Add entrants, all or none, and issue their tokens."""
     accounts, issued = Accounts(store.database), {}
     with store.database.writing():
@@ -51,7 +51,7 @@ def add_entrants(
             if account.id in issued:
                 raise BadInputError(f"{quote(invited.name)} is listed twice. Keep one.")
             token = accounts.issue(account.id) if renew or not known else None
-            issued[account.id] = shapes.Issued(**vars(account), token=token)
+            issued[account.id] = schemas.IssuedOut(**vars(account), token=token)
     return list(issued.values())
 
 
@@ -81,12 +81,12 @@ def extend(
     store: StoreHere,
     named: Named,
     until: Annotated[
-        Moment | None, Body(embed=True, description="With its zone; null takes it back.")
+        DateTime | None, Body(embed=True, description="With its zone; null takes it back.")
     ] = None,
-) -> shapes.Entrant:
+) -> schemas.EntrantOut:
     """Let one entrant send bots after entries have closed."""
     at = datetime.fromisoformat(until).timestamp() if until else None
-    closes = terms.closing_time(store.settings)
+    closes = deadline_and_quotas.closing_time(store.settings)
     if at is not None:
         if closes is None:
             raise RefusedError(
@@ -94,10 +94,11 @@ def extend(
             )
         if at <= closes:
             raise BadInputError(
-                f"An extension must end after {terms.in_league_time(store.settings, closes)}, "
+                "An extension must end after "
+                f"{deadline_and_quotas.in_league_time(store.settings, closes)}, "
                 f"when entries close, but got {until}."
             )
-        if why := terms.why_closed(store, None, 0):
+        if why := deadline_and_quotas.why_closed(store, None, 0):
             raise RefusedError(why)
     accounts = Accounts(store.database)
     accounts.extend(named.id, at)
@@ -124,30 +125,30 @@ def bench(
     reason: Annotated[str, Body(embed=True, max_length=200, description="It is public.")] = "",
 ) -> None:
     """Bench a bot, whichever version its owner sends."""
-    choices.bench(store, bot, reason)
-    site.board.forget()
+    playing_version.bench(store, bot, reason)
+    site.standings_cache.forget()
 
 
 @router.delete("/bots/{bot}/bench", status_code=204)
 def unbench(site: SiteHere, store: StoreHere, bot: str) -> None:
     """Let a benched bot play again."""
-    choices.unbench(store, bot)
-    site.board.forget()
+    playing_version.unbench(store, bot)
+    site.standings_cache.forget()
 
 
 @router.post("/final", status_code=201)
-def hold_final(site: SiteHere, store: StoreHere, how: final.Final) -> shapes.Stage:
+def hold_final(site: SiteHere, store: StoreHere, how: final.Final) -> schemas.StageOut:
     """Close entries for good, end the main stage, and play one bot from each entrant."""
-    stage = final.hold(store, how, site.desk.unpacking() if site.desk else 0)
-    site.board.forget()
+    stage = final.hold(store, how, site.uploads.unpacking() if site.uploads else 0)
+    site.standings_cache.forget()
     log.info(f"The final has begun: {stage.format}.", extra={"event": "final_begun"})
-    return shapes.Stage(**vars(stage))
+    return schemas.StageOut(**vars(stage))
 
 
 @router.get("/results")
 def results(
     store: StoreHere,
     stage: Annotated[str | None, Query(description="By default the latest.")] = None,
-) -> shapes.Results:
+) -> schemas.ResultsOut:
     """A row for every entrant, best first, those who sent nothing included."""
     return final.results(store, stage)

@@ -9,14 +9,14 @@ from fastapi import APIRouter, Depends, Query, Response
 from fastapi.concurrency import run_in_threadpool
 
 from referee.league.reports.records import Records
+from referee.model.datetimes import show_datetime
 from referee.model.errors import BadInputError, suggest
-from referee.model.moments import show_moment
-from referee.model.roster import Bot, current_version
+from referee.model.roster import BotRecord, current_version
 from referee.model.text import quote
 from referee.server import disclosure, lookup
-from referee.server.api import shapes
-from referee.server.api.shapes import Cursor, Id, Limit, Page
-from referee.server.contest import terms
+from referee.server.api import schemas
+from referee.server.api.schemas import Cursor, Id, Limit, Page
+from referee.server.contest import deadline_and_quotas
 from referee.server.errors import NotFoundError
 from referee.server.site import SiteHere, StoreHere
 from referee.store.accounts import Accounts
@@ -27,10 +27,10 @@ router = APIRouter(tags=["Anybody"])
 
 
 @router.get("/league")
-def league(site: SiteHere, store: StoreHere) -> shapes.League:
+def league(site: SiteHere, store: StoreHere) -> schemas.LeagueOut:
     """The game, the limits, the terms of entry and the stages."""
     settings = store.settings
-    return shapes.League(
+    return schemas.LeagueOut(
         **{key: getattr(settings, key) for key in ("name", "seats", "options", "clock", "limits")},
         # The setting may be a path on this machine, and so is the folder of wheels.
         game=settings.game if ":" in settings.game.partition("/")[0] else store.fact("game"),
@@ -38,27 +38,27 @@ def league(site: SiteHere, store: StoreHere) -> shapes.League:
         archive=settings.archive,
         build=settings.build.model_copy(update={"wheels": None}),
         hosting=settings.hosting if site.hosted else None,
-        open=site.hosted and not terms.why_closed(store, None, time.time()),
+        open=site.hosted and not deadline_and_quotas.why_closed(store, None, time.time()),
         paused=bool(store.fact("paused")),
         matches=store.results.last_arrival(),
-        stages=[shapes.Stage(**vars(stage)) for stage in store.stages.all()],
+        stages=[schemas.StageOut(**vars(stage)) for stage in store.stages.all()],
     )
 
 
-@router.get("/standings", response_model=shapes.Standings)
+@router.get("/standings", response_model=schemas.StandingsOut)
 async def standings(
     site: SiteHere,
     stage: Annotated[str | None, Query(description="By default the latest.")] = None,
     retired: Annotated[bool, Query(description="Include retired versions.")] = False,
 ) -> Response:
     """A stage's standings, best first. They may be a second or two old."""
-    posted = site.board.at_hand(stage, retired)
-    posted = posted or await run_in_threadpool(site.board.renew, stage, retired)
-    return Response(posted.as_json, media_type="application/json")
+    cached = site.standings_cache.at_hand(stage, retired)
+    cached = cached or await run_in_threadpool(site.standings_cache.renew, stage, retired)
+    return Response(cached.as_json, media_type="application/json")
 
 
 @router.get("/bots")
-def bots(store: StoreHere, limit: Limit = 50, cursor: Cursor = None) -> Page[shapes.Bot]:
+def bots(store: StoreHere, limit: Limit = 50, cursor: Cursor = None) -> Page[schemas.BotOut]:
     """Every bot with its versions, oldest first."""
     known, start = list(store.roster.bots().values()), cursor or 0
     stop = start + limit
@@ -66,7 +66,7 @@ def bots(store: StoreHere, limit: Limit = 50, cursor: Cursor = None) -> Page[sha
 
 
 @router.get("/bots/{bot}")
-def bot(store: StoreHere, bot: str) -> shapes.Bot:
+def bot(store: StoreHere, bot: str) -> schemas.BotOut:
     """One bot with its versions."""
     return describe(store, [lookup.find_bot(store, bot)])[0]
 
@@ -101,14 +101,14 @@ Found = Annotated[Page[int], Depends(_found)]
 
 
 @router.get("/matches")
-def matches(store: StoreHere, found: Found) -> Page[shapes.Match]:
+def matches(store: StoreHere, found: Found) -> Page[schemas.MatchOut]:
     """Played matches, the latest first."""
     known = Records(store)
     return Page(items=[_outcome(store, known, id) for id in found.items], next=found.next)
 
 
 @router.get("/matches/{id}")
-def match(store: StoreHere, id: Id) -> shapes.Match:
+def match(store: StoreHere, id: Id) -> schemas.MatchOut:
     """How one match ended."""
     return _outcome(store, Records(store), id)
 
@@ -127,7 +127,7 @@ def record(store: StoreHere, id: Id) -> dict[str, Any]:
     return disclosure.served_record(store, id)
 
 
-def describe(store: Store, bots: Iterable[Bot]) -> list[shapes.Bot]:
+def describe(store: Store, bots: Iterable[BotRecord]) -> list[schemas.BotOut]:
     owners = {id: account.name for id, account in Accounts(store.database).all().items()}
     by_bot = defaultdict(list)
     for version in store.roster.versions().values():
@@ -136,16 +136,20 @@ def describe(store: Store, bots: Iterable[Bot]) -> list[shapes.Bot]:
     for bot in bots:
         current = current_version(bot, by_bot[bot.name])
         versions = [
-            shapes.Version(**vars(v) | {"name": v.name, "created_at": show_moment(v.created_at)})
+            schemas.VersionOut(
+                **vars(v) | {"name": v.name, "created_at": show_datetime(v.created_at)}
+            )
             for v in by_bot[bot.name]
         ]
         owner, number = owners.get(bot.owner or 0), current.number if current else None
-        described.append(shapes.Bot(name=bot.name, owner=owner, current=number, versions=versions))
+        described.append(
+            schemas.BotOut(name=bot.name, owner=owner, current=number, versions=versions)
+        )
     return described
 
 
-def _outcome(store: Store, records: Records, id: int) -> shapes.Match:
+def _outcome(store: Store, records: Records, id: int) -> schemas.MatchOut:
     found = store.results.get(id)
     if found is None:
         raise NotFoundError(f"Match {id} has not been played.")
-    return shapes.Match(**disclosure.served_outcome(store, records, *found))
+    return schemas.MatchOut(**disclosure.served_outcome(store, records, *found))

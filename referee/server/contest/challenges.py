@@ -8,11 +8,11 @@ import numpy as np
 
 from referee.model.accounts import Account
 from referee.model.match import Plan
-from referee.model.roster import MAIN_STAGE, UNRATED_STAGE, Bot, Status
+from referee.model.roster import MAIN_STAGE, UNRATED_STAGE, BotRecord, Status
 from referee.model.text import quote
 from referee.server import lookup
-from referee.server.api import shapes
-from referee.server.contest import terms
+from referee.server.api import schemas
+from referee.server.contest import deadline_and_quotas
 from referee.server.errors import NotFoundError, RefusedError, TooOftenError
 from referee.store.store import Store
 from referee.store.submissions import Challenges
@@ -27,11 +27,11 @@ def ask(store: Store, caller: Account, bot: str, against: Sequence[str], matches
         if _final_is_under_way(store) and not caller.is_organiser:
             raise RefusedError("A final is under way. Ask again when it is over.")
         most = store.settings.hosting.unrated
-        left = max(0, most - challenges.matches_since(caller.id, now - terms.HOUR))
+        left = max(0, most - challenges.matches_since(caller.id, now - deadline_and_quotas.HOUR))
         if matches > left and not caller.is_organiser:
             raise TooOftenError(
                 f"The limit is {most:,} unrated matches an hour, and you have {left:,} left.",
-                terms.HOUR,
+                deadline_and_quotas.HOUR,
             )
         # The rivals change from lap to lap, so that each of them meets it in every seat.
         turns, lineups = cycle(rivals), []
@@ -45,7 +45,7 @@ def ask(store: Store, caller: Account, bot: str, against: Sequence[str], matches
     return first_id
 
 
-def progress(store: Store, first_id: int) -> shapes.Challenge:
+def progress(store: Store, first_id: int) -> schemas.ChallengeOut:
     with store.database.reading():
         stage = store.stages.named(UNRATED_STAGE)
         plans = store.schedule.plans(stage.id, first_id) if stage else []
@@ -57,7 +57,7 @@ def progress(store: Store, first_id: int) -> shapes.Challenge:
     for version in np.unique(outcomes.lineups).tolist():
         seated = outcomes.lineups == version
         scores.append(
-            shapes.Score(
+            schemas.ScoreOut(
                 bot=versions[version].name,
                 mean_score=float(outcomes.scores[seated].mean()),
                 mean_rank=float(outcomes.ranks[seated].mean()),
@@ -65,7 +65,7 @@ def progress(store: Store, first_id: int) -> shapes.Challenge:
             )
         )
     scores.sort(key=lambda score: score.mean_rank)
-    return shapes.Challenge(
+    return schemas.ChallengeOut(
         id=first_id, matches=plan.size, played=plan.played, done=not plan.pending, scores=scores
     )
 
@@ -76,7 +76,7 @@ def _final_is_under_way(store: Store) -> bool:
     return any(plan.pending for stage in finals for plan in store.schedule.plans(stage.id))
 
 
-def _playing(store: Store, bot: Bot) -> int:
+def _playing(store: Store, bot: BotRecord) -> int:
     version = lookup.current(store, bot)
     if version is None or version.status is not Status.ACTIVE:
         raise RefusedError(

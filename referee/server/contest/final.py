@@ -10,15 +10,15 @@ from pydantic import Field
 from referee.formats.contract import Pause
 from referee.formats.registry import make_format
 from referee.league.stage import StageState
-from referee.model.accounts import Account, State
+from referee.model.accounts import Account, SubmissionState
 from referee.model.quantities import Count
 from referee.model.roster import FINAL_STAGE, MAIN_STAGE, Stage, Status, Version
 from referee.model.section import Section
 from referee.model.settings import Settings
-from referee.server.api import shapes
-from referee.server.board import rated_stage, report_on
-from referee.server.contest import terms
+from referee.server.api import schemas
+from referee.server.contest import deadline_and_quotas
 from referee.server.errors import RefusedError
+from referee.server.standings_cache import rated_stage, report_on
 from referee.store.accounts import Accounts
 from referee.store.store import Store
 from referee.store.submissions import Submissions
@@ -81,7 +81,7 @@ def hold(store: Store, final: Final, unpacking: int = 0) -> Stage:
     return stage
 
 
-def results(store: Store, name: str | None) -> shapes.Results:
+def results(store: Store, name: str | None) -> schemas.ResultsOut:
     """In the main stage, each entrant's row is that of the bot that a final would take."""
     with store.database.reading():
         state = StageState(store, rated_stage(store, name))
@@ -95,7 +95,7 @@ def results(store: Store, name: str | None) -> shapes.Results:
         ]
         done = _is_over(state)
     rows.sort(key=lambda row: (row.place is None, row.place, row.bot is None))
-    return shapes.Results(stage=state.stage.name, done=done, results=rows)
+    return schemas.ResultsOut(stage=state.stage.name, done=done, results=rows)
 
 
 def _row(
@@ -104,19 +104,19 @@ def _row(
     version: Version | None,
     standings: Mapping[str, Mapping[str, Any]],
     receipts: Mapping[int, float],
-) -> shapes.Result:
+) -> schemas.ResultOut:
     who: dict[str, Any] = {"entrant": entrant.name, "details": entrant.details}
     if version is None:
-        return shapes.Result(**who, note=_why_absent(store, entrant))
+        return schemas.ResultOut(**who, note=_why_absent(store, entrant))
     standing = defaultdict(int, standings.get(version.name, {}))
     shown = ["matches", "mean_score", "faults"] if standing["matches"] else []
     shown += ["place", "rating", "low", "high"] if standing["rated"] else []
     received = receipts.get(version.id, version.created_at)
-    return shapes.Result(
+    return schemas.ResultOut(
         **who | {key: standing[key] for key in shown},
         bot=version.name,
         version=version.hash,
-        received_at=terms.in_league_time(store.settings, received),
+        received_at=deadline_and_quotas.in_league_time(store.settings, received),
         note=f"{version.status}: {version.reason}" if version.reason else "",
     )
 
@@ -125,9 +125,9 @@ def _why_absent(store: Store, entrant: Account) -> str:
     states = {sent.state for sent in Submissions(store.database).latest(entrant.id, -1)}
     if not states:
         return "sent nothing"
-    if states == {State.REJECTED}:
+    if states == {SubmissionState.REJECTED}:
         return "no submission passed"
-    if states & {State.ACCEPTED, State.WITHDRAWN}:
+    if states & {SubmissionState.ACCEPTED, SubmissionState.WITHDRAWN}:
         return "withdrew"
     return "not checked in time" if store.stages.named(FINAL_STAGE) else "not checked yet"
 
@@ -135,9 +135,12 @@ def _why_absent(store: Store, entrant: Account) -> str:
 def _too_early(store: Store, unpacking: int) -> str | None:
     if store.stages.named(FINAL_STAGE):
         return "A final has been held or is under way, and another would take its place."
-    closings = [terms.closing_time(store.settings, entrant) or 0 for entrant in entrants(store)]
+    closings = [
+        deadline_and_quotas.closing_time(store.settings, entrant) or 0
+        for entrant in entrants(store)
+    ]
     if (last := max(closings, default=0)) >= time.time():
-        return f"Entries are open until {terms.in_league_time(store.settings, last)}."
+        return f"Entries are open until {deadline_and_quotas.in_league_time(store.settings, last)}."
     if waiting := len(Submissions(store.database).open()) + unpacking:
         return f"Submissions that came in time have no verdict yet: {waiting:,}."
     return None

@@ -13,7 +13,7 @@ from referee.model.errors import CroupierError
 from referee.server.pages import (
     bot,
     entrants,
-    frame,
+    layout,
     matches,
     play,
     rounds,
@@ -21,22 +21,22 @@ from referee.server.pages import (
     standings,
     throughput,
 )
-from referee.server.pages.lobby import Lobby
-from referee.server.pages.memo import Memo
+from referee.server.pages.human_matches import HumanMatches
+from referee.server.pages.page_cache import PageCache
 from referee.server.site import Site
 
 
 def add_pages(app: FastAPI, site: Site) -> None:
-    app.state.lobby = Lobby()
-    app.state.memo = Memo()
+    app.state.lobby = HumanMatches()
+    app.state.page_cache = PageCache()
     modules = [standings, rounds, throughput, bot, matches, play, rules]
-    guards = [Depends(frame.refuse_other_sites)]
+    guards = [Depends(layout.refuse_other_sites)]
     for module in [*modules, entrants] if site.hosted else modules:
         app.include_router(module.router, dependencies=guards, include_in_schema=False)
     app.include_router(APIRouter(lifespan=_closing_tables))
-    app.mount("/static", StaticFiles(directory=frame.STATIC))
+    app.mount("/static", StaticFiles(directory=layout.STATIC))
     for kind in (CroupierError, HTTPException, RequestValidationError, Exception):
-        app.add_exception_handler(kind, frame.answer_error)
+        app.add_exception_handler(kind, layout.answer_error)
 
 
 @asynccontextmanager

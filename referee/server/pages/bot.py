@@ -11,7 +11,7 @@ from referee.ratings.standings import Meetings
 from referee.ratings.tally import Tally
 from referee.server import disclosure
 from referee.server.lookup import version_named
-from referee.server.pages.frame import VisitorHere, query
+from referee.server.pages.layout import VisitorHere, query
 from referee.server.pages.matches import MatchLine, latest
 from referee.server.pages.standings import ratings_chart
 from referee.store.search import Wanted
@@ -36,14 +36,14 @@ def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
         if known.rated and version.id in store.stages.entered(known.id)
     ]
     stage = stage or next(reversed(stages), None)
-    posted, versions = visitor.site.board.standings(stage), store.roster.versions()
+    cached, versions = visitor.site.standings_cache.standings(stage), store.roster.versions()
     siblings = [other for other in reversed(versions.values()) if other.bot == version.bot]
-    field = rows = {row["bot"]: row for row in posted.report["standings"]}
+    field = rows = {row["bot"]: row for row in cached.report["standings"]}
     if any(other.name not in field for other in siblings):
-        posted = visitor.site.board.standings(stage, retired=True)
-        rows = {row["bot"]: row for row in posted.report["standings"]}
+        cached = visitor.site.standings_cache.standings(stage, retired=True)
+        rows = {row["bot"]: row for row in cached.report["standings"]}
     row = rows.get(version.name)
-    met = _meetings(posted.tally, version.id)
+    met = _meetings(cached.tally, version.id)
     lines, _ = latest(visitor, Wanted([version.id]), _LOOKED_AT)
     timing = store.logs.timings().get(version.id, Timing())
     return visitor.page(
@@ -51,9 +51,9 @@ def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
         version=version,
         row=row,
         place=field[version.name]["place"] if version.name in field else None,
-        stage=posted.stage.name,
+        stage=cached.stage.name,
         stages=[(known, query(stage=known)) for known in stages],
-        history=ratings_chart(store, posted, {version.id: row} if row else {}, band=True),
+        history=ratings_chart(store, cached, {version.id: row} if row else {}, band=True),
         timing=timing,
         bars=_bars(timing),
         opponents=[(versions[id].name, met[id]) for id in sorted(met, key=lambda v: met[v].share)],

@@ -11,12 +11,12 @@ from starlette.datastructures import UploadFile
 from referee.model.accounts import Account
 from referee.model.errors import BadInputError
 from referee.model.quantities import show_bytes
-from referee.server.api.shapes import Id
-from referee.server.callers import identify
-from referee.server.contest import terms
+from referee.server.api.schemas import Id
+from referee.server.authentication import identify
+from referee.server.contest import deadline_and_quotas
 from referee.server.errors import NotFoundError, NoTokenError
-from referee.server.guard import explain
-from referee.server.pages.frame import Visitor, VisitorHere
+from referee.server.pages.layout import Visitor, VisitorHere
+from referee.server.request_limits import explain
 from referee.store.submissions import Submissions
 
 router = APIRouter()
@@ -51,17 +51,17 @@ def submit_form(visitor: VisitorHere) -> Response:
 @router.post("/submit")
 async def submit(visitor: VisitorHere) -> Response:
     """The form is read only once its sender is known, and may still send a bot."""
-    account, desk = visitor.account, visitor.site.desk
-    if account is None or desk is None:
+    account, uploads = visitor.account, visitor.site.uploads
+    if account is None or uploads is None:
         raise NoTokenError("You are not signed in, or your token has been revoked.")
     name, size = "", int(visitor.request.headers.get("content-length", 0))
     try:
-        await run_in_threadpool(desk.foresee, account, size=size)
+        await run_in_threadpool(uploads.foresee, account, size=size)
         async with visitor.request.form(max_files=1, max_fields=4) as form:
             file, name = form.get("file"), str(form.get("name") or "")
             if not isinstance(file, UploadFile) or not file.filename:
                 raise BadInputError("Choose a file to send.")
-            sent = await run_in_threadpool(desk.submit, account, file.filename, file.file, name)
+            sent = await run_in_threadpool(uploads.submit, account, file.filename, file.file, name)
     except BadInputError as error:
         return await run_in_threadpool(_form, visitor, account, name, *explain(error))
     return visitor.send_to(f"/submissions/{sent.id}")
@@ -90,7 +90,7 @@ def _form(
     visitor: Visitor, account: Account, name: str = "", status: int = 200, problem: str = ""
 ) -> Response:
     store, now = visitor.store, time.time()
-    closes = terms.closing_time(store.settings, account)
+    closes = deadline_and_quotas.closing_time(store.settings, account)
     versions = store.roster.versions()
     owned = [bot for bot in store.roster.bots().values() if bot.owner == account.id]
     owner = None if account.is_organiser else account.id
@@ -100,9 +100,9 @@ def _form(
         account=account,
         name=name,
         problem=problem,
-        closed=terms.why_closed(store, account, now),
-        closes=closes and _in_words(terms.in_league_time(store.settings, closes)),
-        left=terms.submissions_left(store, account, now),
+        closed=deadline_and_quotas.why_closed(store, account, now),
+        closes=closes and _in_words(deadline_and_quotas.in_league_time(store.settings, closes)),
+        left=deadline_and_quotas.submissions_left(store, account, now),
         limit=show_bytes(store.settings.archive.size),
         bots=[versions[bot.chosen] for bot in owned if bot.chosen],
         submissions=Submissions(store.database).latest(owner, _LISTED),

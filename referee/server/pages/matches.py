@@ -10,11 +10,11 @@ from referee.model.result import Result
 from referee.model.roster import Version
 from referee.model.text import quote
 from referee.server import disclosure, lookup
-from referee.server.api.shapes import Cursor, Id
+from referee.server.api.schemas import Cursor, Id
 from referee.server.errors import NotFoundError, RefusedError
-from referee.server.pages.frame import Visitor, VisitorHere
-from referee.server.pages.reel import Reel, deal_of, reel_of
-from referee.server.pages.scenes import seat_names
+from referee.server.pages.card_scenes import seat_names
+from referee.server.pages.layout import Visitor, VisitorHere
+from referee.server.pages.replay_steps import ReplaySteps, deal_of, steps_of
 from referee.store.search import Wanted
 from referee.table.verify import Record, WrongRecordError, game_of
 
@@ -94,16 +94,16 @@ def replay(
     try:
         record = Record.read(disclosure.served_record(store, id))
         forfeit = next((known for known in record.faults if known.seat == fault), None)
-        reel = _reel(visitor, record, deal_of(record, forfeit.move) if forfeit else deal)
+        replay = _steps(visitor, record, deal_of(record, forfeit.move) if forfeit else deal)
     except (RefusedError, WrongRecordError) as error:
         why = str(error) if isinstance(error, RefusedError) else f"It cannot be refereed: {error}."
-        return visitor.page("replay.html", reel=None, why_not=why, **shared)
-    last = len(reel.steps) - 1
+        return visitor.page("replay.html", replay=None, why_not=why, **shared)
+    last = len(replay.steps) - 1
     at = last if move == "end" else move
-    at = next((known["move"] for known in reel.forfeits if known["seat"] == fault), at)
+    at = next((known["move"] for known in replay.forfeits if known["seat"] == fault), at)
     return visitor.page(
         "replay.html",
-        reel=reel,
+        replay=replay,
         names=seat_names(record.seats),
         faults=record.faults,
         move=min(at, last),
@@ -112,7 +112,7 @@ def replay(
     )
 
 
-def _reel(visitor: Visitor, record: Record, deal: int) -> Reel:
+def _steps(visitor: Visitor, record: Record, deal: int) -> ReplaySteps:
     if not record.has_moves:
         raise RefusedError("Its moves were not kept. The league's keep_moves decides which are.")
-    return reel_of(record, game_of(record, type(visitor.game())), deal)
+    return steps_of(record, game_of(record, type(visitor.game())), deal)

@@ -11,10 +11,10 @@ from referee.model.program import Entry
 from referee.model.roster import Status, Version
 from referee.model.text import quote
 from referee.server.errors import NotFoundError
-from referee.server.guard import explain
-from referee.server.pages.frame import HEADERS, Visitor, VisitorHere
-from referee.server.pages.lobby import Lobby, Visit
-from referee.server.pages.scenes import is_card_game
+from referee.server.pages.card_scenes import is_card_game
+from referee.server.pages.human_matches import HumanMatch, HumanMatches
+from referee.server.pages.layout import HEADERS, Visitor, VisitorHere
+from referee.server.request_limits import explain
 
 router = APIRouter(prefix="/play")
 
@@ -26,7 +26,7 @@ def choose_opponents(visitor: VisitorHere, bot: str | None = None) -> Response:
 
 @router.post("")
 def sit_down(visitor: VisitorHere, bot: Annotated[list[str], Form()]) -> Response:
-    lobby, store, field = _lobby(visitor.request), visitor.store, _field(visitor)
+    lobby, store, field = _human_matches(visitor.request), visitor.store, _field(visitor)
     try:
         if len(bot) != store.settings.seats - 1:
             raise BadInputError(f"Expected {store.settings.seats - 1} opponents, got {len(bot)}.")
@@ -77,14 +77,14 @@ async def move(
 
 @router.post("/{key}/leave")
 def leave(visitor: VisitorHere, key: str) -> Response:
-    if visit := _lobby(visitor.request).find(key):
+    if visit := _human_matches(visitor.request).find(key):
         visit.leave()
     return visitor.send_to("/play", table="")
 
 
 def _form(visitor: Visitor, wanted: list[str], status: int = 200, problem: str = "") -> Response:
-    lobby, game, field = _lobby(visitor.request), visitor.game(), _field(visitor)
-    ranked = [row["bot"] for row in visitor.site.board.standings().report["standings"]]
+    lobby, game, field = _human_matches(visitor.request), visitor.game(), _field(visitor)
+    ranked = [row["bot"] for row in visitor.site.standings_cache.standings().report["standings"]]
     bots = [name for name in dict.fromkeys([*ranked, *field]) if name in field]
     chosen = [name for name in wanted if name in field]
     chosen += [name for name in bots if name not in chosen]
@@ -106,12 +106,12 @@ def _field(visitor: Visitor) -> dict[str, Version]:
     return {version.name: version for version in versions if version.status is Status.ACTIVE}
 
 
-def _lobby(request: Request) -> Lobby:
-    lobby: Lobby = request.app.state.lobby
+def _human_matches(request: Request) -> HumanMatches:
+    lobby: HumanMatches = request.app.state.lobby
     return lobby
 
 
-def _visit(request: Request, key: str) -> Visit:
-    if visit := _lobby(request).find(key):
+def _visit(request: Request, key: str) -> HumanMatch:
+    if visit := _human_matches(request).find(key):
         return visit
     raise NotFoundError("This table has closed. You can take a seat at another, under Play.")

@@ -9,7 +9,7 @@ from referee.formats import swiss
 from referee.formats.rounds import Group, Round, rounds
 from referee.league.stage import StageState
 from referee.server.errors import NotFoundError
-from referee.server.pages.frame import IN_ROUNDS, VisitorHere, query
+from referee.server.pages.layout import IN_ROUNDS, VisitorHere, query
 from referee.server.pages.standings import Place, stage_links
 
 router = APIRouter()
@@ -21,19 +21,19 @@ def rounds_so_far(
 ) -> Response:
     store = visitor.store
     in_rounds = [known.name for known in store.stages.all() if known.format in IN_ROUNDS]
-    posted = visitor.site.board.standings(stage or next(reversed(in_rounds), None))
-    name, knockout = posted.stage.name, posted.stage.format == "knockout"
+    cached = visitor.site.standings_cache.standings(stage or next(reversed(in_rounds), None))
+    name, knockout = cached.stage.name, cached.stage.format == "knockout"
 
     def read() -> tuple[list[Round], bool]:
         with store.database.reading():
-            situation = StageState(store, posted.stage).situation()
+            situation = StageState(store, cached.stage).situation()
             return rounds(situation), not situation.pending
 
     past: list[Round] = []
     done = False
     if name in in_rounds:
-        basis = (posted.as_json, len(store.schedule.plans(posted.stage.id)))
-        past, done = visitor.memo.get(("rounds", name), basis, read)
+        basis = (cached.as_json, len(store.schedule.plans(cached.stage.id)))
+        past, done = visitor.page_cache.get(("rounds", name), basis, read)
     if round and round > len(past):
         raise NotFoundError(f"Round {round} has not been drawn.")
     paired = store.settings.seats == 2

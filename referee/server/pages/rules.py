@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from referee.bundled import bundled
-from referee.server.pages.frame import VisitorHere
+from referee.server.pages.layout import VisitorHere
 
 router = APIRouter()
 

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from referee.model.roster import Status
-from referee.server.board import Posted
-from referee.server.pages import wording
+from referee.server.pages import figures
 from referee.server.pages.charts import Chart, Line, Scale, line_chart
-from referee.server.pages.frame import IN_ROUNDS, VisitorHere, html, query, render
-from referee.server.pages.heat import HeatMap
+from referee.server.pages.heat_map import HeatMap
+from referee.server.pages.layout import IN_ROUNDS, VisitorHere, html, query, render
+from referee.server.standings_cache import CachedStandings
 from referee.store.store import Store
 
 router = APIRouter()
@@ -23,31 +23,31 @@ Place = Annotated[int, Query(ge=1)]
 
 @router.get("/")
 def standings(visitor: VisitorHere, stage: str | None = None, retired: bool = False) -> Response:
-    posted, masthead = visitor.site.board.standings(stage, retired), visitor.masthead
-    key = ("standings", posted.stage.id, retired, masthead.menu)
+    cached, header = visitor.site.standings_cache.standings(stage, retired), visitor.header
+    key = ("standings", cached.stage.id, retired, header.menu)
 
     def draw() -> str:
-        context = _standings(visitor.store, posted)
+        context = _standings(visitor.store, cached)
         return render(
-            "standings.html", masthead, here="/", live=visitor.pace, retired=retired, **context
+            "standings.html", header, here="/", live=visitor.pace, retired=retired, **context
         )
 
-    return html(visitor.memo.get(key, (posted.fresh_until, masthead), draw))
+    return html(visitor.page_cache.get(key, (cached.fresh_until, header), draw))
 
 
 @router.get("/head-to-head")
 def head_to_head(
     visitor: VisitorHere, stage: str | None = None, row: Place = 1, column: Place = 1
 ) -> Response:
-    posted = visitor.site.board.standings(stage)
-    rated = [row["bot"] for row in posted.report["standings"] if row["rated"]]
+    cached = visitor.site.standings_cache.standings(stage)
+    rated = [row["bot"] for row in cached.report["standings"] if row["rated"]]
     size = len(rated)
     top, left = ((min(place, size or 1) - 1) // _BLOCK * _BLOCK for place in (row, column))
-    heat = _heat(visitor.store, posted, rated)
+    heat = _heat(visitor.store, cached, rated)
     return visitor.page(
         "head_to_head.html",
         live=visitor.pace if size <= _BLOCK else 15,
-        stage=posted.stage.name,
+        stage=cached.stage.name,
         stages=stage_links(visitor.store),
         grid=heat.grid(_BLOCK, top, left),
         overview=heat.overview() if size > _BLOCK else None,
@@ -62,11 +62,11 @@ def stage_links(store: Store) -> list[tuple[str, str]]:
 
 
 def ratings_chart(
-    store: Store, posted: Posted, rows: Mapping[int, Mapping[str, Any]], band: bool = False
+    store: Store, cached: CachedStandings, rows: Mapping[int, Mapping[str, Any]], band: bool = False
 ) -> Chart:
     """A line for each version, which ends at its row of the standings."""
-    now = posted.tally.matches
-    past = [then for then in store.history.ratings(posted.stage.id) if then.matches < now]
+    now = cached.tally.matches
+    past = [then for then in store.history.ratings(cached.stage.id) if then.matches < now]
     lines, settled = [], []
     for id, row in rows.items():
         course = [(then.matches, *then.ratings[id]) for then in past if id in then.ratings]
@@ -78,26 +78,26 @@ def ratings_chart(
         settled += [n for x, *three in course if x >= begun for n in three[: 3 if band else 1]]
     x = Scale(min((line.points[0][0] for line in lines), default=0) if band else 0, now)
     y = Scale(min(settled, default=1400), max(settled, default=1600))
-    ticks = [(at, wording.config(at)) for at in x.ticks() if at == int(at)]
-    return line_chart(lines, ticks, x, y, wording.rating, least_step=5)
+    ticks = [(at, figures.config(at)) for at in x.ticks() if at == int(at)]
+    return line_chart(lines, ticks, x, y, figures.rating, least_step=5)
 
 
-def _standings(store: Store, posted: Posted) -> dict[str, Any]:
+def _standings(store: Store, cached: CachedStandings) -> dict[str, Any]:
     versions = store.roster.versions()
     ids = {version.name: id for id, version in versions.items()}
-    rated = [row for row in posted.report["standings"] if row["rated"]]
+    rated = [row for row in cached.report["standings"] if row["rated"]]
     scale = _bar_scale(rated)
     names = [row["bot"] for row in rated[:_MOST_LINES]]
-    entered = [versions[id] for id in store.stages.entered(posted.stage.id) if id in versions]
+    entered = [versions[id] for id in store.stages.entered(cached.stage.id) if id in versions]
     return {
-        "report": posted.report,
+        "report": cached.report,
         "stages": stage_links(store),
-        "by_rounds": posted.stage.format in IN_ROUNDS,
+        "by_rounds": cached.stage.format in IN_ROUNDS,
         "any_retired": any(version.status is Status.RETIRED for version in entered),
         "scale": scale,
-        "ticks": [(scale(at), wording.rating(at)) for at in scale.ticks(6)] if rated else [],
-        "history": ratings_chart(store, posted, {ids[r["bot"]]: r for r in rated[:_MOST_LINES]}),
-        "grid": _heat(store, posted, names).grid(_MOST_LINES),
+        "ticks": [(scale(at), figures.rating(at)) for at in scale.ticks(6)] if rated else [],
+        "history": ratings_chart(store, cached, {ids[r["bot"]]: r for r in rated[:_MOST_LINES]}),
+        "grid": _heat(store, cached, names).grid(_MOST_LINES),
     }
 
 
@@ -111,6 +111,6 @@ def _bar_scale(rows: Sequence[Mapping[str, Any]]) -> Scale:
     return Scale(min(ratings) - margin, max(ratings) + margin)
 
 
-def _heat(store: Store, posted: Posted, names: Sequence[str]) -> HeatMap:
+def _heat(store: Store, cached: CachedStandings, names: Sequence[str]) -> HeatMap:
     ids = {version.name: id for id, version in store.roster.versions().items()}
-    return HeatMap(posted.tally, [ids[name] for name in names], names)
+    return HeatMap(cached.tally, [ids[name] for name in names], names)

@@ -1,14 +1,14 @@
-"""How fast the league is going, from the pulses in its store."""
+"""How fast the league is going, from the snapshots in its store."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from fastapi import APIRouter, Response
 
-from referee.model.pulse import Pulse
-from referee.server.pages import wording
+from referee.model.progress import Progress
+from referee.server.pages import figures
 from referee.server.pages.charts import Chart, Line, Scale, clock_step, line_chart
-from referee.server.pages.frame import VisitorHere
+from referee.server.pages.layout import VisitorHere
 
 router = APIRouter()
 
@@ -18,8 +18,8 @@ _LEAST_MATCHES_A_POINT = 5
 
 @router.get("/throughput")
 def throughput(visitor: VisitorHere) -> Response:
-    pulses = visitor.store.history.pulses()
-    run = [pulse for pulse in pulses if pulse.began_at == pulses[-1].began_at]
+    snapshots = visitor.store.history.snapshots()
+    run = [progress for progress in snapshots if progress.began_at == snapshots[-1].began_at]
     if not run:
         return visitor.page("throughput.html", live=visitor.pace, now=None)
     first, now = run[0], run[-1]
@@ -31,23 +31,23 @@ def throughput(visitor: VisitorHere) -> Response:
         progress=visitor.status,
         mean_matches=(now.matches - first.matches) / seconds,
         mean_decisions=(now.decisions - first.decisions) / seconds,
-        most_workers=max(pulse.workers for pulse in run),
+        most_workers=max(progress.workers for progress in run),
         charts=_charts(run),
     )
 
 
-def _charts(run: Sequence[Pulse]) -> list[tuple[str, Chart]]:
-    times = np.array([pulse.at - pulse.began_at for pulse in run])
+def _charts(run: Sequence[Progress]) -> list[tuple[str, Chart]]:
+    times = np.array([progress.at - progress.began_at for progress in run])
     x = Scale(0, max(float(times[-1]), 1))
     step = clock_step(x.high / 5)
-    ticks = [(at, wording.elapsed(at, step)) for at in x.ticks(step=step)]
+    ticks = [(at, figures.elapsed(at, step)) for at in x.ticks(step=step)]
     played = (run[-1].matches - run[0].matches) // _LEAST_MATCHES_A_POINT
     spans = max(min(_MOST_POINTS, len(run) // 2, max(played, 10)), 1)
     edges = np.linspace(times[0], max(times[-1], times[0] + 1e-3), spans + 1)
     sampled = np.unique(times.searchsorted(np.linspace(0, times[-1], 2 * _MOST_POINTS)))
 
     def a_second(field: str) -> Line:
-        totals = np.interp(edges, times, [getattr(pulse, field) for pulse in run])
+        totals = np.interp(edges, times, [getattr(progress, field) for progress in run])
         gains = (np.diff(totals) / np.diff(edges)).tolist()
         return Line(field, list(zip(edges.tolist(), [gains[0], *gains], strict=True)))
 
@@ -58,7 +58,7 @@ def _charts(run: Sequence[Pulse]) -> list[tuple[str, Chart]]:
         y = Scale(0, max(up for line in lines for _, up in line.points))
         first = lines[0].points
         filled = lines[0]._replace(band=[(first[0][0], 0), *first, (first[-1][0], 0)])
-        return line_chart([filled, *lines[1:]], ticks, x, y, wording.config, least_step)
+        return line_chart([filled, *lines[1:]], ticks, x, y, figures.config, least_step)
 
     return [
         ("Matches a second", chart(a_second("matches"), least_step=0)),

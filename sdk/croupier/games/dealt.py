@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
-from croupier import varints
 from croupier.cards import PACK, Card
 from croupier.game import Chance, Game, Script, State
 from croupier.view import Action, Deadline, Move, View
+from croupier.wire import varints
 
 # An event is a kind and a value. A kind below these is a seat, and its value is a move.
 DEAL, CARD, SCORE = 64, 65, 66

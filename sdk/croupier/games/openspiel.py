@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any, ClassVar, Self
 
 from croupier.game import Chance, Game, Option, RulesError, State
-from croupier.games.registry import OPENSPIEL
+from croupier.games.names import OPENSPIEL
 from croupier.games.trial import try_out
 
 try:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from croupier.game import Game, RulesError
 from croupier.games.commit import Commit
+from croupier.games.names import OPENSPIEL, is_path
 from croupier.games.schweller import Schweller
 from croupier.view import Action, View
 
@@ -21,12 +22,6 @@ if TYPE_CHECKING:
     from croupier.games.plugins import Source
 
 BUILT_IN: dict[str, type[Game]] = {game.name: game for game in (Schweller, Commit)}
-OPENSPIEL = "openspiel:"
-
-
-def is_path(name: str) -> bool:
-    """Whether a game is named by its file or folder. Loading one runs its code."""
-    return name.lower().endswith(".py") or "/" in name or "\\" in name
 
 
 @cache

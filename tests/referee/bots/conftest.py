@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from referee.bots.build import Builds
-from referee.bots.intake import take_in
+from referee.bots.code_store import store_code
 from referee.model.program import Program
 from referee.model.settings import Limits, Settings
 from referee.sandbox.sandbox import Sandbox
@@ -24,7 +24,7 @@ class Node:
 
     def program(self, files, **fields):
         source = folder(self.root / f"bot{next(self._numbers)}", files)
-        return Program(code=take_in(source, self.builds().shelf).hash, **fields)
+        return Program(code=store_code(source, self.builds().code_store).hash, **fields)
 
     def output(self, files, build=None, **fields):
         launch = self.builds(**build or {}).prepare(self.program(files, **fields)).launch

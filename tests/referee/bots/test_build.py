@@ -136,7 +136,7 @@ def test_a_build_that_was_cut_short_is_made_afresh(node):
 
 def test_a_damaged_or_missing_archive_is_not_the_bots_fault(node):
     program = node.program({"bot.py": "# as sent"})
-    archive = node.builds().shelf / f"{program.code}.tar"
+    archive = node.builds().code_store / f"{program.code}.tar"
     archive.write_bytes(archive.read_bytes().replace(b"as sent", b"rotten!"))
     for cause in ("damaged", "No such file"):
         with pytest.raises(CroupierError, match=cause) as raised:

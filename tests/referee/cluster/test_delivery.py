@@ -13,7 +13,7 @@ CODE = bytes(range(200))
 @pytest.fixture
 def source(tmp_path, monkeypatch):
     monkeypatch.setattr(delivery, "CHUNK", 100)
-    (tmp_path / "shelf").mkdir()
+    (tmp_path / "code").mkdir()
     path = tmp_path / f"{hashlib.sha256(CODE).hexdigest()}.tar"
     path.write_bytes(CODE)
     return path
@@ -27,20 +27,20 @@ def test_code_reaches_a_node_once_however_many_workers_ask(source, tmp_path):
         return read_chunk(path, offset)
 
     with ThreadPoolExecutor(8) as workers:
-        list(workers.map(lambda _: deliver(source, tmp_path / "shelf", read), range(16)))
+        list(workers.map(lambda _: deliver(source, tmp_path / "code", read), range(16)))
 
     assert offsets == [0, 100, 200]
-    assert (tmp_path / "shelf" / source.name).read_bytes() == CODE
+    assert (tmp_path / "code" / source.name).read_bytes() == CODE
 
 
 @pytest.mark.parametrize(
     ("mishap", "said"),
     [(lambda path: path.write_bytes(b"other"), "damaged"), (lambda path: path.unlink(), "No such")],
 )
-def test_code_that_is_damaged_or_missing_is_not_shelved(source, tmp_path, mishap, said):
+def test_code_that_is_damaged_or_missing_is_not_stored(source, tmp_path, mishap, said):
     mishap(source)
 
     with pytest.raises(CroupierError, match=said):
-        deliver(source, tmp_path / "shelf", read_chunk)
+        deliver(source, tmp_path / "code", read_chunk)
 
-    assert not (tmp_path / "shelf" / source.name).exists()
+    assert not (tmp_path / "code" / source.name).exists()

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from referee.cluster.connection import open_crew
+from referee.cluster.connection import open_workers
 from referee.cluster.head import cluster_token, parse_address
 from referee.cluster.node import open_node
 from referee.model.errors import BadInputError, CroupierError
@@ -26,7 +26,7 @@ def port():
 
 
 def join(port):
-    with open_crew(None, None, address=f"127.0.0.1:{port.getsockname()[1]}"):
+    with open_workers(None, None, address=f"127.0.0.1:{port.getsockname()[1]}"):
         pass
 
 

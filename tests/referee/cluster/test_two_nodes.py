@@ -51,7 +51,7 @@ def story(namespaces, tmp_path_factory):
         wait_for(lambda: len(other.playing_workers(bots=2)) == 2, "the second node's workers")
         wait_for(lambda: events(seen.data, "node_set_aside"), "the missing runtime")
         seen.metrics = other.run(sys.executable, "-c", SCRAPE, f"http://{head.address}:9750")
-        seen.shelf = list(other.folder.glob("croupier/shelf/*.tar"))
+        seen.code_store = list(other.folder.glob("croupier/shelf/*.tar"))
 
         # Whatever is stored while the head's worker stands still was played on the other node.
         (frozen,) = wait_for(lambda: head.playing_workers(bots=2), "the head's worker")
@@ -66,7 +66,7 @@ def story(namespaces, tmp_path_factory):
 
 def test_both_nodes_play_though_the_second_sees_no_files(story):
     assert story.view_of_league == ""
-    assert len(story.shelf) == 3
+    assert len(story.code_store) == 3
     assert len(records_in(story.data)) > 50
     assert events(story.data, "worker_lost") == []
 

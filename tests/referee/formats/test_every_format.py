@@ -50,7 +50,7 @@ def test_duplicates_are_whole_sets_with_the_seats_rotated(name, seats):
 @pytest.mark.parametrize(("bots", "seats"), [(7, 2), (23, 5)])
 def test_interruptions_and_the_number_of_workers_change_nothing(name, bots, seats):
     calm = League(field(bots, 1), seats, 900).run(make_format(name, {}))
-    troubled = League(field(bots, 1), seats, 900, appetite=3)
+    troubled = League(field(bots, 1), seats, 900, wanted=3)
     while troubled.ask(make_format(name, {})) is not Pause.DONE or troubled.situation.pending:
         troubled.play(0.7 if troubled.situation.pending > 5 else 1)
     assert (troubled.lineups == calm.lineups).all()

@@ -12,7 +12,7 @@ from referee.ratings.standings import rate
 
 
 def settled(bots, seats, late=0):
-    league = League(field(bots + late, 0), seats, 3000, appetite=200)
+    league = League(field(bots + late, 0), seats, 3000, wanted=200)
     league.field = league.field[:bots]
     league.run(Ladder()).matches = None
     return league

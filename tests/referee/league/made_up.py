@@ -16,9 +16,9 @@ def league(bots=BOTS, **settings):
     return league_of(bots, **{"game": "commit", "seats": 2, "matches": 300, "seed": 1} | settings)
 
 
-def run(league, folder, crew=None, until=lambda store: False, linger=False):
+def run(league, folder, pool=None, until=lambda store: False, keep_running=False):
     """Runs or resumes the league, and gives all its records."""
-    crew = crew or ReadyMadeCrew(ReadyMadeWorker("here", per_report=10))
+    pool = pool or ReadyMadeCrew(ReadyMadeWorker("here", per_report=10))
     deadline = time.monotonic() + 120
 
     def should_stop():
@@ -26,7 +26,7 @@ def run(league, folder, crew=None, until=lambda store: False, linger=False):
         return until(store)
 
     with open_league(league, folder) as store:
-        Coordinator(store, crew, Metrics()).run(should_stop, linger=linger)
+        Coordinator(store, pool, Metrics()).run(should_stop, keep_running=keep_running)
     return records_in(folder)
 
 

@@ -2,17 +2,17 @@ from referee.cli.commands.compare import _league
 from referee.league.comparison import Comparison
 from referee.league.opening import open_league, worker_config
 from referee.ratings.sequential import Hypotheses
-from tests.harness import CrewWithoutRay, records_in
+from tests.harness import WorkersWithoutRay, records_in
 
 
 def compared(folder, *bots, **flags):
     league = _league(list(bots), None, {"game": "commit", "seed": 1, "matches": 10**6} | flags)
     with open_league(league, folder) as store:
-        crew = CrewWithoutRay(worker_config(store, league), store.shelf)
+        pool = WorkersWithoutRay(worker_config(store, league), store.code_store)
         try:
-            return Comparison(store, Hypotheses(elo1=40)).run(crew)
+            return Comparison(store, Hypotheses(elo1=40)).run(pool)
         finally:
-            crew.close()
+            pool.close()
 
 
 def test_both_play_the_same_cards_from_the_same_seats_against_the_same_opponents(tmp_path):

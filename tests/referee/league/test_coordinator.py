@@ -5,13 +5,13 @@ import pytest
 
 from benchmarks.echo import EchoingCrew
 from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
-from referee.cluster.contract import Hired, Joined, Lost
+from referee.cluster.contract import Joined, Lost, Requested
 from referee.league import coordinator
-from referee.league.staffing import demand
+from referee.league.worker_supply import demand
 from referee.model.errors import CroupierError
 from referee.model.match import Plan
 from referee.model.program import Entry, Program
-from referee.model.pulse import Pulse
+from referee.model.progress import Progress
 from referee.model.report import Incident
 from referee.model.result import FaultKind
 from referee.model.roster import Status
@@ -32,7 +32,7 @@ class Cluster(ReadyMadeCrew):
         super().__init__(*(ReadyMadeWorker(node, 10) for node in nodes))
         self.nodes, self.fails, self.raised = set(nodes), fails, raised
 
-    def staff(self, demand):
+    def scale(self, demand):
         for node in sorted(self.nodes - {worker.node for worker in self.workers.values()}):
             self.hire(ReadyMadeWorker(node, 10))
 
@@ -67,18 +67,18 @@ def ids(records):
 
 def test_lost_workers_and_repeated_results_change_no_record(tmp_path):
     rng = np.random.default_rng(1)
-    crew = Cluster("ab", lambda worker, report: rng.random() < 0.1 and "killed")
+    pool = Cluster("ab", lambda worker, report: rng.random() < 0.1 and "killed")
 
-    records = run(league(), tmp_path / "rough", EchoingCrew(crew, seed=1))
+    records = run(league(), tmp_path / "rough", EchoingCrew(pool, seed=1))
 
     assert events(tmp_path / "rough", "worker_lost") and events(tmp_path / "rough", "repeated")
     assert records == run(league(), tmp_path / "calm")
 
 
 def test_a_node_whose_workers_keep_failing_is_set_aside(tmp_path):
-    crew = Cluster("ab", lambda worker, _: worker.node == "b" and "its disk is full", raised=True)
+    pool = Cluster("ab", lambda worker, _: worker.node == "b" and "its disk is full", raised=True)
 
-    records = run(league(matches=10**9), tmp_path, crew, until=lambda _: crew.nodes == {"a"})
+    records = run(league(matches=10**9), tmp_path, pool, until=lambda _: pool.nodes == {"a"})
 
     (line,) = events(tmp_path, "node_set_aside")
     assert (line["node"], line["cause"]) == ("b", "its disk is full")
@@ -86,28 +86,28 @@ def test_a_node_whose_workers_keep_failing_is_set_aside(tmp_path):
 
 
 def test_the_only_node_may_die_worker_by_worker_and_be_replaced(tmp_path):
-    crew = ReadyMadeCrew(*(ReadyMadeWorker("old", 2) for _ in range(8)))
+    pool = ReadyMadeCrew(*(ReadyMadeWorker("old", 2) for _ in range(8)))
 
     def kill_one(store):
-        old = [id for id, worker in crew.workers.items() if worker.node == "old"]
+        old = [id for id, worker in pool.workers.items() if worker.node == "old"]
         if old and has(20)(store):
-            del crew.workers[old[0]]
-            crew.events.append(Lost(old[0], "cut off"))
-        elif not crew.workers:
-            crew.hire(ReadyMadeWorker("new", 10))
+            del pool.workers[old[0]]
+            pool.events.append(Lost(old[0], "cut off"))
+        elif not pool.workers:
+            pool.hire(ReadyMadeWorker("new", 10))
 
-    assert ids(run(league(), tmp_path, crew, until=kill_one)) == list(range(1, 301))
+    assert ids(run(league(), tmp_path, pool, until=kill_one)) == list(range(1, 301))
     assert len(events(tmp_path, "worker_lost")) == 8
 
 
 def test_a_node_without_the_sandbox_is_set_aside_at_once(tmp_path):
-    crew = Cluster("a", lambda *_: None)
-    crew.nodes.add("b")
-    crew.events += [Hired(99, "b"), Lost(99, "The sandbox is required", raised=True)]
-    crew.staff = lambda demand: None
+    pool = Cluster("a", lambda *_: None)
+    pool.nodes.add("b")
+    pool.events += [Requested(99, "b"), Lost(99, "The sandbox is required", raised=True)]
+    pool.scale = lambda demand: None
 
-    assert ids(run(league(), tmp_path, crew)) == list(range(1, 301))
-    assert crew.nodes == {"a"}
+    assert ids(run(league(), tmp_path, pool)) == list(range(1, 301))
+    assert pool.nodes == {"a"}
 
 
 def test_the_run_stops_with_the_cause_when_every_node_keeps_failing(tmp_path):
@@ -116,7 +116,7 @@ def test_the_run_stops_with_the_cause_when_every_node_keeps_failing(tmp_path):
 
     assert "ZeroDivisionError" in events(tmp_path, "run_failed")[0]["message"]
     with Store.open(tmp_path) as store:
-        assert store.history.pulses()[-1].state == "failed"
+        assert store.history.snapshots()[-1].state == "failed"
 
 
 def test_one_match_that_kills_its_worker_stops_even_an_endless_league(tmp_path):
@@ -128,15 +128,15 @@ def test_one_match_that_kills_its_worker_stops_even_an_endless_league(tmp_path):
 
 
 def test_a_bot_is_not_blamed_before_a_node_that_is_still_starting_has_tried_it(tmp_path):
-    crew = ReadyMadeCrew(Lacking("bare", 10))
-    crew.events.append(Hired(9, "slow"))
+    pool = ReadyMadeCrew(Lacking("bare", 10))
+    pool.events.append(Requested(9, "slow"))
 
     def the_slow_node_joins(store):
-        if store.results.last_arrival() >= 50 and 9 not in crew.workers:
-            crew.workers[9] = ReadyMadeWorker("slow", 10)
-            crew.events.append(Joined(9, "slow"))
+        if store.results.last_arrival() >= 50 and 9 not in pool.workers:
+            pool.workers[9] = ReadyMadeWorker("slow", 10)
+            pool.events.append(Joined(9, "slow"))
 
-    records = run(league(), tmp_path, crew, until=the_slow_node_joins)
+    records = run(league(), tmp_path, pool, until=the_slow_node_joins)
 
     assert ids(records) == list(range(1, 301))
     assert [line["node"] for line in events(tmp_path, "node_set_aside")] == ["bare"]
@@ -174,7 +174,7 @@ def test_a_pause_from_another_connection_holds_the_league_until_it_is_lifted(tmp
     counts = []
 
     def meddle(store):
-        last = store.history.pulses(1)
+        last = store.history.snapshots(1)
         with Store.open(tmp_path) as other:
             if other.fact("paused") is None and has(50)(store):
                 other.set_fact("paused", True)
@@ -183,7 +183,7 @@ def test_a_pause_from_another_connection_holds_the_league_until_it_is_lifted(tmp
                 other.set_fact("paused", len(counts) < 20)
         return counts and has(counts[0] + 50)(store)
 
-    run(league(matches=10**9), tmp_path, until=meddle, linger=True)
+    run(league(matches=10**9), tmp_path, until=meddle, keep_running=True)
 
     assert len(counts) >= 20 and len(set(counts[:20])) == 1
 
@@ -202,7 +202,7 @@ def test_a_plan_from_another_connection_may_seat_a_version_that_is_new(tmp_path,
                 asked.append(other.schedule.add(stage.id, Plan(np.array([[1, version]] * 200))))
         return has(1300)(store)
 
-    records = run(league(), tmp_path, until=ask_for_friendlies, linger=True)
+    records = run(league(), tmp_path, until=ask_for_friendlies, keep_running=True)
 
     assert Counter(record["rated"] for record in records) == {True: 300, False: 1000}
 
@@ -210,14 +210,14 @@ def test_a_plan_from_another_connection_may_seat_a_version_that_is_new(tmp_path,
 @pytest.mark.parametrize(
     ("pulse", "rate", "wanted"),
     [
-        (Pulse(state="waiting", expected=10**6, queued=20_000), 0, 1),
-        (Pulse(expected=1000, queued=900, workers=2, busy=2), 500, 1),
-        (Pulse(expected=3_000_000, queued=20_000, workers=2, busy=2), 1000, 20),
-        (Pulse(expected=3000, queued=6, tables=2, workers=2, busy=2), 0.01, 8),
-        (Pulse(expected=None, queued=500, workers=3, busy=3), 10, 6),
-        (Pulse(state="paused", expected=10**6, queued=20_000, workers=2), 0, 0),
-        (Pulse(state="waiting", workers=2), 0, 0),
+        (Progress(state="waiting", expected=10**6, queued=20_000), 0, 1),
+        (Progress(expected=1000, queued=900, workers=2, busy=2), 500, 1),
+        (Progress(expected=3_000_000, queued=20_000, workers=2, busy=2), 1000, 20),
+        (Progress(expected=3000, queued=6, tables=2, workers=2, busy=2), 0.01, 8),
+        (Progress(expected=None, queued=500, workers=3, busy=3), 10, 6),
+        (Progress(state="paused", expected=10**6, queued=20_000, workers=2), 0, 0),
+        (Progress(state="waiting", workers=2), 0, 0),
     ],
 )
-def test_the_autoscaler_is_asked_only_for_workers_that_would_have_work(pulse, rate, wanted):
-    assert demand(pulse, rate) == wanted
+def test_the_autoscaler_is_asked_only_for_workers_that_would_have_work(progress, rate, wanted):
+    assert demand(progress, rate) == wanted

@@ -17,7 +17,7 @@ from referee.league.coordinator import Coordinator
 from referee.league.file import league_of
 from referee.league.opening import open_league, worker_config
 from referee.metrics.metrics import Metrics
-from tests.harness import CrewWithoutRay, records_in, write_bot
+from tests.harness import WorkersWithoutRay, records_in, write_bot
 
 pytestmark = pytest.mark.needs("prometheus")
 
@@ -75,11 +75,11 @@ def scraped(tmp_path_factory):
     metrics, stop = Metrics(), threading.Event()
 
     def coordinate():
-        crew = CrewWithoutRay(worker_config(store, league), store.shelf)
+        pool = WorkersWithoutRay(worker_config(store, league), store.code_store)
         try:
-            Coordinator(store, crew, metrics).run(lambda: stop.wait(0.005), linger=True)
+            Coordinator(store, pool, metrics).run(lambda: stop.wait(0.005), keep_running=True)
         finally:
-            crew.close()
+            pool.close()
 
     with (
         open_league(league, folder / "data") as store,

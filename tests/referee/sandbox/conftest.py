@@ -22,7 +22,7 @@ def sandbox_for(way):
 def sandbox(request, monkeypatch):
     """Each way in which a bot can be run."""
     if "/proc" in request.param:
-        monkeypatch.setattr("referee.sandbox.enclosure.HAS_PROC", False)
+        monkeypatch.setattr("referee.sandbox.confinement.HAS_PROC", False)
     return sandbox_for(request.param)
 
 

@@ -39,7 +39,7 @@ sys.stdin.read()
 
 
 def traces(process):
-    leftovers = process._enclosure._leftovers
+    leftovers = process._confinement._leftovers
     return list(map(Path, [*leftovers.cgroups, *leftovers.folders]))
 
 
@@ -83,7 +83,7 @@ def test_a_program_that_cannot_run_is_an_exit_with_advice(
 def test_a_sandbox_killed_from_outside_is_not_the_bots_fault(isolated, folder, start):
     process = start(isolated, python(folder, "ready()"))
     await_ready(process)
-    process._enclosure.leader.terminate()
+    process._confinement.leader.terminate()
     with pytest.raises(SandboxError, match="from outside"):
         process.wait(PATIENCE)
 

@@ -12,18 +12,18 @@ import httpx
 
 from referee.league.coordinator import Coordinator
 from referee.league.opening import open_league, worker_config
-from referee.league.trials.verdict import Verdict
+from referee.league.trials.verdict import CheckResult
 from referee.metrics.metrics import Metrics
 from referee.server.app import create_app
-from referee.server.contest import choices
+from referee.server.contest import playing_version
 from referee.server.hosting import hosted, read_hosted_league
-from referee.server.keys import ADDRESS_FILE, TOKEN_FILE, announced
 from referee.server.listening import listen, serving
+from referee.server.organiser_files import ADDRESS_FILE, TOKEN_FILE, announced
 from referee.store.store import Store
 from referee.store.submissions import Submissions
-from tests.harness import CrewWithoutRay, croupier
+from tests.harness import WorkersWithoutRay, croupier
 
-PASSED = Verdict(ok=True, summary="It works.")
+PASSED = CheckResult(ok=True, summary="It works.")
 
 
 def until(condition, seconds=150):
@@ -104,8 +104,8 @@ class Host:
     def judge(self, sent, verdict=PASSED):
         """Stands in for the check, where the host makes none."""
         with Store.open(self.folder) as store:
-            choices.settle(store, Submissions(store.database).get(sent["id"]), verdict)
-        self.site.board.forget()
+            playing_version.settle(store, Submissions(store.database).get(sent["id"]), verdict)
+        self.site.standings_cache.forget()
         return self.organiser.get(f"/submissions/{sent['id']}")
 
     @contextmanager
@@ -115,13 +115,13 @@ class Host:
 
         def play():
             with Store.open(self.folder) as store:
-                crew = _PatientCrew(self.config, store.shelf)
+                pool = _PatientCrew(self.config, store.code_store)
                 try:
-                    Coordinator(store, crew, self.site.metrics).run(stop.is_set, linger=True)
+                    Coordinator(store, pool, self.site.metrics).run(stop.is_set, keep_running=True)
                 except Exception as error:
                     failures.append(error)
                 finally:
-                    crew.close()
+                    pool.close()
 
         thread = threading.Thread(target=play)
         thread.start()
@@ -134,7 +134,7 @@ class Host:
                 raise failures[0]
 
 
-class _PatientCrew(CrewWithoutRay):
+class _PatientCrew(WorkersWithoutRay):
     def wait(self, seconds):
         events = super().wait(seconds)
         time.sleep(0.04 if events else seconds)

@@ -6,7 +6,7 @@ import pytest
 from benchmarks.ready_made import made_up
 from referee.model.errors import BadInputError
 from referee.model.match import Match, Plan
-from referee.model.pulse import Pulse
+from referee.model.progress import Progress
 from referee.model.result import Fault, FaultKind
 from referee.model.settings import Settings
 from referee.store.database import StoreError
@@ -112,12 +112,12 @@ def test_the_disk_that_matches_need_is_foreseen_within_a_fifth(store, size):
     assert store.results.bytes_per_match() * len(matches) == pytest.approx(grown, rel=0.2)
 
 
-def test_old_pulses_are_thinned_out(store):
+def test_old_snapshots_are_thinned_out(store):
     with store.database.writing():
         for second in range(1, 7001):
-            store.history.add_pulse(Pulse(at=second))
+            store.history.add_progress(Progress(at=second))
 
-    times = [pulse.at for pulse in store.history.pulses()]
+    times = [progress.at for progress in store.history.snapshots()]
 
     assert times[-600:] == list(range(6401, 7001))
     assert times[0] == 100 and len(times) < 1200

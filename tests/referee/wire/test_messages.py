@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from croupier import varints
 from croupier.games.registry import find_game
 from croupier.v1 import referee_pb2 as pb
+from croupier.wire import varints
 from referee.model.result import FaultKind
 from referee.table.runner import Turn, runner_for
 from referee.wire import messages

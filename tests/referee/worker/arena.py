@@ -88,7 +88,9 @@ class Arena:
 
     def enter(self, source):
         (candidate,) = league_of([source], game=self._settings.game).bots
-        self._programs.append(enter(candidate, self.worker.builds.shelf, self._settings).program)
+        self._programs.append(
+            enter(candidate, self.worker.builds.code_store, self._settings).program
+        )
         return len(self._programs) - 1
 
     def bot(self, body, before=""):

@@ -1,11 +1,13 @@
 from referee.league.file import league_of
-from referee.league.trials.friendly import Friendly
+from referee.league.trials.unrated_matches import UnratedMatches
 from referee.model.match import Match
 from referee.model.report import WorkRequest
 
 
 def test_a_benched_bots_open_matches_are_abandoned_and_the_rest_returned():
-    friendly = Friendly(league_of(["sample:random"] * 2, game="commit", options={"deals": 50}))
+    friendly = UnratedMatches(
+        league_of(["sample:random"] * 2, game="commit", options={"deals": 50})
+    )
     worker, matches = friendly.worker, [Match(id, id, (0, 1)) for id in range(1, 41)]
     order = WorkRequest(matches, dict(enumerate(entry.program for entry in friendly.entries)))
     try:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.sandbox.accounts import HAS_WAITS
+from referee.sandbox.accounting import HAS_WAITS
 
 
 @pytest.mark.needs("taskset")

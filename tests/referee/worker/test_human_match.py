@@ -28,7 +28,7 @@ threading.Thread(target=ponder, args=[pathlib.Path({folder!r})], daemon=True).st
 def match_with(bot, **settings):
     league = league_of([bot], game=AUCTION, seats=2, sandbox="off", **settings)
     match = SharedMatch(WorkerConfig(league.settings, b"secret"))
-    (entry,) = enter_all(league.bots, match.worker.builds.shelf, league.settings)
+    (entry,) = enter_all(league.bots, match.worker.builds.code_store, league.settings)
     match.seat([None, entry.program])
     return closing(match)
 

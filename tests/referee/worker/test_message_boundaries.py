@@ -12,12 +12,12 @@ from contextlib import suppress
 import pytest
 
 from croupier.game import Script
+from croupier.game.scripted import OffScript, ScriptedChance, ScriptedMatch
 from croupier.games.registry import BUILT_IN, find_game
 from croupier.games.schweller import Schweller
-from croupier.scripted import OffScript, Replay, ScriptedChance
 from croupier.v1 import referee_pb2 as pb
 from referee.league.file import league_of
-from referee.league.trials.friendly import Friendly
+from referee.league.trials.unrated_matches import UnratedMatches
 from referee.sandbox.stopwatch import Stopwatch
 from referee.table.chance import bot_seed, league_secret
 from referee.wire.channel import BotChannel
@@ -45,14 +45,14 @@ def lineup(match, seats):
 
 def two_worlds(game, match):
     rng = random.Random(match)
-    first = Replay(game, Script([], []), seed=1000 * match)
+    first = ScriptedMatch(game, Script([], []), seed=1000 * match)
     first.wander(rng, 10_000)
     script = Script(list(first.chance.drawn), first.moves)
     watched = lineup(match, game.seats).index(0)
     for _ in range(100):
         other = first.state.redraw(watched, copy.deepcopy(script), rng)
         with suppress(OffScript):
-            Replay(game, other)
+            ScriptedMatch(game, other)
             return script, other
     return script, script
 
@@ -80,7 +80,7 @@ def sent_to_watched(name, game, scripts, folder, monkeypatch):
     settings = {"options": game.options, "seed": 1, "clock": {"bank": "1h"}, "sandbox": "off"}
     bots = [{"path": bot, "params": {"version": version}} for version in range(game.seats)]
     league = league_of(bots, game=name, **settings)
-    friendly, sent, send = Friendly(league), defaultdict(list), BotChannel.send
+    friendly, sent, send = UnratedMatches(league), defaultdict(list), BotChannel.send
     lineups = [lineup(match, game.seats) for match in scripts]
 
     def note(line, message=b""):

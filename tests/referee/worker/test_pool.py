@@ -13,7 +13,7 @@ def test_processes_are_kept_warm_only_while_they_fit_in_memory():
 
     def starts_and_most_live(memory):
         worker = Worker(WorkerConfig(league.settings, bytes(16), memory=memory))
-        entries = enter_all(league.bots, worker.builds.shelf, league.settings)
+        entries = enter_all(league.bots, worker.builds.code_store, league.settings)
         programs = {version: entry.program for version, entry in enumerate(entries)}
         reports = list(play_out(worker, programs, matches))
         assert sum(len(report.results) for report in reports) == 4

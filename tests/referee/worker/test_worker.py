@@ -8,7 +8,7 @@ import pytest
 
 from croupier.games.registry import find_game
 from referee.league.file import league_of
-from referee.league.trials.friendly import Friendly
+from referee.league.trials.unrated_matches import UnratedMatches
 from referee.model.match import Match
 from referee.table.verify import Record, verify
 from referee.worker.pool import keys_of
@@ -24,7 +24,7 @@ FIELDS = {
 
 def played(league, lineups):
     """The records, and all that the first bot wrote."""
-    friendly = Friendly(league)
+    friendly = UnratedMatches(league)
     reports = list(friendly.play(lineups))
     records = [friendly.record(result) for report in reports for result in report.results]
     output = b"".join(report.output.get(0, b"") for report in reports).decode()

@@ -10,8 +10,8 @@ from croupier.testing import check_game
 from referee.league.file import league_of
 from referee.model.errors import BadInputError
 from referee.table.verify import Record, WrongRecordError, verify
-from tests.friendly import play_matches
 from tests.harness import write_bot
+from tests.unrated import play_matches
 
 openspiel = pytest.importorskip("croupier.games.openspiel")
 

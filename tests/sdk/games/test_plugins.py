@@ -15,8 +15,8 @@ from referee.league.file import league_of
 from referee.model.errors import BadInputError
 from referee.table.verify import Record, WrongRecordError, verify
 from referee.worker.config import WorkerConfig
-from tests.friendly import play_matches
 from tests.harness import croupier, write_bot
+from tests.unrated import play_matches
 
 ROOT = Path(__file__).parents[3]
 EXAMPLE = ROOT / "examples" / "spoof"
@@ -88,8 +88,10 @@ def test_a_package_reaches_a_worker_that_shares_no_folder_with_the_league(tmp_pa
     body = "def act(self, view):\n    assert type(view) is SpoofView\n    return view.legal[0]"
     bot = write_bot(tmp_path, "typed", body, before="from coins.rules import SpoofView")
     league = league_of([bot, "sample:random"], game=str(package), clock={"startup": "120s"})
-    shelf = Path(os.environ["XDG_CACHE_HOME"], "croupier", "shelf")
-    programs = dict(enumerate(e.program for e in enter_all(league.bots, shelf, league.settings)))
+    code_store = Path(os.environ["XDG_CACHE_HOME"], "croupier", "shelf")
+    programs = dict(
+        enumerate(e.program for e in enter_all(league.bots, code_store, league.settings))
+    )
     sent = pickle.dumps((WorkerConfig(league.settings, b"secret"), programs))
     shutil.rmtree(package.parent)
     subprocess.run([sys.executable, "-c", ELSEWHERE], input=sent, check=True)

@@ -5,8 +5,8 @@ import pytest
 
 from referee.bots.starter import starter_files, write_starter
 from referee.table.verify import Record, verify
-from tests.friendly import play_matches
 from tests.harness import AUCTION, croupier
+from tests.unrated import play_matches
 
 AWKWARD = """
 from croupier.game import Game, State

@@ -8,8 +8,8 @@ import pytest
 
 from referee.cli.matches.narration import tell_match
 from referee.league.file import read_league
-from tests.friendly import play_matches
 from tests.harness import AUCTION, croupier, run_without_ray, write_bot
+from tests.unrated import play_matches
 
 # Whether and where it crashes depends on its seed, its params and all its earlier turns.
 FRAGILE = """

@@ -73,8 +73,8 @@ def test_a_failed_build_gives_the_compilers_message_and_the_old_version_plays_on
     (tmp_path / "mine.cpp").write_text("int main() { return oops; }")
     done = ann.run("submit", tmp_path / "mine.cpp", status=1)
     assert "mine.cpp:1:21: error:" in done.stdout
-    so_far = host.played("mine")
-    until(lambda: host.played("mine") > so_far)
+    partial_record = host.played("mine")
+    until(lambda: host.played("mine") > partial_record)
     assert host.statuses("mine") == ["active"]
     sees_it_play(host, ann, "mine")
 

@@ -11,25 +11,25 @@ import pytest
 from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
 from benchmarks.testbed import stored
 from referee.cli.leagues import running
-from referee.cli.leagues.running import Venue, interruptions, run_league
+from referee.cli.leagues.running import RunOptions, interruptions, run_league
 from referee.model.errors import CroupierError
 from tests.harness import croupier
 from tests.referee.league.made_up import league
 
-VENUE = Venue(metrics_port=0)
+OPTIONS = RunOptions(metrics_port=0)
 
 
 @pytest.fixture(autouse=True)
 def no_ray(monkeypatch):
-    crew = ReadyMadeCrew(ReadyMadeWorker("here", 10))
-    monkeypatch.setattr(running, "open_crew", lambda *_: nullcontext(crew))
+    pool = ReadyMadeCrew(ReadyMadeWorker("here", 10))
+    monkeypatch.setattr(running, "open_workers", lambda *_: nullcontext(pool))
     logger = logging.getLogger("referee")
     monkeypatch.setattr(logger, "handlers", [])
     monkeypatch.setattr(logger, "propagate", True)
 
 
 def test_running_out_of_time_is_no_error(tmp_path, capsys):
-    run_league(league(matches=10**9), tmp_path, VENUE, as_json=True, seconds=0.5)
+    run_league(league(matches=10**9), tmp_path, OPTIONS, as_json=True, seconds=0.5)
 
     said = capsys.readouterr()
     assert json.loads(said.out)["finished"] is False
@@ -45,22 +45,22 @@ def test_for_takes_only_a_time(time):
 
 
 def test_a_finished_league_needs_no_ray_to_show_its_standings(tmp_path, monkeypatch, capsys):
-    run_league(league(), tmp_path, VENUE, as_json=True)
+    run_league(league(), tmp_path, OPTIONS, as_json=True)
     first = capsys.readouterr().out
-    monkeypatch.setattr(running, "open_crew", None)
+    monkeypatch.setattr(running, "open_workers", None)
 
-    run_league(league(), tmp_path, VENUE, as_json=True)
+    run_league(league(), tmp_path, OPTIONS, as_json=True)
 
     assert capsys.readouterr().out == first
 
 
 def test_a_metrics_port_that_is_taken_is_named_also_in_a_json_log(tmp_path, capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        venue = Venue(metrics_port=taken.getsockname()[1])
+        options = RunOptions(metrics_port=taken.getsockname()[1])
         with pytest.raises(CroupierError, match="Choose another --metrics-port"):
-            run_league(league(), tmp_path, venue, as_json=False)
+            run_league(league(), tmp_path, options, as_json=False)
         with pytest.raises(SystemExit, match="1"):
-            run_league(league(), tmp_path, venue, as_json=False, json_log=True)
+            run_league(league(), tmp_path, options, as_json=False, json_log=True)
 
     line = json.loads(capsys.readouterr().err)
     assert (line["level"], line["event"]) == ("error", "run_failed")

@@ -3,12 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from croupier.cache import default_cache
+from croupier.wire.cache_folder import default_cache
 from referee.league.entries import enter
 from referee.league.file import league_of
 from referee.league.trials import check
 from referee.league.trials.check import check_bot
-from referee.league.trials.verdict import Verdict, tell_verdict
+from referee.league.trials.verdict import CheckResult, tell_verdict
 from referee.model.errors import CroupierError
 from tests.harness import write_bot
 
@@ -17,8 +17,8 @@ from tests.harness import write_bot
 def verdict_on(tmp_path):
     def verdict_on(source, **settings):
         league = league_of([source], game="commit", **{"clock": {"startup": "60s"}} | settings)
-        entry = enter(league.bots[0], tmp_path / "shelf", league.settings)
-        return check_bot(league.settings, entry, tmp_path / "shelf")
+        entry = enter(league.bots[0], tmp_path / "code", league.settings)
+        return check_bot(league.settings, entry, tmp_path / "code")
 
     return verdict_on
 
@@ -33,7 +33,7 @@ def test_checks_run_side_by_side_and_never_deal_the_leagues_cards(verdict_on, tm
     assert 2**20 < one.memory < 2**28
     hands = [{line for line in v.output.splitlines()[1:] if len(line) > 70} for v in (one, two)]
     assert all(hands) and hands[0].isdisjoint(hands[1])
-    assert Verdict.model_validate(json.loads(json.dumps(one.model_dump(mode="json")))) == one
+    assert CheckResult.model_validate(json.loads(json.dumps(one.model_dump(mode="json")))) == one
 
 
 def test_a_fault_comes_with_its_position_traceback_and_hint(verdict_on, tmp_path):
@@ -75,8 +75,8 @@ def test_an_error_in_on_end_is_warned_of(verdict_on, tmp_path):
     assert verdict.ok and "It wrote a traceback" in verdict.warnings[0]
 
 
-def test_code_that_is_not_on_the_shelf_is_our_failure_and_no_verdict(tmp_path):
+def test_code_that_is_not_in_the_code_store_is_our_failure_and_no_verdict(tmp_path):
     league = league_of([write_bot(tmp_path, "lost", "lost = True")], game="commit")
-    entry = enter(league.bots[0], tmp_path / "shelf", league.settings)
+    entry = enter(league.bots[0], tmp_path / "code", league.settings)
     with pytest.raises(CroupierError, match="cannot copy"):
         check_bot(league.settings, entry, tmp_path / "elsewhere")

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from referee.formats.registry import FORMATS
-from referee.league.trials.verdict import Verdict
+from referee.league.trials.verdict import CheckResult
 from tests.referee.server.hosts import Caller, hosting, source, until
 
 ROSTER = "Spring cup;\n\nName;Number\nAnn;007\nБорис;2\n=Cy;3\nDi;4\nEd;5\nFlo;6\n;\n"
@@ -33,7 +33,7 @@ def test_a_contest_from_its_roster_to_a_row_for_everybody(tmp_path):
         host.organiser("PUT", "/bots/f/bench")
         waiting = di.send("d")
         assert "no verdict yet: 1" in host.organiser("POST", "/final", 409, json={})
-        host.judge(waiting, Verdict(ok=False, summary="No."))
+        host.judge(waiting, CheckResult(ok=False, summary="No."))
 
         with host.playing():
             until(lambda: host.played("a1"))

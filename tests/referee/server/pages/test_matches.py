@@ -22,7 +22,7 @@ def face_up(page, seat):
     return cards.evaluate_all("cards => cards.map(card => card.dataset.card)")
 
 
-def reel_in(text):
+def steps_in(text):
     return json.loads(re.search(r'id="replay">(.*?)</script>', text)[1])
 
 
@@ -102,7 +102,7 @@ def test_every_step_accounts_for_the_move_and_for_each_hand(league, game):
     for record in served.records[:4]:
         for number, deal in enumerate(record["deals"], 1):
             text = served.http.get(f"/matches/{record['id']}?deal={number}").text
-            steps = reel_in(text)["steps"]
+            steps = steps_in(text)["steps"]
             for step, (seat, action) in zip(steps[1:], deal["moves"], strict=True):
                 assert step["middle"][-1:] == ([] if action == "take" else [[seat, action]])
                 assert [len(hand) // 2 for hand in step["hands"]] == step["sizes"]
@@ -122,7 +122,7 @@ def test_a_fault_leads_to_its_move_and_a_match_without_moves_to_its_result(tmp_p
     with shown(folder) as site:
         text = site.http.get(f"/matches/{faulty['id']}?fault=1").text
         move = faulty["faults"][0]["move"] - len(faulty["deals"][0]["moves"])
-        assert reel_in(text)["deal"] == 2
+        assert steps_in(text)["deal"] == 2
         assert re.search(rf'id="scrub"[^>]* value="{move}"', text)
         assert "moves were not kept" in site.http.get(f"/matches/{clean['id']}").text
         worst = site.http.get("/bots/shaky").text.partition("Worst matches")[2]
@@ -135,7 +135,7 @@ def test_cards_that_are_still_to_be_played_are_not_shown(tmp_path):
     league = "game: commit\nmatches: 2\nduplicate: true\nbots: [sample:lowest, sample:random]"
     folder, _ = played(tmp_path, league)
     with shown(folder) as site:
-        assert reel_in(site.http.get("/matches/1").text)
+        assert steps_in(site.http.get("/matches/1").text)
         with Store.open(folder) as store:
             store.database.run("DELETE FROM matches WHERE id = 2")
         text = site.http.get("/matches/1").text

@@ -11,8 +11,8 @@ from playwright.sync_api import expect
 from croupier.games.schweller import Schweller
 from referee.cluster.contract import Joined
 from referee.sandbox.bubblewrap import Bubblewrap
-from referee.server.pages import lobby
-from referee.server.pages.lobby import Lobby
+from referee.server.pages import human_matches
+from referee.server.pages.human_matches import HumanMatches
 from referee.store.store import Store
 from referee.table.chance import KeyedChance, league_secret
 from tests import harness
@@ -66,7 +66,7 @@ def click_until(page, goal):
 @in_browser
 @pytest.mark.parametrize("game", ["schweller", "commit"])
 def test_a_whole_deal_is_played_by_clicking(page, league, game, monkeypatch):
-    monkeypatch.setattr(lobby, "league_secret", lambda _: league_secret(6))
+    monkeypatch.setattr(human_matches, "league_secret", lambda _: league_secret(6))
     served = league(game)
     take_a_seat(page, served)
     click_until(page, page.get_by_role("button", name="Next deal"))
@@ -99,7 +99,7 @@ def test_another_game_is_played_in_text(page, league):
 
 def test_the_browser_is_sent_no_card_that_its_seat_has_not_seen(league, monkeypatch):
     secret = b"known to the test"
-    monkeypatch.setattr(lobby, "league_secret", lambda seed: secret)
+    monkeypatch.setattr(human_matches, "league_secret", lambda seed: secret)
     state = Schweller(5).start(KeyedChance(secret, 1))
     own = {Schweller.actions[card].name for card in state.hand(0)}
     with shown(league("schweller").folder) as site:
@@ -132,20 +132,20 @@ def test_a_table_has_cards_of_its_own_and_takes_each_move_once(league):
 def test_tables_are_limited_and_idle_ones_close_with_their_bots(league):
     before = running_bots()
     with shown(league("auction").folder) as site, as_browser(site.url) as other:
-        site.app.state.lobby = Lobby(most=1)
+        site.app.state.human_matches = HumanMatches(most=1)
         first = sit(site.http, "other")
         sight(site.http, first, "turn")
         assert running_bots() - before
         refused = other.post("/play", data={"bot": "other"})
         assert (refused.status_code, "Every table is taken" in refused.text) == (429, True)
 
-        site.app.state.lobby.idle_seconds = 0.2
+        site.app.state.human_matches.idle_seconds = 0.2
         second = sit(site.http, "other")
         assert sight(site.http, first)["text"] == "You left the table."
         assert "without a move" in sight(site.http, second, "closed")["text"]
         until(lambda: not running_bots() - before)
 
-        site.app.state.lobby.idle_seconds = 600
+        site.app.state.human_matches.idle_seconds = 600
         sight(other, sit(other, "other"), "turn")
     until(lambda: not running_bots() - before)
 

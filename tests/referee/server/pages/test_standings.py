@@ -10,7 +10,7 @@ from referee.formats.rounds import Group, Round
 from referee.league.reports.standings import find_stage
 from referee.league.stage import StageState
 from referee.ratings.standings import head_to_head
-from referee.server.pages.heat import HeatMap
+from referee.server.pages.heat_map import HeatMap
 from referee.server.pages.rounds import bracket
 from referee.store.store import Store
 from tests.referee.server.hosts import hosting

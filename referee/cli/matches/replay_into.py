@@ -1,0 +1,125 @@
+"""`replay --into`: gives a bot a seat's recorded turns, and tells where it differs or fails."""
+
+from collections.abc import Iterable, Mapping
+from textwrap import indent
+from typing import Any
+
+from referee.cli.matches.narration import tell_incident
+from referee.cli.matches.recorded import Recorded
+from referee.cli.terminal import say, show_log
+from referee.league.entries import enter
+from referee.league.file import LeagueConfig, league_of
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.program import Program
+from referee.model.report import Incident
+from referee.model.roster import split_version
+from referee.model.settings import Settings
+from referee.model.text import printable
+from referee.table.decisions import decisions_of
+from referee.table.verify import Record
+from referee.worker.config import WorkerConfig
+from referee.worker.local import StartError
+from referee.worker.recorded_turns import RecordedTurns, Replayed
+
+_MOST_POSITIONS = 3
+
+
+def replay_into(
+    recorded: Recorded,
+    bot: str | None,
+    seat: int | None,
+    params: Mapping[str, Any],
+    game: str | None,
+    sandbox: str | None,
+) -> bool:
+    """Whether the bot plays as recorded, with no fault. Without `bot`, one is waited for."""
+    record = recorded.record
+    named, rules = recorded.rules(game)
+    table = {"seats": rules.seats, "options": rules.options, "sandbox": sandbox}
+    league = league_of([bot] if bot else [], game=named, **table)
+    seat = _likely_seat(record, league) if seat is None else seat
+    decisions = decisions_of(record, rules, seat)
+    settings = league.settings
+    if recorded.settings:
+        terms = {key: getattr(recorded.settings, key) for key in ("clock", "limits", "build")}
+        settings = settings.model_copy(update=terms)
+
+    show_log()
+    config = WorkerConfig(settings, b"", tuple(bot.source for bot in league.bots))
+    turns = RecordedTurns(config, seat, _seed(record, seat), decisions)
+    program = Program(code="")
+    if bot:
+        program = enter(league.bots[0], turns.worker.builds.code_store, settings).program
+        if warning := turns.worker.sandbox.warning:
+            say(warning, "yellow")
+    if recorded.programs:
+        started_with = recorded.programs[seat].model_dump(
+            include={"params", "args", "env", "python"}
+        )
+        program = program.model_copy(update=started_with)
+    program = program.model_copy(update={"params": {**program.params, **params}})
+
+    name = league.bots[0].name if bot else "your bot"
+    _print(f"Match {record.id}, seat {seat} ({record.seats[seat]}), into {name}.")
+    try:
+        return _tell(turns.feed(program), name, settings)
+    except StartError as error:
+        raise CroupierError(tell_incident(name, error.incident, settings)) from None
+
+
+def _likely_seat(record: Record, league: LeagueConfig) -> int:
+    """The one of the bot's name, or else the one that forfeited."""
+    names = [bot.name for bot in league.bots]
+    own = {seat for seat, name in enumerate(record.seats) if split_version(name)[0] in names}
+    failed = {fault.seat for fault in record.faults} & set(range(len(record.seats)))
+    for seats in (own & failed, own, failed):
+        if len(seats) == 1:
+            return seats.pop()
+    listed = ", ".join(f"{seat} is {name}" for seat, name in enumerate(record.seats))
+    raise BadInputError(f"Choose a seat with --seat: {listed}.")
+
+
+def _seed(record: Record, seat: int) -> int:
+    seeds = record.bot_seeds or ()
+    if seat < len(seeds) and 0 <= seeds[seat] < 2**48:
+        return seeds[seat]
+    say("The record has no bot_seeds, so a bot that draws random numbers will differ.", "yellow")
+    return 0
+
+
+def _tell(steps: Iterable[Replayed], name: str, settings: Settings) -> bool:
+    asked = differing = 0
+    for decision, answer, output in steps:
+        asked += 1
+        where = f"After {decision.move} moves"
+        if isinstance(answer, Incident):
+            was = decision.fault
+            verdict = f"it fails, where the record has {decision.played}"
+            if was:
+                same = was.kind is answer.kind
+                verdict = "it fails as recorded" if same else f"the {was.kind} fault is now another"
+            wrote = output.decode(errors="replace")
+            told = answer._replace(
+                position=decision.position,
+                output=wrote if answer.output.strip() in wrote else answer.output,
+            )
+            _print(f"\n{where}, {verdict}.\n{tell_incident(name, told, settings)}")
+            return False
+        if output:
+            say(output.decode(errors="replace").removesuffix("\n"))
+        if decision.fault:
+            _print(
+                f"\n{where}, it plays {answer}. The recorded {decision.fault.kind} fault is gone."
+            )
+        elif answer != decision.played:
+            differing += 1
+            _print(f"{where}, it plays {answer}, where the record has {decision.played}.")
+            if differing <= _MOST_POSITIONS:
+                _print(indent(decision.position, "    "))
+    turns = f"{asked} turn{'' if asked == 1 else 's'}"
+    _print(f"\nIt differs from the record in {differing or 'none'} of {turns}.")
+    return not differing
+
+
+def _print(text: str) -> None:
+    print(printable(text), flush=True)

@@ -1,0 +1,34 @@
+"""Improving a division of bots into groups, by swapping two at a time."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.formats.seeded_random import Indices
+
+_NOTHING = 1e-9
+
+
+def improve(groups: Indices, cost: NDArray[np.float64], passes: int) -> Indices:
+    """Each bot's group, with a lower total `cost` over the pairs that share one.
+
+    Of two swaps that are equally good, that between bots nearer in the list is made.
+    """
+    groups, bots = groups.copy(), np.arange(len(groups))
+    cost = np.where(bots[:, None] == bots, 0, cost)
+    burden = np.array([cost[groups == group].sum(axis=0) for group in range(groups.max() + 1)])
+    for _ in range(passes):
+        settled = True
+        for bot in range(len(bots)):
+            home = groups[bot]
+            change = burden[groups, bot] - burden[home, bot] + burden[home] - burden[groups, bots]
+            change += _NOTHING * np.abs(bots - bot) - 2 * cost[bot]
+            change[groups == home] = 0
+            other = int(change.argmin())
+            if change[other] < 0:
+                burden[home] += cost[other] - cost[bot]
+                burden[groups[other]] += cost[bot] - cost[other]
+                groups[bot], groups[other] = groups[other], home
+                settled = False
+        if settled:
+            break
+    return groups

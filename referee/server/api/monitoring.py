@@ -1,0 +1,45 @@
+"""For supervisors and for Prometheus."""
+
+import time
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from referee.metrics.metrics import CONTENT_TYPE
+from referee.server.errors import NotFoundError
+from referee.server.site import SiteHere, StoreHere
+from referee.store.submissions import Submissions
+
+router = APIRouter(tags=["Monitoring"])
+
+_SILENT_SECONDS = 120.0
+
+
+class Health(BaseModel):
+    ok: bool
+    state: str = Field(description="starting, running, waiting, paused, stopped or finished.")
+    matches: int
+    submissions: int = Field(description="Those that have no verdict yet.")
+
+
+@router.get("/health")
+def health(site: SiteHere, store: StoreHere, response: Response) -> Health:
+    """The status is 503 if the store cannot be read, or a hosted league has stood still."""
+    snapshots = [p for p in store.history.snapshots(1) if not site.hosted or p.at >= site.began_at]
+    heard_at = snapshots[0].at if snapshots else site.began_at
+    ok = not site.hosted or time.time() - heard_at < _SILENT_SECONDS
+    response.status_code = 200 if ok else 503
+    return Health(
+        ok=ok,
+        state=snapshots[0].state if snapshots else "starting",
+        matches=store.results.last_arrival(),
+        submissions=len(Submissions(store.database).open()),
+    )
+
+
+@router.get("/metrics", response_class=Response)
+def metrics(site: SiteHere) -> Response:
+    """The league's metrics, in Prometheus's text format."""
+    if site.metrics is None:
+        raise NotFoundError("Metrics come from the process that runs the league.")
+    return Response(site.metrics.render(), media_type=CONTENT_TYPE)

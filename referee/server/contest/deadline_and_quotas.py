@@ -1,0 +1,95 @@
+"""When entries are open, and the quotas. None of it binds the organiser, until the final."""
+
+from collections.abc import Collection
+from datetime import datetime
+from math import ceil
+
+from referee.model.accounts import Account
+from referee.model.datetimes import show_datetime
+from referee.model.quantities import show_bytes
+from referee.model.roster import FINAL_STAGE
+from referee.model.settings import Settings
+from referee.model.text import quote
+from referee.server.errors import ForbiddenError, RefusedError, TooLargeError, TooOftenError
+from referee.store.store import Store
+from referee.store.submissions import Submissions
+
+HOUR = 3600.0
+
+
+def closing_time(settings: Settings, account: Account | None = None) -> float | None:
+    """When entries close, for everybody or for one entrant. An extension never shortens it."""
+    if settings.hosting.closes is None:
+        return None
+    closes = datetime.fromisoformat(settings.hosting.closes).timestamp()
+    return max(closes, account.extension or 0) if account else closes
+
+
+def in_league_time(settings: Settings, at: float) -> str:
+    """ISO 8601, with the offset of the closing time."""
+    closes = settings.hosting.closes
+    return show_datetime(at, datetime.fromisoformat(closes).tzinfo if closes else None)
+
+
+def why_closed(store: Store, account: Account | None, at: float) -> str | None:
+    if store.stages.named(FINAL_STAGE):
+        return "Entries are closed: the final has begun."
+    closes = closing_time(store.settings, account)
+    if closes is None or at <= closes or (account and account.is_organiser):
+        return None
+    return (
+        f"Entries closed at {in_league_time(store.settings, closes)}, and it is "
+        f"{in_league_time(store.settings, at)}. The organiser can give an extension."
+    )
+
+
+def check_open(store: Store, account: Account, at: float) -> None:
+    if why := why_closed(store, account, at):
+        raise ForbiddenError(why)
+
+
+def submissions_left(store: Store, account: Account, at: float) -> int:
+    sent = Submissions(store.database).times(account.id, at - HOUR)
+    return max(0, store.settings.hosting.submissions - len(sent))
+
+
+def check_rate(store: Store, account: Account, at: float) -> None:
+    most = store.settings.hosting.submissions
+    sent = Submissions(store.database).times(account.id, at - HOUR)
+    if len(sent) >= most and not account.is_organiser:
+        wait = sent[-most] + HOUR - at
+        raise TooOftenError(
+            f"You have reached the limit of {most:,} submissions an hour. "
+            f"The next can be sent in {ceil(wait / 60)} min.",
+            wait,
+        )
+
+
+def check_storage(store: Store, account: Account, code: str, size: int) -> None:
+    most = store.settings.hosting.storage
+    total = sum((Submissions(store.database).sizes(account.id) | {code: size}).values())
+    if total > most and not account.is_organiser:
+        raise TooLargeError(
+            f"Your submissions would come to {show_bytes(total)}, past the limit of "
+            f"{show_bytes(most)}. Send a smaller bot, or have the league raise hosting.storage."
+        )
+
+
+def check_room(store: Store, account: Account, bot: str) -> None:
+    most, entered = store.settings.hosting.bots, _entered(store, account.id)
+    if bot not in entered and len(entered) >= most and not account.is_organiser:
+        raise RefusedError(
+            f"{quote(bot)} would be one bot too many: the limit is {most:,}, and you have "
+            f"{', '.join(map(quote, sorted(entered)))}. Send it under such a name, or withdraw one."
+        )
+
+
+def _entered(store: Store, owner: int) -> Collection[str]:
+    bots = store.roster.bots().values()
+    waiting = {s.bot for s in Submissions(store.database).open() if s.owner == owner}
+    return waiting | {bot.name for bot in bots if bot.owner == owner and bot.chosen}
+
+
+def upload_limit(settings: Settings) -> int:
+    """The most that may be sent: the files, and a tar's headers and padding for each."""
+    return settings.archive.size + 4096 * (settings.archive.files + 4)

@@ -1,0 +1,131 @@
+"""Which version of a bot plays: verdicts, roll-backs, withdrawals and the organiser's bench."""
+
+import time
+
+from referee.league.trials.verdict import CheckResult, tell_verdict
+from referee.model.accounts import Account, Submission, SubmissionState
+from referee.model.program import Entry
+from referee.model.roster import FINAL_STAGE, MAIN_STAGE, BotRecord, Status, Version
+from referee.model.text import printable, quote
+from referee.server import lookup
+from referee.server.contest import deadline_and_quotas
+from referee.server.errors import ForbiddenError, RefusedError
+from referee.server.standings_cache import rated_stage
+from referee.store.accounts import Accounts
+from referee.store.store import Store
+from referee.store.submissions import Submissions
+
+
+def settle(store: Store, submission: Submission, verdict: CheckResult) -> None:
+    """Stores the verdict and, in the same transaction, whatever follows from it."""
+    submissions, report = Submissions(store.database), tell_verdict(verdict)
+    with store.database.writing():
+        if not is_awaited(store, submission):
+            return
+        known = store.roster.bots().get(submission.bot)
+        if not verdict.ok:
+            submissions.move(submission.id, SubmissionState.REJECTED, verdict.summary, report)
+            return
+        if known and known.owner != submission.owner:
+            taken = f"The league file has taken the name {quote(known.name)}. Choose another."
+            submissions.move(submission.id, SubmissionState.REJECTED, taken, report)
+            return
+        id = store.roster.add(Entry(submission.bot, submission.program), submission.owner)
+        bot, version = store.roster.bots()[submission.bot], store.roster.versions()[id]
+        state = SubmissionState.SUPERSEDED
+        if store.stages.named(FINAL_STAGE):
+            summary = f"{version.name} passed, but the final had begun without it."
+        elif bot.decided_at > submission.received_at:
+            summary = f"{version.name} passed, but does not play: a later choice stands."
+        else:
+            _choose(store, bot, version, submission.received_at)
+            state, summary = SubmissionState.ACCEPTED, f"{version.name} is in the league."
+            if bot.held is not None:
+                summary = f"{version.name} passed, but is benched: {bot.held}."
+        submissions.move(submission.id, state, summary, report, id)
+
+
+def is_awaited(store: Store, submission: Submission) -> bool:
+    """Whether it has neither been withdrawn nor had its verdict."""
+    now = Submissions(store.database).get(submission.id)
+    return now is not None and now.state.is_open
+
+
+def play_version(store: Store, caller: Account, name: str, number: int) -> Version:
+    with store.database.writing():
+        bot = _changeable(store, caller, name)
+        version = lookup.find_version(store, bot, number)
+        deadline_and_quotas.check_room(store, caller, bot.name)
+        if version.status is Status.BENCHED and bot.held is None and not caller.is_organiser:
+            raise RefusedError(
+                f"{quote(version.name)} was benched: {version.reason}. Send a mended version."
+            )
+        _choose(store, bot, version, time.time())
+        return store.roster.versions()[version.id]
+
+
+def withdraw(store: Store, caller: Account, name: str) -> None:
+    """Takes the bot out of the field, and its waiting submissions out of the queue."""
+    submissions = Submissions(store.database)
+    with store.database.writing():
+        deadline_and_quotas.check_open(store, caller, time.time())
+        waiting = [
+            submission
+            for submission in submissions.open()
+            if submission.bot.casefold() == name.casefold() and caller.may_manage(submission.owner)
+        ]
+        for submission in waiting:
+            submissions.move(
+                submission.id, SubmissionState.WITHDRAWN, f"{submission.bot} was withdrawn."
+            )
+        if not waiting or waiting[0].bot in store.roster.bots():
+            _choose(store, _changeable(store, caller, name), None, time.time())
+
+
+def nominate(store: Store, caller: Account, name: str) -> None:
+    """Names the bot that a final is to take from its owner."""
+    with store.database.writing():
+        bot = _changeable(store, caller, name)
+        if bot.chosen is None or bot.owner is None:
+            raise RefusedError(f"{quote(bot.name)} is withdrawn. Roll it back or send it again.")
+        Accounts(store.database).name_finalist(bot.owner, bot.name)
+
+
+def bench(store: Store, name: str, reason: str) -> None:
+    """Until `unbench`, whichever version its owner sends or goes back to."""
+    said = " ".join(printable(reason).split())
+    reason = f"the organiser's decision ({said})" if said else "the organiser's decision"
+    with store.database.writing():
+        bot = lookup.find_bot(store, name)
+        store.roster.hold(bot.name, reason)
+        if version := lookup.current(store, bot):
+            store.roster.set_status(version.id, Status.BENCHED, reason)
+
+
+def unbench(store: Store, name: str) -> None:
+    """Lets it play again, also where it was benched for its faults."""
+    with store.database.writing():
+        bot = lookup.find_bot(store, name)
+        store.roster.hold(bot.name, None)
+        if version := lookup.current(store, bot):
+            store.roster.set_status(version.id, Status.ACTIVE)
+
+
+def _changeable(store: Store, caller: Account, name: str) -> BotRecord:
+    bot = lookup.own_bot(store, caller, name)
+    if bot.owner is None:
+        raise ForbiddenError(f"{quote(bot.name)} comes from the league file. Change it there.")
+    deadline_and_quotas.check_open(store, caller, time.time())
+    return bot
+
+
+def _choose(store: Store, bot: BotRecord, version: Version | None, at: float) -> None:
+    # One that is benched stays so, since the results of retired versions count in the ratings.
+    for old in lookup.versions_of(store, bot):
+        if old.status is Status.ACTIVE:
+            store.roster.set_status(old.id, Status.RETIRED)
+    store.roster.choose(bot.name, version.id if version else None, at)
+    if version:
+        status = Status.ACTIVE if bot.held is None else Status.BENCHED
+        store.roster.set_status(version.id, status, bot.held or "")
+        store.stages.enter(rated_stage(store, MAIN_STAGE).id, [version.id])

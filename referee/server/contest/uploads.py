@@ -1,0 +1,222 @@
+"""Takes in what entrants send. A submission is on the disk before it is acknowledged."""
+
+import os
+import shutil
+import tempfile
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from referee.bots.code_store import Code, store_code
+from referee.league.candidates import check_plays
+from referee.model.accounts import Account, Submission
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.names import check_name, name_from
+from referee.model.program import Entry, Program
+from referee.model.quantities import show_bytes
+from referee.model.text import printable, quote
+from referee.server.contest import deadline_and_quotas
+from referee.server.errors import ForbiddenError, NoTokenError, TooLargeError, TooOftenError
+from referee.store.accounts import Accounts
+from referee.store.store import Store
+from referee.store.submissions import Submissions
+
+_UPLOADS_EACH = 3
+_UNPACKED_AT_ONCE = 2
+_NAMES_NOTHING = ("bot", "main", "index", "src", "upload")
+
+
+class Upload:
+    """A file on its way in. Whoever has one must `close` it, finished or not."""
+
+    def __init__(
+        self, uploads: "Uploads", sender: Account, file: Path, name: str | None, most: int
+    ):
+        self.sender, self.path, self.name = sender, file, name
+        self.received_at = 0.0
+        """When its last byte came."""
+        self._uploads, self._most = uploads, most
+        self._file = file.open("wb")
+
+    def write(self, chunk: bytes) -> None:
+        if self._file.tell() + len(chunk) > self._most:
+            raise self._uploads.too_large()
+        with _our_disk():
+            self._file.write(chunk)
+
+    def end(self) -> None:
+        """Notes the time of receipt. It does not block, so that no queue can make it later."""
+        self.received_at = self.received_at or time.time()
+
+    def finish(self) -> Submission:
+        """Raises BadInputError for files that are no bot, or that the league's terms refuse."""
+        self.end()
+        with _our_disk():
+            self._file.close()
+            return self._uploads.accept(self)
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._file.close()
+        self._uploads.release(self)
+
+
+class Uploads:
+    """Its methods block, and may be called from any thread."""
+
+    def __init__(self, folder: Path, on_arrival: Callable[[], None]) -> None:
+        self._folder = folder.absolute()
+        self._on_arrival = on_arrival
+        self._tray = self._folder / "uploads"
+        self._uploads: set[Upload] = set()
+        self._lock = threading.Lock()
+        self._unpacking = threading.Semaphore(_UNPACKED_AT_ONCE)
+        with Store.open(folder) as store:
+            self._settings, self._game = store.settings, store.fact("game")
+        self.upload_limit = deadline_and_quotas.upload_limit(self._settings)
+        # What a killed server left here was never acknowledged.
+        shutil.rmtree(self._tray, ignore_errors=True)
+        self._tray.mkdir(exist_ok=True)
+
+    def submit(
+        self, sender: Account, filename: str, content: IO[bytes], name: str | None = None
+    ) -> Submission:
+        """Takes a file that has been received whole, as from a form."""
+        received_at = time.time()
+        upload = self.begin(sender, filename, name)
+        try:
+            upload.received_at = received_at
+            while chunk := content.read(2**20):
+                upload.write(chunk)
+            return upload.finish()
+        finally:
+            upload.close()
+
+    def foresee(self, sender: Account, name: str | None = None, size: int = 0) -> None:
+        """Refuses what it can before a byte is read. `size` is what the sender has announced."""
+        if size > self.upload_limit:
+            raise self.too_large()
+        with Store.open(self._folder) as store:
+            self._admit(store, sender, name, time.time())
+
+    def begin(
+        self, sender: Account, filename: str, name: str | None = None, size: int = 0
+    ) -> Upload:
+        name = _checked(name) if name and name.strip() else None
+        self.foresee(sender, name, size)
+        with self._lock, _our_disk():
+            if Counter(upload.sender.id for upload in self._uploads)[sender.id] >= _UPLOADS_EACH:
+                raise TooOftenError(f"You have {_UPLOADS_EACH} uploads under way. Let one end.", 10)
+            file = Path(tempfile.mkdtemp(dir=self._tray), "sent", _plain_name(filename))
+            file.parent.mkdir()
+            upload = Upload(self, sender, file, name, self.upload_limit)
+            self._uploads.add(upload)
+        return upload
+
+    def unpacking(self) -> int:
+        """How many uploads have been received whole and are not yet submissions."""
+        with self._lock:
+            return sum(bool(upload.received_at) for upload in self._uploads)
+
+    def too_large(self) -> TooLargeError:
+        return TooLargeError(
+            f"The upload is larger than the limit of {show_bytes(self._settings.archive.size)}. "
+            "Leave out what the bot does not need, or have the league raise archive.size."
+        )
+
+    def accept(self, upload: Upload) -> Submission:
+        # It reaches the league's code store only once it is accepted, so a refusal costs no space.
+        code_store = upload.path.parent.with_name("code")
+        code = self._unpack(upload.path, code_store)
+        archive = code_store / f"{code.hash}.tar"
+        size, at = archive.stat().st_size, upload.received_at
+        name = upload.name or code.manifest.name or _name_of(upload)
+        check_plays(code.manifest, name, self._game)
+        protocol = code.manifest.protocol or "grpc"
+        program = Program(code=code.hash, protocol=protocol, tables=code.manifest.tables)
+        with Store.open(self._folder) as store, store.database.writing():
+            owner, name = self._admit(store, upload.sender, name, at)
+            deadline_and_quotas.check_storage(store, upload.sender, code.hash, size)
+            _move_durably(archive, store.code_store)
+            submission = Submissions(store.database).add(owner, Entry(name, program), size, at)
+        self._on_arrival()
+        return submission
+
+    def release(self, upload: Upload) -> None:
+        with self._lock:
+            self._uploads.discard(upload)
+        shutil.rmtree(upload.path.parents[1], ignore_errors=True)
+
+    def _unpack(self, file: Path, code_store: Path) -> Code:
+        try:
+            with self._unpacking:
+                return store_code(file, code_store, self._settings.archive)
+        except BadInputError as error:
+            raise BadInputError(str(error).replace(f"{file.parent}/", "")) from None
+
+    def _admit(self, store: Store, sender: Account, name: str | None, at: float) -> tuple[int, str]:
+        """The bot's owner, and its name as the league spells it."""
+        # An upload takes time, in which a token may be revoked or an extension given.
+        sender = Accounts(store.database).get(sender.id)
+        if not sender.has_token:
+            raise NoTokenError("The token has been revoked. Ask the organiser for a new one.")
+        deadline_and_quotas.check_open(store, sender, at)
+        deadline_and_quotas.check_rate(store, sender, at)
+        if name is None:
+            return sender.id, ""
+        owners = {s.bot: s.owner for s in Submissions(store.database).open()} | {
+            bot.name: bot.owner for bot in store.roster.bots().values()
+        }
+        name = next((known for known in owners if known.casefold() == name.casefold()), name)
+        owner = owners.get(name, sender.id)
+        if owner is None or not sender.may_manage(owner):
+            whose = "the league file" if owner is None else "another entrant"
+            raise ForbiddenError(
+                f"The name {quote(name)} belongs to {whose}. Give your bot another, "
+                "with --name or in its bot.yaml."
+            )
+        deadline_and_quotas.check_room(store, sender, name)
+        return owner, name
+
+
+def _checked(name: str) -> str:
+    try:
+        return check_name(name)
+    except ValueError as error:
+        raise BadInputError(f"The bot's name will not do: {error}.") from None
+
+
+def _plain_name(filename: str) -> str:
+    """The last part, which tells a lone file's language."""
+    name = printable(filename).replace("\\", "/").rpartition("/")[2]
+    name = " ".join(name.split()).encode()[-200:].decode(errors="ignore")
+    return name if name.strip(".") else "upload"
+
+
+def _name_of(upload: Upload) -> str:
+    """Half of any class would call theirs `bot`."""
+    stem = Path(upload.path.name.removesuffix(".gz")).stem
+    return name_from(upload.sender.name if stem.lower() in _NAMES_NOTHING else stem)
+
+
+def _move_durably(archive: Path, code_store: Path) -> None:
+    code_store.mkdir(exist_ok=True)
+    archive.replace(code_store / archive.name)
+    for folder in (code_store, code_store.parent):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
+@contextmanager
+def _our_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise CroupierError(f"Cannot store an upload: {error}") from error

@@ -1,0 +1,91 @@
+"""What holds for every request: a bound on its size, and errors in one form."""
+
+import logging
+from math import ceil
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.quantities import show_bytes
+from referee.model.text import quote
+from referee.server.api.schemas import PREFIX
+from referee.server.errors import NoTokenError, RefusedError, TooOftenError
+
+log = logging.getLogger(__name__)
+
+_MOST = 2**20
+
+
+class SizeLimit:
+    """FastAPI reads a body whole before it asks who sent it."""
+
+    def __init__(self, app: ASGIApp, upload_limit: int) -> None:
+        self._app = app
+        self._upload_limit = upload_limit
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        headers, path = Headers(scope=scope), scope["path"]
+        is_form = headers.get("content-type", "").startswith("multipart/form-data")
+        is_upload = path == f"{PREFIX}/submissions" or (is_form and not path.startswith(PREFIX))
+        most = _MOST + self._upload_limit * is_upload
+        announced, read = int(headers.get("content-length", 0)), 0
+
+        async def receive_within_bounds() -> Message:
+            nonlocal read
+            if announced <= most:
+                message = await receive()
+                if (read := read + len(message.get("body", b""))) <= most:
+                    return message
+            raise HTTPException(413, f"The request is larger than the limit of {show_bytes(most)}.")
+
+        async def send_unsniffed(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).setdefault("x-content-type-options", "nosniff")
+            await send(message)
+
+        await self._app(scope, receive_within_bounds, send_unsniffed)
+
+
+def explain(error: Exception) -> tuple[int, str]:
+    """The status and the words for the caller. Our own failures are told only to the organiser."""
+    if isinstance(error, BadInputError):
+        return error.status if isinstance(error, RefusedError) else 400, str(error)
+    if isinstance(error, HTTPException):
+        advice = ". The routes are listed at /api." if error.status_code in (404, 405) else ""
+        return error.status_code, error.detail + advice
+    if isinstance(error, RequestValidationError):
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"][1:])) if problem["type"] != "json_invalid" else ""
+        if problem["type"] == "value_error":
+            return 400, f"{place}: {problem['ctx']['error']}."
+        got = f", got {quote(problem['input'])}" if place and problem["type"] != "missing" else ""
+        return 400, f"{quote(place) if place else 'The JSON body'}: {problem['msg']}{got}."
+    log.error(f"A request failed: {error}", extra={"event": "request_failed"})
+    return (
+        503,
+        "The server has failed, through no fault of yours. Try again, or tell the organiser.",
+    )
+
+
+async def answer_error(_: Request, error: Exception) -> JSONResponse:
+    status, words = explain(error)
+    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
+    if isinstance(error, NoTokenError):
+        headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, TooOftenError):
+        headers["Retry-After"] = str(ceil(error.seconds))
+    return JSONResponse({"error": words.encode(errors="replace").decode()}, status, headers)
+
+
+def limit_requests(app: FastAPI, upload_limit: int) -> None:
+    app.add_middleware(SizeLimit, upload_limit=upload_limit)
+    for kind in (CroupierError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, answer_error)

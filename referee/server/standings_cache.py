@@ -1,0 +1,108 @@
+"""Standings that are worked out once for all who ask."""
+
+import json
+import threading
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from referee.league.reports.standings import standings
+from referee.league.stage import OUT_OF_THE_FIT, StageState
+from referee.model.errors import suggest
+from referee.model.roster import Stage
+from referee.model.text import quote
+from referee.ratings.tally import Tally
+from referee.server.errors import NotFoundError
+from referee.store.accounts import Accounts
+from referee.store.store import Store
+
+_FRESH_SECONDS = 1.0
+_LONGEST_STALE = 10.0
+_SHARE_OF_TIME = 0.1
+"""Standings that are slow to work out are kept so long that they take no more than this."""
+
+_Key = tuple[str | None, bool]
+
+
+@dataclass(frozen=True)
+class CachedStandings:
+    """It is shared between requests, so nothing in it may be changed."""
+
+    report: dict[str, Any]
+    """What `croupier standings --json` prints. Each row also has the `owner`."""
+    as_json: bytes
+    stage: Stage
+    tally: Tally
+    fresh_until: float
+
+
+class StandingsCache:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._cached: dict[_Key, CachedStandings] = {}
+        self._being_renewed: dict[_Key, CachedStandings] = {}
+        self._working = threading.Lock()
+
+    def standings(self, stage: str | None = None, retired: bool = False) -> CachedStandings:
+        """Of the rated stage of that name, or the latest. Raises NotFoundError."""
+        return self.at_hand(stage, retired) or self.renew(stage, retired)
+
+    def renew(self, stage: str | None, retired: bool) -> CachedStandings:
+        with self._working:
+            # Taken first, so that standings begun before `forget` are not cached after it.
+            standings_cache = self._cached
+            cached = standings_cache.get((stage, retired))
+            if not cached or time.monotonic() > cached.fresh_until:
+                cached = standings_cache[stage, retired] = self._work_out(stage, retired)
+            return cached
+
+    def at_hand(self, stage: str | None, retired: bool) -> CachedStandings | None:
+        """It never blocks. The first to find them old gets None, and must `renew` them."""
+        key = stage, retired
+        if (cached := self._cached.get(key)) is None:
+            return None
+        overdue = time.monotonic() - cached.fresh_until
+        if overdue <= 0 or (overdue <= _LONGEST_STALE and self._being_renewed.get(key) is cached):
+            return cached
+        self._being_renewed[key] = cached
+        return None
+
+    def forget(self) -> None:
+        """To be called when the field has changed."""
+        # They stay at hand, out of date, for those who ask while they are being renewed.
+        now = time.monotonic()
+        self._cached = {key: replace(p, fresh_until=now) for key, p in self._cached.copy().items()}
+
+    def _work_out(self, name: str | None, retired: bool) -> CachedStandings:
+        began = time.thread_time()
+        with Store.open(self._folder, read_only=True) as store, store.database.reading():
+            state = StageState(store, rated_stage(store, name))
+            report = report_on(store, state, retired)
+        keep = max(_FRESH_SECONDS, (time.thread_time() - began) / _SHARE_OF_TIME)
+        as_json = json.dumps(report).encode()
+        return CachedStandings(report, as_json, state.stage, state.tally, time.monotonic() + keep)
+
+
+def rated_stage(store: Store, name: str | None) -> Stage:
+    stages = {stage.name: stage for stage in store.stages.all() if stage.rated}
+    if not stages:
+        raise NotFoundError("The league has not begun.")
+    if name is not None and name not in stages:
+        raise NotFoundError(f"There is no rated stage {quote(name)}. {suggest(name, stages)}")
+    return stages[name] if name is not None else list(stages.values())[-1]
+
+
+def report_on(store: Store, state: StageState, retired: bool = False) -> dict[str, Any]:
+    """A benched version that its owner has replaced keeps its status, but leaves the standings."""
+    report = standings(store, state, retired)
+    accounts = Accounts(store.database).all()
+    chosen = {bot.chosen for bot in store.roster.bots().values()}
+    versions = {version.name: version for version in state.versions.values()}
+    rows = []
+    for row in report["standings"]:
+        version = versions[row["bot"]]
+        owner = accounts.get(version.owner or 0)
+        if retired or not owner or version.status not in OUT_OF_THE_FIT or version.id in chosen:
+            rows.append(row | {"owner": owner.name if owner else None})
+    return report | {"standings": rows}

@@ -1,0 +1,71 @@
+"""Which cards are still to be played, and the logs that may tell of them."""
+
+from typing import NamedTuple
+
+from referee.model.report import Incident
+from referee.model.result import FaultKind
+from referee.store.database import Database
+
+
+class OutputPiece(NamedTuple):
+    """A piece of a bot's output."""
+
+    start: int
+    """How many bytes came before it."""
+    text: bytes
+    horizon: int
+    """The first id of the latest plan when it was stored."""
+
+
+class StoredIncident(NamedTuple):
+    id: int
+    incident: Incident
+    horizon: int
+
+
+class Embargo:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def set_is_over(self, match: int) -> bool:
+        """Whether each match that shares this one's cards is played or withdrawn."""
+        return bool(
+            self._db.value(
+                """SELECT per_set = (SELECT count(*) FROM matches WHERE id >= first AND id < stop)
+                       + (SELECT count(*) FROM withdrawals WHERE id >= first AND id < stop)
+                   FROM (SELECT per_set, first, first + per_set AS stop FROM (
+                       SELECT per_set, ?1 - (?1 - first_id) % per_set AS first FROM plans
+                       WHERE first_id <= ?1 ORDER BY first_id DESC LIMIT 1))""",
+                match,
+            )
+        )
+
+    def first_open_duplicate(self) -> int | None:
+        """The first id of the oldest unfinished plan in which matches share their cards."""
+        first: int | None = self._db.value(
+            "SELECT min(first_id) FROM lineups CROSS JOIN plans USING (first_id) WHERE per_set > 1"
+        )
+        return first
+
+    def output(self, version: int, after: int) -> list[OutputPiece]:
+        """The pieces that are kept and end after so many bytes, oldest first."""
+        rows = self._db.rows(
+            """SELECT start, text, horizon FROM output
+               WHERE version_id = ? AND start + length(text) > ? ORDER BY id""",
+            *(version, after),
+        )
+        return [OutputPiece(*row) for row in rows]
+
+    def incidents(self, version: int, before: int | None, most: int) -> list[StoredIncident]:
+        """Newest first."""
+        rows = self._db.rows(
+            """SELECT id, horizon, kind, detail, output, match_id, seat, move, position,
+               coalesce(tables, 0) FROM incidents LEFT JOIN incident_tables USING (id)
+               WHERE version_id = ?1 AND (?2 IS NULL OR id < ?2)
+               ORDER BY id DESC LIMIT ?3""",
+            *(version, before, most),
+        )
+        return [
+            StoredIncident(id, Incident(version, FaultKind(kind), *rest), horizon)
+            for id, horizon, kind, *rest in rows
+        ]

@@ -1,0 +1,176 @@
+"""The contract between a game and the referee.
+
+A plug-in is told in observations. The built-in games are told in events, which is faster, but
+`Game.actions`, `Game.forced_is_secret`, `State.events` and `View.unread` are internal.
+"""
+
+import copy
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+from croupier.view import Action, View
+
+
+class RulesError(ValueError):
+    """A game, a number of seats or an option that the rules do not have."""
+
+    def __init__(self, message: str, option: str | None = None) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+class Option(NamedTuple):
+    """A setting of a game."""
+
+    name: str
+    default: Any
+    allowed: range | tuple[Any, ...] | type
+    """A range of whole numbers, a tuple of choices, or a type such as `bool`."""
+    about: str
+
+    def accepts(self, value: object) -> bool:
+        if value is None:
+            return self.default is None
+        if isinstance(self.allowed, type):
+            return type(value) is self.allowed or (type(value), self.allowed) == (int, float)
+        return type(value) is type(self.allowed[0]) and value in self.allowed
+
+    @property
+    def expected(self) -> str:
+        if isinstance(self.allowed, range):
+            return f"a whole number from {self.allowed[0]:,} to {self.allowed[-1]:,}"
+        if isinstance(self.allowed, type):
+            words = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+            return words.get(self.allowed, f"a {self.allowed.__name__}")
+        *most, last = map(str, self.allowed)
+        return f"{', '.join(most)} or {last}" if most else last
+
+
+class Chance(Protocol):
+    """All of a match's luck. A state draws on nothing else, so that a record can be replayed."""
+
+    def pick(self, names: Sequence[str], weights: Sequence[float] | None = None) -> int:
+        """The index of one of the outcomes, which must have different names."""
+
+    def shuffle(self, count: int) -> Sequence[int]:
+        """The numbers below `count`, in a random order."""
+
+
+class RandomChance:
+    """Chance seeded from a `random.Random`, for tests and search."""
+
+    def __init__(self, rng: random.Random) -> None:
+        # Only a number is kept, so that even a shallow copy leaves this one's luck alone.
+        self._seed = rng.getrandbits(64)
+
+    def pick(self, names: Sequence[str], weights: Sequence[float] | None = None) -> int:
+        return self._next().choices(range(len(names)), weights)[0]
+
+    def shuffle(self, count: int) -> Sequence[int]:
+        return self._next().sample(range(count), count)
+
+    def _next(self) -> random.Random:
+        self._seed += 1
+        return random.Random(self._seed)
+
+
+class Script(NamedTuple):
+    """All that has happened in a match, from which it can be played again."""
+
+    draws: list[Any]
+    """What chance gave, in order: an index for each `pick` and a list for each `shuffle`."""
+    moves: list[tuple[int, int]]
+    """Each move's seat and action, forced moves included."""
+
+
+class State(ABC):
+    """One play of a game, secrets included."""
+
+    __slots__ = ()
+
+    acting: tuple[int, ...]
+    """The seats to act, in rising order; none once the match is over.
+
+    When there are several, the referee gathers all their choices and then applies them one after
+    another, showing nothing to anyone in between.
+    """
+
+    @abstractmethod
+    def legal(self, seat: int) -> Sequence[int]:
+        """An acting seat's actions: at least one, each from 0 to 2**31 - 1.
+
+        The first is the plain move, which the referee plays for a seat that has forfeited.
+        """
+
+    @abstractmethod
+    def apply(self, seat: int, action: int) -> None:
+        """Makes a legal move, and plays any chance that follows."""
+
+    @abstractmethod
+    def scores(self) -> Sequence[float]:
+        """Each seat's score. Higher is better."""
+
+    def events(self, seat: int) -> bytes:
+        """In a game told in events: what the seat has seen since the last call, as varints."""
+        return b""
+
+    def observation(self, seat: int) -> bytes:
+        """In a game told in observations: all that the seat may know now."""
+        return b""
+
+    def action_name(self, seat: int, action: int) -> str:
+        """A legal action's name in a record. No two of a turn's actions may share one."""
+        return str(action)
+
+    def copy(self) -> Self:
+        """A state that can be played on without changing this one, or its chance."""
+        return copy.deepcopy(self)
+
+    def redraw(self, seat: int, script: Script, rng: random.Random) -> Script | None:
+        """For the leak test: another past that the seat should not be able to tell from this one.
+
+        `script` led to this state, and is a copy to change. Change draws and moves that the rules
+        hide from the seat. A script that turns out to be illegal is just dropped.
+        """
+        return None
+
+
+class Game(ABC):
+    """The rules, with the number of seats and the options settled."""
+
+    name: ClassVar[str]
+    about: ClassVar[str] = ""
+    rules_version: ClassVar[int] = 1
+    """Raise it whenever the same moves could give another result."""
+    seat_range: ClassVar[range]
+    option_list: ClassVar[tuple[Option, ...]] = ()
+    view: ClassVar[type[View]] = View
+    actions: ClassVar[tuple[Action, ...]] = ()
+    """Every action, by number, if the game is told in events. Empty if in observations."""
+    forced_is_secret: ClassVar[bool] = True
+    """Whether the other seats may not know that a seat had only one legal action."""
+
+    def __init__(self, seats: int, options: Mapping[str, Any] | None = None) -> None:
+        if seats not in self.seat_range:
+            low, high = self.seat_range[0], self.seat_range[-1]
+            span = f"{low} to {high}" if high > low else f"exactly {low}"
+            raise RulesError(f"{self.name} seats {span}, got {seats}")
+        self.seats = seats
+        self.options = {option.name: option.default for option in self.option_list}
+        for name, value in (options or {}).items():
+            self._check(name, value)
+            self.options[name] = value
+
+    @abstractmethod
+    def start(self, chance: Chance) -> State:
+        """A new match, with any opening chance already played."""
+
+    def _check(self, name: str, value: object) -> None:
+        option = next((option for option in self.option_list if option.name == name), None)
+        if option is None:
+            known = ", ".join(self.options) or "none"
+            raise RulesError(f"{self.name} has no option {name!r}; it has: {known}", name)
+        if not option.accepts(value):
+            raise RulesError(f"{name} must be {option.expected}, got {value!r}", name)

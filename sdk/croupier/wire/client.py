@@ -1,0 +1,60 @@
+"""A bot process's end of the stream."""
+
+import faulthandler
+import gc
+import json
+import os
+import signal
+import sys
+from contextlib import closing
+
+from croupier.bot import Bot
+from croupier.v1 import referee_pb2 as pb
+from croupier.wire.waiting_referee import DEBUG, find_referee
+
+PROTOCOL_VERSION = 1
+SERVICE = "croupier.v1.RefereeService"
+
+
+def spare_the_collector() -> None:
+    """Thousands of tables are many small objects, which Python would keep searching for cycles."""
+    gc.freeze()
+    gc.set_threshold(20_000, *gc.get_threshold()[1:])
+
+
+def run(bot: type[Bot]) -> None:
+    """Connects to the referee that started this process, and plays until it is done."""
+    if not (isinstance(bot, type) and issubclass(bot, Bot)):
+        raise TypeError(f"run() takes a subclass of Bot, as in run(Mine), but got {bot!r}")
+    if not find_referee():
+        sys.exit(
+            f"A bot is started by a referee. Try: croupier play schweller {sys.argv[0]}\n"
+            "To start it yourself, as under a debugger, first run: croupier play schweller --wait"
+        )
+    # The referee imports this package for the rules alone.
+    from croupier.wire.stream import GoneError, Stream
+    from croupier.wire.tables import OpenTables
+
+    # Before it kills a bot that has run out of time, the referee asks where it is.
+    faulthandler.register(signal.SIGURG, 2, all_threads=False)
+    try:
+        with closing(Stream(os.environ["CROUPIER_ADDRESS"], f"/{SERVICE}/Play")) as stream:
+
+            def send(request: pb.PlayRequest) -> None:
+                stream.send(request.SerializeToString())
+
+            token = os.environ.get("CROUPIER_TOKEN")
+            send(pb.PlayRequest(hello=pb.Hello(token=token, protocol_version=PROTOCOL_VERSION)))
+            welcome = pb.PlayResponse.FromString(stream.receive()).welcome
+            bot.game = welcome.game
+            bot.params = json.loads(welcome.params_json)
+            seating = OpenTables(bot, welcome)
+            bot.setup()
+            spare_the_collector()
+            send(pb.PlayRequest(ready=pb.Ready(max_tables=bot.max_tables)))
+            while True:
+                seating.answer(pb.PlayResponse.FromString(stream.receive()).turns, send)
+    except GoneError as error:
+        # A referee hangs up after the last match. Any other bot is dead by then.
+        if DEBUG not in os.environ or not bot.game:
+            sys.exit(f"The referee has gone: {error}")

@@ -1,0 +1,209 @@
+"""The tables of one bot process: turns come in, the bot's code runs, answers go out."""
+
+import json
+import operator
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import repeat, starmap
+from time import monotonic
+from typing import Any
+
+from croupier.bot import Bot, Outcome
+from croupier.games.registry import find_view
+from croupier.v1 import referee_pb2 as pb
+from croupier.view import Action, Deadline, Move, View
+from croupier.wire import varints
+from croupier.wire.waiting_referee import DEBUG
+
+Send = Callable[[pb.PlayRequest], None]
+
+
+class _Place:
+    """This process's seat at a table."""
+
+    __slots__ = ("bot", "table", "view")
+
+    def __init__(self, table: int, view: View) -> None:
+        self.table = table
+        self.view = view
+        self.bot: Bot | None = None
+
+
+_Turn = tuple[_Place, bytes, tuple[Action, ...]]
+"""With the new events, and the legal actions."""
+
+
+class OpenTables:
+    def __init__(self, bot: type[Bot], welcome: pb.Welcome) -> None:
+        self._bot = bot
+        self._welcome = welcome
+        self._options = json.loads(welcome.options_json)
+        self._batches = (
+            getattr(bot.act_many, "__func__", None) is not vars(Bot)["act_many"].__func__
+        )
+        self._deadline = Deadline()
+        self._deadline.per_move = welcome.per_move
+        self._places: dict[int, _Place] = {}
+        self._failures: dict[int, pb.Failure] = {}
+        self._view_class, actions = find_view(welcome.game)
+        self._actions = actions or tuple(Action(*pair) for pair in enumerate(welcome.action_names))
+        self._action_types = frozenset(map(type, self._actions))
+
+    def answer(self, turns: pb.Turns, send: Send) -> None:
+        """Answers a message, in parts if it takes long, since the clock gains only on arrival."""
+        self._deadline.at = monotonic() + turns.time_left
+        for start in turns.starts:
+            view = self._view_class(
+                start.seat, self._welcome.seats, self._options, start.seed, self._deadline
+            )
+            self._places[start.table] = _Place(start.table, view)
+        tables, ends = turns.tables[:], deque(turns.ends)
+        waiting = self._unpack(turns, list(map(self._places.__getitem__, tables)))
+        while tables or ends:
+            pause = monotonic() + (self._deadline.at - monotonic()) / 4
+            choices = (
+                self._act_many(self._show(waiting)) if self._batches else self._act(waiting, pause)
+            )
+            reply = self._reply(tables[: len(choices)], choices)
+            del tables[: len(choices)]
+            done = len(choices)
+            while ends and not tables and (not done or monotonic() < pause):
+                self._end(ends.popleft())
+                done += 1
+            reply.answers.ended = done - len(choices)
+            send(reply)
+            gained = self._deadline.at + done * self._welcome.per_move
+            self._deadline.at = min(gained, monotonic() + self._welcome.bank)
+
+    def _unpack(self, turns: pb.Turns, places: list[_Place]) -> Iterator[_Turn]:
+        numbers: list[Any] = turns.legal[:]
+        if not 0 < len(self._actions) <= 128:
+            numbers = list(map(varints.unpack, numbers))
+        if self._actions:
+            legal = map(operator.call, starmap(operator.itemgetter, numbers), repeat(self._actions))
+            return zip(places, turns.events[:], legal, strict=True)
+        for place, observation in zip(places, turns.observations, strict=True):
+            place.view.observation = observation
+        named = zip(numbers, turns.names, strict=True)
+        return zip(places, repeat(b""), (tuple(map(Action, n, each.names)) for n, each in named))
+
+    def _show(self, waiting: Iterator[_Turn]) -> list[_Place]:
+        shown = []
+        for place, events, legal in waiting:
+            place.view.unread += events
+            place.view.legal = legal
+            shown.append(place)
+        return shown
+
+    def _bot_at(self, place: _Place) -> Bot:
+        """An instance is not made before its turn, whose fault any failure then is."""
+        if place.bot is None:
+            bot = self._bot()
+            bot.on_start(place.view)
+            place.bot = bot
+        return place.bot
+
+    def _act(self, waiting: Iterator[_Turn], pause: float) -> list[int]:
+        """Shows each view only as its turn comes, so that it is still in the CPU's cache."""
+        choices: list[int] = []
+        plain = self._action_types
+        for place, events, legal in waiting:
+            view, bot = place.view, place.bot
+            view.unread += events
+            view.legal = legal
+            try:
+                if bot is None:
+                    bot = self._bot_at(place)
+                choice: Any = bot.act(view)
+                choices.append(choice if type(choice) in plain else self._interpret(place, choice))
+            except Exception as error:
+                self._fail(place.table, error)
+                choices.append(0)
+            view.legal = ()  # Freeing it at the next turn would mean fetching it from memory.
+            if monotonic() > pause:
+                break
+        return choices
+
+    def _act_many(self, shown: list[_Place]) -> list[int]:
+        if not shown:
+            return []
+        try:
+            bots = list(map(self._bot_at, shown))
+            choices: list[Any] = list(self._bot.act_many(bots, [place.view for place in shown]))
+            if len(choices) != len(shown):
+                raise ValueError(f"act_many gave {len(choices)} actions for {len(shown)} views")
+        except Exception as error:
+            if len(shown) > 1:
+                # Only the tables that fail alone should be forfeited.
+                return [self._act_many([alone])[0] for alone in shown]
+            self._fail(shown[0].table, error)
+            return [0]
+        if self._action_types.issuperset(map(type, choices)):
+            return choices
+        return list(map(self._interpret, shown, choices))
+
+    def _fail(self, table: int, error: Exception) -> None:
+        if DEBUG in os.environ:
+            raise error
+        failure = self._failures[table] = pb.Failure(table=table, text=_report(error))
+        if isinstance(error, MemoryError):
+            failure.kind = pb.FAILURE_KIND_MEMORY
+
+    def _interpret(self, place: _Place, choice: Any) -> int:
+        table, view = place.table, place.view
+        number = _number(choice, view)
+        if number is None:
+            text = f"act returned {choice!a:.200}, which is not one of view.legal\n"
+            self._failures[table] = pb.Failure(table=table, text=text, kind=pb.FAILURE_KIND_ILLEGAL)
+        elif not self._actions:
+            view._history += [Move(view.seat, action) for action in view.legal if action == number]
+        return number or 0
+
+    def _reply(self, tables: list[int], choices: list[int]) -> pb.PlayRequest:
+        reply = pb.PlayRequest()
+        reply.answers.tables.extend(tables)
+        reply.answers.actions.extend(choices)
+        # However many fail, the message must stay within the referee's limit.
+        room = min(8000, 100_000 // max(len(self._failures), 1))
+        for failure in self._failures.values():
+            failure.text = failure.text[-room:]
+            reply.answers.failures.append(failure)
+        self._failures.clear()
+        return reply
+
+    def _end(self, end: pb.End) -> None:
+        place = self._places.pop(end.table)
+        view = place.view
+        view.unread += end.events
+        view.observation = end.observation
+        view.legal = ()
+        try:
+            self._bot_at(place).on_end(view, Outcome(tuple(end.scores[:]), tuple(end.ranks[:])))
+        except Exception as error:
+            _report(error)
+
+
+def _report(error: Exception) -> str:
+    """Prints and returns the traceback, from the bot's own code down."""
+    import traceback
+
+    frames = error.__traceback__
+    while frames and frames.tb_next and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
+    text = "".join(traceback.format_exception(type(error), error, frames))
+    text = text.encode(errors="backslashreplace").decode()
+    print(text, end="", file=sys.stderr, flush=True)
+    return text
+
+
+def _number(choice: Any, view: View) -> int | None:
+    """The action that `act` meant by what it returned, if any."""
+    if isinstance(choice, str):
+        return view.find(choice)
+    try:
+        number = operator.index(choice)
+    except TypeError:
+        return None
+    return number if 0 <= number < 2**32 and not isinstance(choice, bool) else None
