@@ -22,7 +22,7 @@ from referee.model.text import quote
 from referee.server.organiser_files import ADDRESS_FILE, TOKEN_FILE
 
 if TYPE_CHECKING:
-    pass
+    from referee.league.file import LeagueConfig
 
 _ANSWER_SECONDS = 300
 _PATIENCE_SECONDS = 120

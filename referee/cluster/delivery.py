@@ -20,7 +20,7 @@ def read_chunk(path: Path, offset: int) -> bytes:
 
 
 def deliver(source: Path, code_store: Path, read: Callable[[Path, int], bytes]) -> None:
-    """Copies `<hash>.tar` to this node's code store. `read` is `read_chunk`, run where the source is."""
+    """Copies `<hash>.tar` to this node. `read` is `read_chunk`, run where the source is."""
     archive = code_store / source.name
     part, digest, chunk = archive.with_suffix(".part"), hashlib.sha256(), None
     try:

@@ -58,7 +58,7 @@ class _CohortQueue:
 
 
 class Backlog:
-    """A worker keeps to one cohort's queue while it lasts, since each new one costs process starts."""
+    """A worker keeps to one cohort while it lasts, since each new one costs process starts."""
 
     def __init__(self) -> None:
         self._queues: list[_CohortQueue] = []

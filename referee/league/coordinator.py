@@ -72,7 +72,7 @@ class Coordinator:
         watch: Callable[[Progress], None] = lambda progress: None,
         keep_running: bool = False,
     ) -> Progress:
-        """Plays until all is played or it should stop. With `keep_running` it waits for more instead."""
+        """Plays until all is played or it should stop. With `keep_running` it waits for more."""
         self._keep_running = keep_running
         self._store.database.trust_the_system()
         log.debug("The run begins.", extra={"event": "run_began"})

@@ -173,7 +173,7 @@ class Confinement:
     ) -> None:
         self._note()
         self._cgroup.make(self._limits.memory, self._limits.processes + own_processes)
-        # It goes no further until the cleanup process knows of it: bubblewrap can hang if we die too soon.
+        # It waits until the cleanup process knows of it: bubblewrap can hang if we die too soon.
         steps = ["read -r _ || exit"]
         steps += [f"echo 0 >{quote(str(door))} || exit" for door in self._cgroup.doors()]
         # If the whole machine runs out of memory, a bot should die rather than the league.

@@ -10,6 +10,7 @@ from referee.model.errors import BadInputError
 
 if TYPE_CHECKING:
     from referee.league.candidates import Candidate
+    from referee.league.file import LeagueConfig
 
 
 def check(

@@ -11,7 +11,7 @@ from referee.model.errors import BadInputError
 from referee.model.text import printable
 
 if TYPE_CHECKING:
-    pass
+    from referee.league.file import LeagueConfig
 
 _EXIT_STATUS = {"better": 0, "not better": 3, "undecided": 4}
 

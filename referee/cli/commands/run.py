@@ -10,7 +10,7 @@ from referee.cli import options
 from referee.model.errors import BadInputError
 
 if TYPE_CHECKING:
-    pass
+    from referee.league.file import LeagueConfig
 
 
 def demo(

@@ -50,7 +50,7 @@ def check_bot(
     hidden: Sequence[Path] = (),
     after_build: Callable[[BuildError | None], None] = lambda error: None,
 ) -> CheckResult:
-    """`code_store` holds the entry's code. Raises CroupierError for a failure of ours or of the host.
+    """Raises CroupierError for a failure of ours or of the host.
 
     Whatever the bot does, it takes no longer than the build and `longest_trial(settings)`.
     """
