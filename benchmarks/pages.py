@@ -44,7 +44,7 @@ def make_league(folder: Path, bots: int, matches: int, seats: int, format: str) 
     )
     rng = np.random.default_rng(1)
     with Store.create(folder, settings, b"secret", game=game.name, rules_version=1) as store:
-        store.database.trust_the_system()
+        store.skip_disk_sync()
         stage = store.stages.put(MAIN_STAGE, format, {}, matches, duplicate=False)
         for number in range(bots):
             name = f"{_WORDS[number % 10]}-{_BEASTS[number // 10 % 10]}-{number}"
@@ -94,7 +94,7 @@ def _played(game: Schweller, match: Match) -> Result:
 def _add_snapshots(store: Store, matches: int, rng: np.random.Generator) -> None:
     totals = np.cumsum(rng.gamma(8, size=matches // _A_SECOND + 2))
     began = time.time() - len(totals)
-    with store.database.writing():
+    with store.writing():
         for second, share in enumerate((totals / totals[-1]).tolist(), 1):
             done, at = round(share * matches), began + second
             figures = (done, 180 * done, 0, matches, min(matches - done, 9000), 4096, 8, 8, 128)

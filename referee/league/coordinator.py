@@ -74,7 +74,7 @@ class Coordinator:
     ) -> Progress:
         """Plays until all is played or it should stop. With `keep_running` it waits for more."""
         self._keep_running = keep_running
-        self._store.database.trust_the_system()
+        self._store.skip_disk_sync()
         log.debug("The run begins.", extra={"event": "run_began"})
         self._refresh()
         try:
@@ -134,7 +134,7 @@ class Coordinator:
         progress = self._progress()
         self._rate.note(progress)
         self._pool.scale(demand(progress, self._rate.matches))
-        with self._store.database.writing():
+        with self._store.writing():
             self._store.history.add_progress(progress)
             if now - self._saved_at >= _SAVE_EVERY:
                 self._save()
@@ -146,7 +146,7 @@ class Coordinator:
 
     def _save(self, last: bool = False) -> None:
         """Totals that would cost too much to store with every report."""
-        with self._store.database.writing():
+        with self._store.writing():
             self.planner.save(last)
             self._store.logs.add_timings(self._timings)
         self._timings.clear()
@@ -210,7 +210,7 @@ class Coordinator:
         if not reports:
             return []
         logs = self._store.logs
-        with self._store.database.writing():
+        with self._store.writing():
             stored = self._store.results.add([r for report in reports for r in report.results])
             incidents = logs.add_incidents(incidents)
             for report in reports:

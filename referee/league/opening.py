@@ -34,11 +34,11 @@ def open_league(league: LeagueConfig, folder: Path) -> Iterator[Store]:
         journal(folder),
         Store.create(folder, settings, league_secret(settings.seed), **facts) as store,
     ):
-        store.database.check()
+        store.check_integrity()
         if store.results.last_arrival():
             _refuse_unlike(store, settings, facts)
         entries = enter_all(league.bots, store.code_store, settings)
-        with store.database.writing():
+        with store.writing():
             if _changes(store, settings, facts):
                 store.begin_afresh(settings, league_secret(settings.seed), **facts)
             _enter(store, settings, entries)

@@ -56,7 +56,7 @@ class Planner:
     def refresh(self) -> bool:
         """Reads the stages, versions and plans again. Whether any field has changed."""
         changed = False
-        with self._store.database.reading():
+        with self._store.reading():
             self.versions = self._store.roster.versions()
             for stage in self._store.stages.all():
                 if stage.id not in self.states:

@@ -23,7 +23,7 @@ class StageState:
         self._store = store
         self.stage = stage
         self.format = make(stage)
-        with store.database.reading():
+        with store.reading():
             self.tally = store.results.tally(stage.id)
             self.schedule = store.schedule.plans(stage.id)
             self.see_versions(store.roster.versions())
@@ -37,7 +37,7 @@ class StageState:
         """Reads again the plans that can have changed."""
         plans, schedule = self.schedule, self._store.schedule
         unsettled = [at for at, plan in enumerate(plans) if plan.pending]
-        with self._store.database.reading():
+        with self._store.reading():
             now = schedule.plans_at([plans[at].first_id for at in unsettled])
             plans += schedule.plans(self.stage.id, plans[-1].first_id + 1 if plans else 0)
         for at, plan in zip(unsettled, now, strict=True):

@@ -8,7 +8,6 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from referee.model.accounts import Account
 from referee.server.errors import ForbiddenError, NoTokenError
 from referee.server.site import Site, SiteHere, StoreHere
-from referee.store.accounts import Accounts
 from referee.store.store import Store
 
 _BEARER = HTTPBearer(scheme_name="token", auto_error=False)
@@ -16,7 +15,7 @@ _BEARER = HTTPBearer(scheme_name="token", auto_error=False)
 
 def identify(site: Site, store: Store, token: str | None) -> Account | None:
     """None for no token, an unknown or revoked one, and on a site that is not hosted."""
-    return Accounts(store.database).holding(token.strip()) if site.hosted and token else None
+    return store.accounts.holding(token.strip()) if site.hosted and token else None
 
 
 def _caller(

@@ -10,7 +10,6 @@ from referee.league.reports.records import Records
 from referee.model.report import Incident
 from referee.model.result import Result
 from referee.server.errors import NotFoundError, RefusedError
-from referee.store.embargo import Embargo
 from referee.store.store import Store
 
 SEALED = "Its cards are still to be played from other seats. Ask again once they have been."
@@ -34,7 +33,7 @@ class ShownOutput(NamedTuple):
 
 def may_serve(store: Store, match: int) -> bool:
     """Whether the match's cards and moves may be shown."""
-    return Embargo(store.database).set_is_over(match)
+    return store.embargo.set_is_over(match)
 
 
 def served_record(store: Store, match: int) -> dict[str, Any]:
@@ -61,8 +60,8 @@ def served_incidents(
     store: Store, version: int, most: int = 200, before: int | None = None
 ) -> list[ShownIncident]:
     """Newest first. The caller must have checked that they are for the owner or the organiser."""
-    embargo, shown = Embargo(store.database), []
-    with store.database.reading():
+    embargo, shown = store.embargo, []
+    with store.reading():
         sealed_from = embargo.first_open_duplicate()
         for id, whole, horizon in embargo.incidents(version, before, most):
             incident = whole
@@ -77,8 +76,8 @@ def served_incidents(
 
 def served_output(store: Store, version: int, after: int = 0, most: int = 2**30) -> ShownOutput:
     """Up to `most` bytes of what it wrote. The caller must have checked who is asking."""
-    embargo = Embargo(store.database)
-    with store.database.reading():
+    embargo = store.embargo
+    with store.reading():
         sealed_from = embargo.first_open_duplicate()
         pieces = embargo.output(version, after)
     free = [piece for piece in pieces if sealed_from is None or piece.horizon < sealed_from]

@@ -19,7 +19,6 @@ from referee.server.contest.submission_queue import SubmissionQueue
 from referee.server.contest.uploads import Uploads
 from referee.server.organiser_files import TOKEN_FILE
 from referee.server.site import Site
-from referee.store.accounts import Accounts
 from referee.store.store import Store
 
 _IF_TRUSTED = "If you trust every entrant with your machine and the cards, serve with --trusted."
@@ -70,7 +69,7 @@ def _names_format(path: Path) -> bool:
 
 def _see_to_the_organisers_token(store: Store) -> None:
     """Deleting the file and starting again replaces the token."""
-    accounts, file = Accounts(store.database), store.folder / TOKEN_FILE
+    accounts, file = store.accounts, store.folder / TOKEN_FILE
     organiser = accounts.put(ORGANISER)
     try:
         if (

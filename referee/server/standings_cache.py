@@ -14,7 +14,6 @@ from referee.model.roster import Stage
 from referee.model.text import quote
 from referee.ratings.tally import Tally
 from referee.server.errors import NotFoundError
-from referee.store.accounts import Accounts
 from referee.store.store import Store
 
 _FRESH_SECONDS = 1.0
@@ -76,7 +75,7 @@ class StandingsCache:
 
     def _work_out(self, name: str | None, retired: bool) -> CachedStandings:
         began = time.thread_time()
-        with Store.open(self._folder, read_only=True) as store, store.database.reading():
+        with Store.open(self._folder, read_only=True) as store, store.reading():
             state = StageState(store, rated_stage(store, name))
             report = report_on(store, state, retired)
         keep = max(_FRESH_SECONDS, (time.thread_time() - began) / _SHARE_OF_TIME)
@@ -96,7 +95,7 @@ def rated_stage(store: Store, name: str | None) -> Stage:
 def report_on(store: Store, state: StageState, retired: bool = False) -> dict[str, Any]:
     """A benched version that its owner has replaced keeps its status, but leaves the standings."""
     report = standings(store, state, retired)
-    accounts = Accounts(store.database).all()
+    accounts = store.accounts.all()
     chosen = {bot.chosen for bot in store.roster.bots().values()}
     versions = {version.name: version for version in state.versions.values()}
     rows = []

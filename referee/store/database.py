@@ -92,7 +92,7 @@ class Database:
         if (found := self.value("PRAGMA quick_check(1)")) != "ok":
             raise StoreError(f"{self.path}: {_DAMAGED} ({found.splitlines()[-1]})")
 
-    def trust_the_system(self) -> None:
+    def skip_disk_sync(self) -> None:
         """Stops waiting for the disk at each commit. A power cut may then undo the last few."""
         self.run("PRAGMA synchronous = NORMAL")
 

@@ -6,13 +6,16 @@ from typing import Any, Self
 
 from referee.model.errors import BadInputError
 from referee.model.settings import Settings
+from referee.store.accounts import Accounts
 from referee.store.database import Database, StoreError
+from referee.store.embargo import Embargo
 from referee.store.history import History
 from referee.store.logs import Logs
 from referee.store.results import Results
 from referee.store.roster import Roster
 from referee.store.schedule import Schedule
 from referee.store.stages import Stages
+from referee.store.submissions import Challenges, Submissions
 from referee.store.voids import Voids
 
 DATABASE = "league.sqlite"
@@ -30,6 +33,7 @@ class Store:
         self.folder = folder
         self.code_store = code_store_in(folder)
         self.database = database
+        """For this package alone."""
         if self.fact("settings") is None:
             raise BadInputError(
                 f"The league in {folder} has not begun. Start it with croupier run."
@@ -43,6 +47,12 @@ class Store:
         self.voids = Voids(database, self.schedule)
         self.logs = Logs(database)
         self.history = History(database)
+        self.accounts = Accounts(database)
+        self.submissions = Submissions(database)
+        self.challenges = Challenges(database)
+        self.embargo = Embargo(database)
+        self.reading, self.writing = database.reading, database.writing
+        self.check_integrity, self.skip_disk_sync = database.check, database.skip_disk_sync
 
     @staticmethod
     def exists(folder: Path) -> bool:

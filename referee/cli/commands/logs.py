@@ -33,7 +33,7 @@ def logs(
     from referee.league.trials.explanation import explain
     from referee.store.store import Store
 
-    with Store.open(options.stored_data(data)) as store, store.database.reading():
+    with Store.open(options.stored_data(data)) as store, store.reading():
         version = _find(bot, store.roster)
         faults = [explain(i, store.settings) for i in store.logs.incidents(version.id)]
         output = store.logs.output(version.id)

@@ -39,7 +39,7 @@ class LeagueStatus:
 def status_of(store: Store) -> LeagueStatus:
     # The lock is looked at first, so that a run that ends just now is not taken for killed.
     began_at = held_since(store.folder)
-    with store.database.reading():
+    with store.reading():
         snapshots, matches = store.history.snapshots(_SNAPSHOTS), store.results.last_arrival()
     progress = replace(snapshots[-1] if snapshots else Progress(state="stopped"), matches=matches)
     if began_at is None and not progress.is_last:

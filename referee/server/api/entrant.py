@@ -22,9 +22,7 @@ from referee.server.contest import challenges, deadline_and_quotas, final, playi
 from referee.server.contest.uploads import Upload
 from referee.server.errors import ForbiddenError, NotFoundError
 from referee.server.site import SiteHere, StoreHere
-from referee.store.accounts import Accounts
 from referee.store.store import Store
-from referee.store.submissions import Submissions
 
 router = APIRouter(tags=["Entrants"])
 
@@ -76,7 +74,7 @@ def submissions(
 ) -> Page[schemas.SubmissionOut]:
     """Yours, the latest first. The organiser gets everybody's."""
     owner = None if caller.is_organiser else caller.id
-    found = Submissions(store.database).latest(owner, limit + 1, cursor)
+    found = store.submissions.latest(owner, limit + 1, cursor)
     after = found[limit - 1].id if found[limit:] else None
     return Page(items=_described(store, found[:limit]), next=after)
 
@@ -84,7 +82,7 @@ def submissions(
 @router.get("/submissions/{id}")
 def submission(store: StoreHere, caller: Caller, id: Id) -> schemas.SubmissionOut:
     """How far it has come, and its verdict."""
-    found = Submissions(store.database).get(id)
+    found = store.submissions.get(id)
     if found is None:
         raise NotFoundError(f"There is no submission {id}.")
     if not caller.may_manage(found.owner):
@@ -200,7 +198,7 @@ async def _receive(request: Request, upload: Upload) -> None:
 
 
 def _described(store: Store, found: list[Submission]) -> list[schemas.SubmissionOut]:
-    accounts, queue = Accounts(store.database), Submissions(store.database).queue()
+    accounts, queue = store.accounts, store.submissions.queue()
     versions = store.roster.versions() if any(one.version for one in found) else {}
     return [
         schemas.SubmissionOut(

@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field
 from referee.metrics.metrics import CONTENT_TYPE
 from referee.server.errors import NotFoundError
 from referee.server.site import SiteHere, StoreHere
-from referee.store.submissions import Submissions
 
 router = APIRouter(tags=["Monitoring"])
 
@@ -33,7 +32,7 @@ def health(site: SiteHere, store: StoreHere, response: Response) -> Health:
         ok=ok,
         state=snapshots[0].state if snapshots else "starting",
         matches=store.results.last_arrival(),
-        submissions=len(Submissions(store.database).open()),
+        submissions=len(store.submissions.open()),
     )
 
 

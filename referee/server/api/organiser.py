@@ -17,7 +17,6 @@ from referee.server.authentication import organiser_only
 from referee.server.contest import deadline_and_quotas, final, playing_version
 from referee.server.errors import NotFoundError, RefusedError
 from referee.server.site import SiteHere, StoreHere
-from referee.store.accounts import Accounts
 
 log = logging.getLogger(__name__)
 
@@ -43,8 +42,8 @@ def add_entrants(
     renew: Annotated[bool, Body(description="Replace the tokens of known entrants.")] = False,
 ) -> list[schemas.IssuedOut]:
     """Add entrants, all or none, and issue their tokens."""
-    accounts, issued = Accounts(store.database), {}
-    with store.database.writing():
+    accounts, issued = store.accounts, {}
+    with store.writing():
         for invited in entrants:
             known = accounts.named(invited.name)
             account = accounts.put(invited.name, invited.details)
@@ -57,7 +56,7 @@ def add_entrants(
 
 def _entrant(store: StoreHere, entrant: str) -> Account:
     try:
-        found = Accounts(store.database).named(check_entrant_name(entrant))
+        found = store.accounts.named(check_entrant_name(entrant))
     except ValueError as error:
         raise BadInputError(f"entrant: {error}.") from None
     if found is None:
@@ -73,7 +72,7 @@ Named = Annotated[Account, Depends(_entrant)]
 @router.delete("/entrants/{entrant}/token", status_code=204)
 def revoke(store: StoreHere, named: Named) -> None:
     """Revoke an entrant's token. Their bots play on."""
-    Accounts(store.database).revoke(named.id)
+    store.accounts.revoke(named.id)
 
 
 @router.put("/entrants/{entrant}/extension")
@@ -100,7 +99,7 @@ def extend(
             )
         if why := deadline_and_quotas.why_closed(store, None, 0):
             raise RefusedError(why)
-    accounts = Accounts(store.database)
+    accounts = store.accounts
     accounts.extend(named.id, at)
     return describe_entrant(store, accounts.get(named.id), final.finalists(store))
 

@@ -19,7 +19,6 @@ from referee.server.api.schemas import Cursor, Id, Limit, Page
 from referee.server.contest import deadline_and_quotas
 from referee.server.errors import NotFoundError
 from referee.server.site import SiteHere, StoreHere
-from referee.store.accounts import Accounts
 from referee.store.search import Wanted
 from referee.store.store import Store
 
@@ -128,7 +127,7 @@ def record(store: StoreHere, id: Id) -> dict[str, Any]:
 
 
 def describe(store: Store, bots: Iterable[BotRecord]) -> list[schemas.BotOut]:
-    owners = {id: account.name for id, account in Accounts(store.database).all().items()}
+    owners = {id: account.name for id, account in store.accounts.all().items()}
     by_bot = defaultdict(list)
     for version in store.roster.versions().values():
         by_bot[version.bot].append(version)

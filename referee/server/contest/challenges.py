@@ -15,13 +15,12 @@ from referee.server.api import schemas
 from referee.server.contest import deadline_and_quotas
 from referee.server.errors import NotFoundError, RefusedError, TooOftenError
 from referee.store.store import Store
-from referee.store.submissions import Challenges
 
 
 def ask(store: Store, caller: Account, bot: str, against: Sequence[str], matches: int) -> int:
     """Schedules them, and gives the first one's id. The bot takes each seat in turn."""
-    seats, challenges, now = store.settings.seats, Challenges(store.database), time.time()
-    with store.database.writing():
+    seats, challenges, now = store.settings.seats, store.challenges, time.time()
+    with store.writing():
         mine = _playing(store, lookup.own_bot(store, caller, bot))
         rivals = [_playing(store, lookup.find_bot(store, name)) for name in against]
         if _final_is_under_way(store) and not caller.is_organiser:
@@ -46,7 +45,7 @@ def ask(store: Store, caller: Account, bot: str, against: Sequence[str], matches
 
 
 def progress(store: Store, first_id: int) -> schemas.ChallengeOut:
-    with store.database.reading():
+    with store.reading():
         stage = store.stages.named(UNRATED_STAGE)
         plans = store.schedule.plans(stage.id, first_id) if stage else []
         if not plans or plans[0].first_id != first_id:

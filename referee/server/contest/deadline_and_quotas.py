@@ -12,7 +12,6 @@ from referee.model.settings import Settings
 from referee.model.text import quote
 from referee.server.errors import ForbiddenError, RefusedError, TooLargeError, TooOftenError
 from referee.store.store import Store
-from referee.store.submissions import Submissions
 
 HOUR = 3600.0
 
@@ -49,13 +48,13 @@ def check_open(store: Store, account: Account, at: float) -> None:
 
 
 def submissions_left(store: Store, account: Account, at: float) -> int:
-    sent = Submissions(store.database).times(account.id, at - HOUR)
+    sent = store.submissions.times(account.id, at - HOUR)
     return max(0, store.settings.hosting.submissions - len(sent))
 
 
 def check_rate(store: Store, account: Account, at: float) -> None:
     most = store.settings.hosting.submissions
-    sent = Submissions(store.database).times(account.id, at - HOUR)
+    sent = store.submissions.times(account.id, at - HOUR)
     if len(sent) >= most and not account.is_organiser:
         wait = sent[-most] + HOUR - at
         raise TooOftenError(
@@ -67,7 +66,7 @@ def check_rate(store: Store, account: Account, at: float) -> None:
 
 def check_storage(store: Store, account: Account, code: str, size: int) -> None:
     most = store.settings.hosting.storage
-    total = sum((Submissions(store.database).sizes(account.id) | {code: size}).values())
+    total = sum((store.submissions.sizes(account.id) | {code: size}).values())
     if total > most and not account.is_organiser:
         raise TooLargeError(
             f"Your submissions would come to {show_bytes(total)}, past the limit of "
@@ -86,7 +85,7 @@ def check_room(store: Store, account: Account, bot: str) -> None:
 
 def _entered(store: Store, owner: int) -> Collection[str]:
     bots = store.roster.bots().values()
-    waiting = {s.bot for s in Submissions(store.database).open() if s.owner == owner}
+    waiting = {s.bot for s in store.submissions.open() if s.owner == owner}
     return waiting | {bot.name for bot in bots if bot.owner == owner and bot.chosen}
 
 

@@ -19,9 +19,7 @@ from referee.server.api import schemas
 from referee.server.contest import deadline_and_quotas
 from referee.server.errors import RefusedError
 from referee.server.standings_cache import rated_stage, report_on
-from referee.store.accounts import Accounts
 from referee.store.store import Store
-from referee.store.submissions import Submissions
 
 _MATCHES_EACH = 1000
 
@@ -35,7 +33,7 @@ class Final(Section):
 
 
 def entrants(store: Store) -> list[Account]:
-    return [one for one in Accounts(store.database).all().values() if not one.is_organiser]
+    return [one for one in store.accounts.all().values() if not one.is_organiser]
 
 
 def finalists(store: Store) -> dict[int, Version]:
@@ -57,7 +55,7 @@ def hold(store: Store, final: Final, unpacking: int = 0) -> Stage:
     options = make_format(format, final.format_options).options
     main = StageState(store, rated_stage(store, MAIN_STAGE))
     seeds = {row.version: seed for seed, row in enumerate(main.ratings().rows)}
-    with store.database.writing():
+    with store.writing():
         field = sorted(finalists(store).values(), key=lambda v: seeds.get(v.id, len(seeds)))
         if not final.now and (why := _too_early(store, unpacking)):
             raise RefusedError(f"{why} To begin regardless, give --now.")
@@ -83,12 +81,12 @@ def hold(store: Store, final: Final, unpacking: int = 0) -> Stage:
 
 def results(store: Store, name: str | None) -> schemas.ResultsOut:
     """In the main stage, each entrant's row is that of the bot that a final would take."""
-    with store.database.reading():
+    with store.reading():
         state = StageState(store, rated_stage(store, name))
         entered = {version.owner or 0: version for version in state.versions.values()}
         entered = finalists(store) if state.stage.name == MAIN_STAGE else entered
         standings = {row["bot"]: row for row in report_on(store, state)["standings"]}
-        receipts = Submissions(store.database).receipts()
+        receipts = store.submissions.receipts()
         rows = [
             _row(store, entrant, entered.get(entrant.id), standings, receipts)
             for entrant in entrants(store)
@@ -122,7 +120,7 @@ def _row(
 
 
 def _why_absent(store: Store, entrant: Account) -> str:
-    states = {sent.state for sent in Submissions(store.database).latest(entrant.id, -1)}
+    states = {sent.state for sent in store.submissions.latest(entrant.id, -1)}
     if not states:
         return "sent nothing"
     if states == {SubmissionState.REJECTED}:
@@ -141,7 +139,7 @@ def _too_early(store: Store, unpacking: int) -> str | None:
     ]
     if (last := max(closings, default=0)) >= time.time():
         return f"Entries are open until {deadline_and_quotas.in_league_time(store.settings, last)}."
-    if waiting := len(Submissions(store.database).open()) + unpacking:
+    if waiting := len(store.submissions.open()) + unpacking:
         return f"Submissions that came in time have no verdict yet: {waiting:,}."
     return None
 

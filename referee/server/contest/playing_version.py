@@ -11,15 +11,13 @@ from referee.server import lookup
 from referee.server.contest import deadline_and_quotas
 from referee.server.errors import ForbiddenError, RefusedError
 from referee.server.standings_cache import rated_stage
-from referee.store.accounts import Accounts
 from referee.store.store import Store
-from referee.store.submissions import Submissions
 
 
 def settle(store: Store, submission: Submission, verdict: CheckResult) -> None:
     """Stores the verdict and, in the same transaction, whatever follows from it."""
-    submissions, report = Submissions(store.database), tell_verdict(verdict)
-    with store.database.writing():
+    submissions, report = store.submissions, tell_verdict(verdict)
+    with store.writing():
         if not is_awaited(store, submission):
             return
         known = store.roster.bots().get(submission.bot)
@@ -47,12 +45,12 @@ def settle(store: Store, submission: Submission, verdict: CheckResult) -> None:
 
 def is_awaited(store: Store, submission: Submission) -> bool:
     """Whether it has neither been withdrawn nor had its verdict."""
-    now = Submissions(store.database).get(submission.id)
+    now = store.submissions.get(submission.id)
     return now is not None and now.state.is_open
 
 
 def play_version(store: Store, caller: Account, name: str, number: int) -> Version:
-    with store.database.writing():
+    with store.writing():
         bot = _changeable(store, caller, name)
         version = lookup.find_version(store, bot, number)
         deadline_and_quotas.check_room(store, caller, bot.name)
@@ -66,8 +64,8 @@ def play_version(store: Store, caller: Account, name: str, number: int) -> Versi
 
 def withdraw(store: Store, caller: Account, name: str) -> None:
     """Takes the bot out of the field, and its waiting submissions out of the queue."""
-    submissions = Submissions(store.database)
-    with store.database.writing():
+    submissions = store.submissions
+    with store.writing():
         deadline_and_quotas.check_open(store, caller, time.time())
         waiting = [
             submission
@@ -84,18 +82,18 @@ def withdraw(store: Store, caller: Account, name: str) -> None:
 
 def nominate(store: Store, caller: Account, name: str) -> None:
     """Names the bot that a final is to take from its owner."""
-    with store.database.writing():
+    with store.writing():
         bot = _changeable(store, caller, name)
         if bot.chosen is None or bot.owner is None:
             raise RefusedError(f"{quote(bot.name)} is withdrawn. Roll it back or send it again.")
-        Accounts(store.database).name_finalist(bot.owner, bot.name)
+        store.accounts.name_finalist(bot.owner, bot.name)
 
 
 def bench(store: Store, name: str, reason: str) -> None:
     """Until `unbench`, whichever version its owner sends or goes back to."""
     said = " ".join(printable(reason).split())
     reason = f"the organiser's decision ({said})" if said else "the organiser's decision"
-    with store.database.writing():
+    with store.writing():
         bot = lookup.find_bot(store, name)
         store.roster.hold(bot.name, reason)
         if version := lookup.current(store, bot):
@@ -104,7 +102,7 @@ def bench(store: Store, name: str, reason: str) -> None:
 
 def unbench(store: Store, name: str) -> None:
     """Lets it play again, also where it was benched for its faults."""
-    with store.database.writing():
+    with store.writing():
         bot = lookup.find_bot(store, name)
         store.roster.hold(bot.name, None)
         if version := lookup.current(store, bot):

@@ -17,7 +17,6 @@ from referee.model.program import Entry
 from referee.server.contest import playing_version
 from referee.server.contest.submission_check import Job, ServerFailure, SubmissionCheck
 from referee.store.store import Store
-from referee.store.submissions import Submissions
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +43,8 @@ class SubmissionQueue:
         self._threads: list[threading.Thread] = []
 
     def __enter__(self) -> Self:
-        with Store.open(self._folder) as store, store.database.writing():
-            submissions = Submissions(store.database)
+        with Store.open(self._folder) as store, store.writing():
+            submissions = store.submissions
             for cut_short in submissions.open():
                 submissions.move(cut_short.id, SubmissionState.QUEUED)
         for _ in range(store.settings.hosting.builds):
@@ -83,7 +82,7 @@ class SubmissionQueue:
             while not self._stopping:
                 due = [
                     waiting
-                    for waiting in Submissions(store.database).open()
+                    for waiting in store.submissions.open()
                     if waiting.owner not in self._busy
                     and self._retry_at.get(waiting.id, 0) <= monotonic()
                 ]
@@ -117,7 +116,7 @@ class SubmissionQueue:
 
     def _check(self, store: Store, submission: Submission) -> CheckResult | ServerFailure | None:
         """None if the submission is withdrawn, or the server stops."""
-        submissions = Submissions(store.database)
+        submissions = store.submissions
         submissions.move(submission.id, SubmissionState.BUILDING)
         entry = Entry(submission.bot, submission.program)
         job = Job(store.settings, entry, store.code_store, (self._folder, *self._hidden))
@@ -142,7 +141,7 @@ class SubmissionQueue:
             f"again in {delay:g} s: {failure.cause}",
             extra={"event": "check_failed", "bot": submission.bot, "cause": failure.cause},
         )
-        Submissions(store.database).set_back(
+        store.submissions.set_back(
             submission.id,
             f"It could not be checked, because {failure.public}. That is no fault of yours: "
             "it keeps its time of receipt, and will be tried again.",

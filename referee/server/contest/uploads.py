@@ -21,9 +21,7 @@ from referee.model.quantities import show_bytes
 from referee.model.text import printable, quote
 from referee.server.contest import deadline_and_quotas
 from referee.server.errors import ForbiddenError, NoTokenError, TooLargeError, TooOftenError
-from referee.store.accounts import Accounts
 from referee.store.store import Store
-from referee.store.submissions import Submissions
 
 _UPLOADS_EACH = 3
 _UNPACKED_AT_ONCE = 2
@@ -138,11 +136,11 @@ class Uploads:
         check_plays(code.manifest, name, self._game)
         protocol = code.manifest.protocol or "grpc"
         program = Program(code=code.hash, protocol=protocol, tables=code.manifest.tables)
-        with Store.open(self._folder) as store, store.database.writing():
+        with Store.open(self._folder) as store, store.writing():
             owner, name = self._admit(store, upload.sender, name, at)
             deadline_and_quotas.check_storage(store, upload.sender, code.hash, size)
             _move_durably(archive, store.code_store)
-            submission = Submissions(store.database).add(owner, Entry(name, program), size, at)
+            submission = store.submissions.add(owner, Entry(name, program), size, at)
         self._on_arrival()
         return submission
 
@@ -161,14 +159,14 @@ class Uploads:
     def _admit(self, store: Store, sender: Account, name: str | None, at: float) -> tuple[int, str]:
         """The bot's owner, and its name as the league spells it."""
         # An upload takes time, in which a token may be revoked or an extension given.
-        sender = Accounts(store.database).get(sender.id)
+        sender = store.accounts.get(sender.id)
         if not sender.has_token:
             raise NoTokenError("The token has been revoked. Ask the organiser for a new one.")
         deadline_and_quotas.check_open(store, sender, at)
         deadline_and_quotas.check_rate(store, sender, at)
         if name is None:
             return sender.id, ""
-        owners = {s.bot: s.owner for s in Submissions(store.database).open()} | {
+        owners = {s.bot: s.owner for s in store.submissions.open()} | {
             bot.name: bot.owner for bot in store.roster.bots().values()
         }
         name = next((known for known in owners if known.casefold() == name.casefold()), name)

@@ -17,7 +17,6 @@ from referee.server.contest import deadline_and_quotas
 from referee.server.errors import NotFoundError, NoTokenError
 from referee.server.pages.layout import Visitor, VisitorHere
 from referee.server.request_limits import explain
-from referee.store.submissions import Submissions
 
 router = APIRouter()
 
@@ -71,7 +70,7 @@ async def submit(visitor: VisitorHere) -> Response:
 def submission(visitor: VisitorHere, id: Id) -> Response:
     if visitor.account is None:
         return visitor.send_to("/sign-in")
-    submissions = Submissions(visitor.store.database)
+    submissions = visitor.store.submissions
     sent = submissions.get(id)
     if sent is None or not visitor.account.may_manage(sent.owner):
         raise NotFoundError(f"You have no submission {id}.")
@@ -105,7 +104,7 @@ def _form(
         left=deadline_and_quotas.submissions_left(store, account, now),
         limit=show_bytes(store.settings.archive.size),
         bots=[versions[bot.chosen] for bot in owned if bot.chosen],
-        submissions=Submissions(store.database).latest(owner, _LISTED),
+        submissions=store.submissions.latest(owner, _LISTED),
     )
 
 

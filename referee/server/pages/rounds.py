@@ -25,7 +25,7 @@ def rounds_so_far(
     name, knockout = cached.stage.name, cached.stage.format == "knockout"
 
     def read() -> tuple[list[Round], bool]:
-        with store.database.reading():
+        with store.reading():
             situation = StageState(store, cached.stage).situation()
             return rounds(situation), not situation.pending
 

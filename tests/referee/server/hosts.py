@@ -20,7 +20,6 @@ from referee.server.hosting import hosted, read_hosted_league
 from referee.server.listening import listen, serving
 from referee.server.organiser_files import ADDRESS_FILE, TOKEN_FILE, announced
 from referee.store.store import Store
-from referee.store.submissions import Submissions
 from tests.harness import WorkersWithoutRay, croupier
 
 PASSED = CheckResult(ok=True, summary="It works.")
@@ -104,7 +103,7 @@ class Host:
     def judge(self, sent, verdict=PASSED):
         """Stands in for the check, where the host makes none."""
         with Store.open(self.folder) as store:
-            playing_version.settle(store, Submissions(store.database).get(sent["id"]), verdict)
+            playing_version.settle(store, store.submissions.get(sent["id"]), verdict)
         self.site.standings_cache.forget()
         return self.organiser.get(f"/submissions/{sent['id']}")
 

@@ -20,7 +20,7 @@ def fault(version, match):
 
 
 def test_each_version_keeps_its_latest_incidents_once_each(store):
-    with store.database.writing():
+    with store.writing():
         store.logs.add_incidents([fault(2, 0), *(fault(1, n // 2) for n in range(2, 602))])
     assert store.logs.incidents(1) == [fault(1, n) for n in range(301 - MOST_INCIDENTS, 301)]
     assert store.logs.incidents(2) == [fault(2, 0)]
@@ -28,7 +28,7 @@ def test_each_version_keeps_its_latest_incidents_once_each(store):
 
 def test_the_last_of_the_output_is_kept_in_few_rows(store):
     lines = [f"строка {number}\0\n" for number in range(3000)]
-    with store.database.writing():
+    with store.writing():
         for line in lines:
             store.logs.add_output({1: line.encode()}, keep=20_000)
     kept = store.logs.output(1)

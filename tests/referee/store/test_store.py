@@ -113,7 +113,7 @@ def test_the_disk_that_matches_need_is_foreseen_within_a_fifth(store, size):
 
 
 def test_old_snapshots_are_thinned_out(store):
-    with store.database.writing():
+    with store.writing():
         for second in range(1, 7001):
             store.history.add_progress(Progress(at=second))
 
