@@ -9,13 +9,13 @@ import time
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
-from benchmarks.testbed import CROUPIER
 from referee.league.coordinator import Coordinator
 from referee.league.file import league_of
 from referee.league.opening import open_league
 from referee.league.planner import has_work
 from referee.metrics.metrics import Metrics
+from tests.rigs.machines import CROUPIER
+from tests.rigs.stand_in_workers import StandInPool, StandInWorker
 
 _EXPORTED = 50_000
 
@@ -25,7 +25,7 @@ def coordinate(folder: Path, matches: int, stop_at: int) -> None:
     league = league_of(["sample:follow"] * 5, game="schweller", matches=matches)
     with open_league(league, folder) as store:
         if has_work(store):
-            pool = ReadyMadeCrew(ReadyMadeWorker("here", per_report=2000))
+            pool = StandInPool(StandInWorker("here", per_report=2000))
             Coordinator(store, pool, Metrics()).run(lambda: store.results.last_arrival() >= stop_at)
 
 

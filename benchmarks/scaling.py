@@ -14,14 +14,14 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.leagues import decisions_a_second
-from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
-from benchmarks.testbed import CROUPIER, stored
 from referee.cluster.contract import SLICE_SECONDS
 from referee.league.coordinator import Coordinator
 from referee.league.file import league_of
 from referee.league.opening import open_league
 from referee.metrics.metrics import Metrics
 from referee.store.store import Store
+from tests.rigs.machines import CROUPIER, stored
+from tests.rigs.stand_in_workers import StandInPool, StandInWorker
 
 _BOTS = ["sample:follow"] * 5
 _WARM_UP = 2000
@@ -65,9 +65,9 @@ def play(cores: set[int], seconds: float, warm_up: int) -> Played:
 def feed(matches: int, per_report: int, moves: list[bytes]) -> tuple[float, float]:
     """Matches scheduled, stored and rated in a second, and in a second of CPU time."""
     league = league_of(_BOTS, game="schweller", matches=matches)
-    workers = [ReadyMadeWorker("here", per_report, moves) for _ in range(64)]
+    workers = [StandInWorker("here", per_report, moves) for _ in range(64)]
     # A coordinator that is kept busy finds several reports waiting each time that it looks.
-    pool = ReadyMadeCrew(*workers, together=4)
+    pool = StandInPool(*workers, together=4)
     with tempfile.TemporaryDirectory() as folder, open_league(league, Path(folder)) as store:
         began, used = time.perf_counter(), time.process_time()
         done = Coordinator(store, pool, Metrics()).run().matches

@@ -7,14 +7,14 @@ import sys
 
 import numpy as np
 
-from benchmarks import statistics_studies as studies
-from benchmarks.statistics_league import League
 from referee.formats.ladder import Ladder
 from referee.formats.registry import FORMATS
 from referee.formats.round_robin import RoundRobin
 from referee.model.errors import suggest
 from referee.model.match import Plan
 from referee.ratings.sequential import Hypotheses
+from tests.rigs import studies
+from tests.rigs.simulated_league import SimulatedLeague
 
 
 def row(*cells: object) -> None:
@@ -85,7 +85,7 @@ def cohorts() -> None:
         (100, 5, 300_000),
         (200, 8, 500_000),
     ):
-        plan = RoundRobin().next(League([0] * bots, seats, matches).situation)
+        plan = RoundRobin().next(SimulatedLeague([0] * bots, seats, matches).situation)
         assert isinstance(plan, Plan)
         starts, met = studies.cohort_sizes(plan).sum(), studies.meetings(plan.lineups, bots)
         row(bots, seats, f"{matches:,}", f"{starts:,}", f"{met.std() / met.mean():.0%}", met.min())

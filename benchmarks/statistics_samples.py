@@ -5,7 +5,6 @@ Usage: python -m benchmarks.statistics_samples
 
 import numpy as np
 
-from benchmarks.statistics_league import League
 from benchmarks.statistics_report import row
 from referee.formats.compare import Compare
 from referee.league.entries import enter_all
@@ -16,6 +15,7 @@ from referee.ratings.sequential import Hypotheses
 from referee.worker.config import WorkerConfig
 from referee.worker.local import play_out
 from referee.worker.worker import Worker
+from tests.rigs.simulated_league import SimulatedLeague
 
 SETS = 2000
 CASES = (
@@ -30,7 +30,7 @@ CASES = (
 def play(game: str, seats: int, samples: tuple[str, ...]) -> Outcomes:
     """Plays the sets that a comparison would, between real processes."""
     league = league_of([f"sample:{name}" for name in samples], game=game, seats=seats)
-    planning = League([0] * len(samples), seats, 2 * SETS)
+    planning = SimulatedLeague([0] * len(samples), seats, 2 * SETS)
     # Hypotheses this close are never told apart, so that every set is planned.
     lineups = planning.run(Compare(1, 2, planning.field[2:], Hypotheses(0, 1e-6))).lineups.tolist()
     matches = [Match(id, id - id % 2, tuple(lineup)) for id, lineup in enumerate(lineups)]

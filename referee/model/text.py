@@ -1,6 +1,11 @@
 """Text as people save it, and as it is quoted back to them."""
 
 import codecs
+import json
+from math import inf
+from typing import NamedTuple
+
+from charset_normalizer import from_bytes
 
 # UTF-32's marks begin with UTF-16's, so they come first.
 _MARKS = (
@@ -16,11 +21,23 @@ def marked_encoding(data: bytes) -> str | None:
     return next((name for mark, name in _MARKS if data.startswith(mark)), None)
 
 
-def decode(data: bytes) -> str:
-    """UTF-8, -16 or -32 as text with plain line ends. Raises UnicodeDecodeError."""
-    unmarked = {0: "utf-16-be", 1: "utf-16-le"}.get(data.find(0, 0, 2), "utf-8")
-    text = data.decode(marked_encoding(data) or unmarked)
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+class Decoded(NamedTuple):
+    text: str
+    """With plain line ends."""
+    guess: str | None
+    """The encoding, if it is not Unicode and so may be wrong. Tell the user."""
+
+
+def decode(data: bytes) -> Decoded:
+    """Any bytes are text in some encoding, so this never fails."""
+    try:
+        text, guess = data.decode(json.detect_encoding(data)), None
+    except UnicodeDecodeError:
+        # It is asked only now, because it takes some short files in UTF-8 for Windows-1252.
+        found = from_bytes(data, cp_isolation=["cp1252", "cp1251"], threshold=inf).best()
+        guess = found.encoding.replace("cp", "windows-") if found else "latin-1"
+        text = data.decode(guess)
+    return Decoded(text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), guess)
 
 
 def quote(value: object) -> str:

@@ -3,6 +3,7 @@
 Values stay text until it is known what they are for, so a bot may be called `no` or `007`.
 """
 
+import logging
 import re
 from typing import Annotated, Any
 
@@ -12,6 +13,8 @@ from pydantic import BeforeValidator
 from referee.model.errors import BadInputError
 from referee.model.quantities import show_bytes
 from referee.model.text import decode, quote
+
+log = logging.getLogger(__name__)
 
 MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
@@ -84,11 +87,12 @@ def read_tree(data: bytes, file: str) -> tuple[Any, dict[Place, int]]:
 
 
 def _text(data: bytes, file: str) -> str:
-    try:
-        text = decode(data)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise BadInputError(f"{file} line {line}: not UTF-8 text. Save it as UTF-8.") from None
+    text, guess = decode(data)
+    if guess:
+        log.warning(
+            f"{file} is not UTF-8, and was read as {guess}. If names look wrong, save it as UTF-8.",
+            extra={"event": "encoding_guessed"},
+        )
     # Text pasted from a page brings no-break spaces and fences, and editors leave trailing tabs.
     lines = text.replace("\xa0", " ").split("\n")
     return "\n".join("" if line.startswith("```") else line.rstrip(" \t") for line in lines)

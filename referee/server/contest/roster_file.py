@@ -92,22 +92,20 @@ def _text(data: bytes, file: str, encoding: str | None, notes: list[str]) -> str
         raise BadInputError(f"{file} is a workbook. Save its sheet as CSV, and give that.")
     if len(data) > MAX_BYTES:
         raise BadInputError(f"{file} is past the limit of 512 KB. Split it, or drop some columns.")
-    if encoding is None:
-        try:
-            return decode(data)
-        except UnicodeDecodeError:
-            # Accented letters come singly, Cyrillic ones in whole words.
-            encoding = "windows-1251" if re.search(rb"[\xc0-\xff]{4}", data) else "windows-1252"
-            notes.append(
-                f"{file} is not UTF-8, and was read as {encoding}. If the names look wrong, "
-                "give --encoding."
-            )
     try:
-        return decode(data.removeprefix(codecs.BOM_UTF8).decode(encoding).encode())
+        if encoding:
+            data = data.removeprefix(codecs.BOM_UTF8).decode(encoding).encode()
     except (LookupError, UnicodeError):
         raise BadInputError(
             f"{file} cannot be read as {quote(encoding)}. Save it as CSV UTF-8, or give --encoding."
         ) from None
+    text, guess = decode(data)
+    if guess:
+        notes.append(
+            f"{file} is not UTF-8, and was read as {guess}. If the names look wrong, "
+            "give --encoding."
+        )
+    return text
 
 
 def _table(

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.chaos import chaos
+from tests.rigs.chaos import chaos
 
 
 @pytest.mark.needs("ip", "unshare", "nsenter")

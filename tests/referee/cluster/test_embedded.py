@@ -12,9 +12,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from benchmarks.testbed import CROUPIER, Machine, scratch, stored, wait_for
 from tests.harness import croupier, records_in, write_bot
 from tests.referee.cluster.watching import addresses, traced
+from tests.rigs.machines import CROUPIER, Machine, scratch, stored, wait_for
 
 pytestmark = [pytest.mark.needs("ip", "unshare", "nsenter", "strace"), pytest.mark.timeout(900)]
 

@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from benchmarks.testbed import CROUPIER, network, stored, wait_for
 from referee.store.store import Store
 from tests.harness import records_in, write_bot
 from tests.referee.cluster.watching import addresses, events, traced
+from tests.rigs.machines import CROUPIER, network, stored, wait_for
 
 pytestmark = [pytest.mark.needs("ip", "unshare", "nsenter", "strace"), pytest.mark.timeout(900)]
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from benchmarks.statistics_league import League
-from benchmarks.statistics_studies import comparisons, fixed_length
 from referee.formats.compare import Compare
 from referee.formats.contract import Pause
 from referee.ratings.sequential import Hypotheses, Verdict
+from tests.rigs.simulated_league import SimulatedLeague
+from tests.rigs.studies import comparisons, fixed_length
 
 WIDE = Hypotheses(0, 50)
 
@@ -17,7 +17,7 @@ def compare(league, test=WIDE):
 
 @pytest.mark.parametrize(("opponents", "seats"), [(1, 2), (0, 5), (2, 5), (20, 13)])
 def test_both_play_the_same_cards_from_the_same_seats(opponents, seats):
-    league = League([0] * (2 + opponents), seats, 1000)
+    league = SimulatedLeague([0] * (2 + opponents), seats, 1000)
     plan = league.ask(Compare(1, 2, league.field[2:], WIDE))
     assert plan.per_set == 2
     new, old = plan.lineups[::2], plan.lineups[1::2]
@@ -27,7 +27,7 @@ def test_both_play_the_same_cards_from_the_same_seats(opponents, seats):
 
 
 def test_at_two_seats_they_play_each_other_both_ways_round():
-    plan = League([0, 0], 2, 10).ask(Compare(1, 2, [], WIDE))
+    plan = SimulatedLeague([0, 0], 2, 10).ask(Compare(1, 2, [], WIDE))
     assert plan.per_set == 2
     assert (plan.lineups[::2] == plan.lineups[1::2, ::-1]).all()
     assert len(plan.lineups) == 10
@@ -35,7 +35,7 @@ def test_at_two_seats_they_play_each_other_both_ways_round():
 
 @pytest.mark.parametrize(("others", "seats"), [([], 2), ([], 5), ([-300, 0, 250], 5)])
 def test_the_gain_is_measured_on_the_scale_of_the_ratings(others, seats):
-    league = League([80, 0, *others], seats, 30_000)
+    league = SimulatedLeague([80, 0, *others], seats, 30_000)
     evidence = compare(league, Hypotheses(0, 1e-6))
     assert evidence.verdict == Verdict.UNDECIDED
     assert evidence.low < 80 < evidence.high < evidence.low + 12
@@ -52,15 +52,15 @@ def test_errors_stay_within_alpha_and_beta_in_fewer_matches_than_a_fixed_test(se
 
 
 def test_play_does_not_run_far_ahead_of_a_set_that_is_awaited():
-    league, format = League([0, 0], 2, 10**6), Compare(1, 2, [], WIDE)
+    league, format = SimulatedLeague([0, 0], 2, 10**6), Compare(1, 2, [], WIDE)
     answers = [league.ask(format) for _ in range(5)]
     assert answers[-1] is Pause.WAIT
     assert league.situation.pending == 128
 
 
 def test_the_order_in_which_results_arrive_changes_nothing():
-    calm = League([20, 0, -50, 50], 5, 20_000)
-    hurried = League([20, 0, -50, 50], 5, 20_000)
+    calm = SimulatedLeague([20, 0, -50, 50], 5, 20_000)
+    hurried = SimulatedLeague([20, 0, -50, 50], 5, 20_000)
     format = Compare(1, 2, [3, 4], Hypotheses(0, 15))
     while hurried.ask(format) is not Pause.DONE:
         hurried.play(0.8)
@@ -82,7 +82,7 @@ def test_the_order_in_which_results_arrive_changes_nothing():
     ],
 )
 def test_bots_that_play_alike_end_quickly(others, seats, test, verdict):
-    evidence = compare(League([0, 0, *others], seats, None, luck=1), test)
+    evidence = compare(SimulatedLeague([0, 0, *others], seats, None, luck=1), test)
     assert (evidence.verdict, evidence.alike) == (verdict, True)
     assert evidence.sets < 220
     assert evidence.low < 0 < evidence.high
@@ -92,7 +92,7 @@ def test_bots_that_play_alike_end_quickly(others, seats, test, verdict):
 @pytest.mark.parametrize("opponents", [0, 1])
 def test_a_rout_ends_quickly(gain, verdict, opponents):
     # One version always beats an opponent that lies midway, and the other never does.
-    evidence = compare(League([gain, 0, *[gain / 2] * opponents], 2, None))
+    evidence = compare(SimulatedLeague([gain, 0, *[gain / 2] * opponents], 2, None))
     assert evidence.verdict == verdict
     assert 16 <= evidence.sets <= 20
     assert np.isfinite([evidence.elo, evidence.low, evidence.high, evidence.llr]).all()
@@ -100,7 +100,7 @@ def test_a_rout_ends_quickly(gain, verdict, opponents):
 
 @pytest.mark.parametrize(("leaver", "verdict"), [(1, Verdict.UNDECIDED), (4, Verdict.BETTER)])
 def test_it_goes_on_without_an_opponent_but_not_without_a_rival(leaver, verdict):
-    league = League([100, 0, 0, 0], 2, 5000)
+    league = SimulatedLeague([100, 0, 0, 0], 2, 5000)
     format = Compare(1, 2, [3, 4], WIDE)
     league.ask(format)
     league.play(0.5)

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from benchmarks.statistics_league import League
-from benchmarks.statistics_studies import copies, field
 from referee.formats.contract import Pause
 from referee.formats.registry import FORMATS, make_format
 from referee.model.errors import BadInputError
 from referee.model.match import Plan
 from referee.ratings.standings import rate
+from tests.rigs.simulated_league import SimulatedLeague
+from tests.rigs.studies import copies, field
 
 every_format = pytest.mark.parametrize("name", FORMATS)
 reproducible = pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"ladder"}))
@@ -20,7 +20,7 @@ reproducible = pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"ladder"
 def test_any_field_plays_about_its_matches_and_ends(name, seats):
     for bots in (seats, 3 * seats - 1) if seats % 2 else (2, seats + 1):
         duplicate = bool((seats + bots) % 2)
-        league = League(field(bots, seats), seats, 600, duplicate=duplicate)
+        league = SimulatedLeague(field(bots, seats), seats, 600, duplicate=duplicate)
         format = make_format(name, {})
         expected = format.expected(league.situation)
         league.run(format)
@@ -39,7 +39,7 @@ def test_any_field_plays_about_its_matches_and_ends(name, seats):
 @every_format
 @pytest.mark.parametrize("seats", [2, 5, 13])
 def test_duplicates_are_whole_sets_with_the_seats_rotated(name, seats):
-    league = League(field(19, 0), seats, 777, duplicate=True).run(make_format(name, {}))
+    league = SimulatedLeague(field(19, 0), seats, 777, duplicate=True).run(make_format(name, {}))
     assert {plan.per_set for plan in league.schedule} == {seats}
     sets = league.lineups.reshape(-1, seats, seats)
     for lane in range(seats):
@@ -49,8 +49,8 @@ def test_duplicates_are_whole_sets_with_the_seats_rotated(name, seats):
 @reproducible
 @pytest.mark.parametrize(("bots", "seats"), [(7, 2), (23, 5)])
 def test_interruptions_and_the_number_of_workers_change_nothing(name, bots, seats):
-    calm = League(field(bots, 1), seats, 900).run(make_format(name, {}))
-    troubled = League(field(bots, 1), seats, 900, wanted=3)
+    calm = SimulatedLeague(field(bots, 1), seats, 900).run(make_format(name, {}))
+    troubled = SimulatedLeague(field(bots, 1), seats, 900, wanted=3)
     while troubled.ask(make_format(name, {})) is not Pause.DONE or troubled.situation.pending:
         troubled.play(0.7 if troubled.situation.pending > 5 else 1)
     assert (troubled.lineups == calm.lineups).all()
@@ -60,7 +60,7 @@ def test_interruptions_and_the_number_of_workers_change_nothing(name, bots, seat
 @pytest.mark.parametrize(("bots", "seats"), [(7, 2), (11, 5), (30, 8)])
 @pytest.mark.parametrize("duplicate", [False, True])
 def test_the_matches_of_a_bot_that_leaves_are_made_up(name, bots, seats, duplicate):
-    league = League(field(bots, 2), seats, 1000, duplicate=duplicate)
+    league = SimulatedLeague(field(bots, 2), seats, 1000, duplicate=duplicate)
     leaver = int(league.ask(make_format(name, {})).lineups[-1].max())
     league.play(0.3)
     league.withdraw(leaver)
@@ -74,8 +74,8 @@ def test_the_matches_of_a_bot_that_leaves_are_made_up(name, bots, seats, duplica
 
 @every_format
 def test_an_empty_field_ends_a_league_unless_it_is_open_ended(name):
-    assert League([], 5, 100).ask(make_format(name, {})) is Pause.DONE
-    served = League([0, 0, 0], 5, None)
+    assert SimulatedLeague([], 5, 100).ask(make_format(name, {})) is Pause.DONE
+    served = SimulatedLeague([0, 0, 0], 5, None)
     served.field = []
     assert served.ask(make_format(name, {})) is Pause.WAIT
     served.field = [1, 2, 3]
@@ -85,7 +85,7 @@ def test_an_empty_field_ends_a_league_unless_it_is_open_ended(name):
 @every_format
 @pytest.mark.parametrize("left", [0, 1])
 def test_a_league_ends_when_nearly_all_have_left(name, left):
-    league = League(field(6, 0), 3, 300)
+    league = SimulatedLeague(field(6, 0), 3, 300)
     league.ask(make_format(name, {}))
     for version in league.field[left:]:
         league.withdraw(version)
@@ -95,7 +95,7 @@ def test_a_league_ends_when_nearly_all_have_left(name, left):
 @every_format
 @pytest.mark.parametrize("bots", [12, 40])
 def test_bots_of_one_owner_are_kept_apart(name, bots):
-    league = League(field(bots, 3), 4, 600)
+    league = SimulatedLeague(field(bots, 3), 4, 600)
     league.owners = {version: version % (bots // 2) for version in league.field}
     league.ask(make_format(name, {}))
     league.play()
@@ -106,7 +106,7 @@ def test_bots_of_one_owner_are_kept_apart(name, bots):
 
 @every_format
 def test_one_owner_may_have_the_whole_field(name):
-    league = League(field(8, 3), 4, 200)
+    league = SimulatedLeague(field(8, 3), 4, 200)
     league.owners = dict.fromkeys(league.field, 1)
     league.run(make_format(name, {}))
     assert all(len(set(lineup)) == 4 for lineup in league.lineups.tolist())
@@ -114,7 +114,7 @@ def test_one_owner_may_have_the_whole_field(name):
 
 @every_format
 def test_a_far_stronger_bot_comes_first(name):
-    league = League([0, 0, 0, 0, 0, 0, 600, 0, 0], 4, 1000).run(make_format(name, {}))
+    league = SimulatedLeague([0, 0, 0, 0, 0, 0, 600, 0, 0], 4, 1000).run(make_format(name, {}))
     places = make_format(name, {}).places(league.situation)
     first = (
         min(places, key=places.get) if places else rate(league.tally, league.field).rows[0].version
@@ -142,4 +142,4 @@ def test_copies_of_a_bot_come_out_level_wherever_they_are_listed(name):
 )
 def test_a_wrong_name_or_option_is_explained(name, options, message):
     with pytest.raises(BadInputError, match=message):
-        League([0, 0, 0], 2, 10).ask(make_format(name, options))
+        SimulatedLeague([0, 0, 0], 2, 10).ask(make_format(name, options))

@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.statistics_league import League
 from referee.formats.registry import make_format
 from referee.formats.rounds import rounds
+from tests.rigs.simulated_league import SimulatedLeague
 
 
 def ranked(bots):
@@ -16,7 +16,7 @@ def play(league, **options):
 
 
 def test_eight_bots_at_two_seats_play_the_usual_bracket():
-    played, places = play(League(ranked(8), 2, 70))
+    played, places = play(SimulatedLeague(ranked(8), 2, 70))
     assert [[group.versions for group in one.groups] for one in played] == [
         [(1, 8), (2, 7), (3, 6), (4, 5)],
         [(1, 4), (2, 3)],
@@ -27,14 +27,14 @@ def test_eight_bots_at_two_seats_play_the_usual_bracket():
 
 
 def test_byes_go_to_the_top_seeds():
-    played, _ = play(League(ranked(6), 2, 100), seeds=["bot5"])
+    played, _ = play(SimulatedLeague(ranked(6), 2, 100), seeds=["bot5"])
     assert [one.byes for one in played] == [(5, 1), (), ()]
 
 
 @pytest.mark.parametrize(("seats", "advance"), [(2, 1), (3, 1), (3, 2), (5, 2), (8, 7), (13, 6)])
 def test_every_field_comes_down_to_a_full_final(seats, advance):
     for bots in range(seats, 31, 1 if seats < 8 else 3):
-        played, places = play(League(ranked(bots), seats, 1), advance=advance)
+        played, places = play(SimulatedLeague(ranked(bots), seats, 1), advance=advance)
         alive = set(range(1, bots + 1))
         for one in played:
             assert sorted([*one.byes, *(v for g in one.groups for v in g.versions)]) == sorted(
@@ -50,7 +50,7 @@ def test_every_field_comes_down_to_a_full_final(seats, advance):
 def test_a_tie_is_settled_by_more_play():
     lengths = []
     for seed in range(12):
-        played, places = play(League([0, 0], 2, 2, seed=seed))
+        played, places = play(SimulatedLeague([0, 0], 2, 2, seed=seed))
         final = played[0].groups[0]
         assert final.shares[final.versions[0]] > 0.5
         assert places[final.versions[0]] == 1
@@ -59,14 +59,14 @@ def test_a_tie_is_settled_by_more_play():
 
 
 def test_bots_that_always_tie_are_parted_by_their_seeds():
-    league = League([0] * 4, 2, 6, duplicate=True, luck=1)
+    league = SimulatedLeague([0] * 4, 2, 6, duplicate=True, luck=1)
     played, places = play(league, tie_breaks=3, seeds=["bot3"])
     assert {group.played for one in played for group in one.groups} == {8}
     assert places == {3: 1, 1: 2, 2: 3, 4: 3}
 
 
 def test_the_opponent_of_a_bot_that_leaves_goes_through():
-    league = League(ranked(4), 2, 300)
+    league = SimulatedLeague(ranked(4), 2, 300)
     league.ask(make_format("knockout", {}))
     league.play(0.5)
     league.withdraw(1)
@@ -76,7 +76,7 @@ def test_the_opponent_of_a_bot_that_leaves_goes_through():
 
 
 def test_earlier_rounds_stand_when_a_bot_leaves_later():
-    league = League(ranked(8), 2, 700)
+    league = SimulatedLeague(ranked(8), 2, 700)
     before, places = play(league)
     league.withdraw(2)
     after, later_places = play(league)
@@ -85,7 +85,7 @@ def test_earlier_rounds_stand_when_a_bot_leaves_later():
 
 
 def test_a_bot_that_enters_late_is_placed_last():
-    league = League([0, -3000, 3000], 2, 10)
+    league = SimulatedLeague([0, -3000, 3000], 2, 10)
     league.field.pop()
     league.ask(make_format("knockout", {}))
     league.field.append(3)

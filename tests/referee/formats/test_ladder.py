@@ -2,17 +2,17 @@ from itertools import pairwise
 
 import pytest
 
-from benchmarks.statistics_league import League
-from benchmarks.statistics_studies import field, top_found
 from referee.formats.contract import Pause
 from referee.formats.ladder import Ladder
 from referee.formats.registry import make_format
 from referee.formats.round_robin import RoundRobin
 from referee.ratings.standings import rate
+from tests.rigs.simulated_league import SimulatedLeague
+from tests.rigs.studies import field, top_found
 
 
 def settled(bots, seats, late=0):
-    league = League(field(bots + late, 0), seats, 3000, wanted=200)
+    league = SimulatedLeague(field(bots + late, 0), seats, 3000, wanted=200)
     league.field = league.field[:bots]
     league.run(Ladder()).matches = None
     return league
@@ -51,7 +51,7 @@ def test_nobody_starves_and_cohorts_stay_warm():
 
 @pytest.mark.parametrize(("top", "rivals"), [(None, [1, 2]), (4, [4, 5])])
 def test_close_rivals_for_the_top_play_most(top, rivals):
-    league = League([605, 600, 300, 0, -5, -300, -600], 2, 6000)
+    league = SimulatedLeague([605, 600, 300, 0, -5, -300, -600], 2, 6000)
     league.run(make_format("ladder", {"top": top}))
     assert sorted(sorted(league.field, key=league.tally.played)[-2:]) == rivals
     assert league.tally.played(rivals[0]) > 4 * league.tally.played(7)

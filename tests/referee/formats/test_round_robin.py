@@ -3,17 +3,17 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.statistics_league import League
-from benchmarks.statistics_studies import cohort_sizes, meetings
 from referee.formats.contract import Pause
 from referee.formats.round_robin import RoundRobin
 from referee.ratings.standings import rate
+from tests.rigs.simulated_league import SimulatedLeague
+from tests.rigs.studies import cohort_sizes, meetings
 
 FIELDS = [(2, 2), (6, 2), (21, 2), (5, 5), (8, 6), (16, 8), (17, 13), (23, 5), (40, 13), (100, 5)]
 
 
 def plan(bots, seats, matches, **settings):
-    return RoundRobin().next(League([0] * bots, seats, matches, **settings).situation)
+    return RoundRobin().next(SimulatedLeague([0] * bots, seats, matches, **settings).situation)
 
 
 @pytest.mark.parametrize(("bots", "seats"), [*FIELDS, (3, 8), (200, 8)])
@@ -27,7 +27,10 @@ def test_shares_of_matches_and_seats_are_even_at_every_length(bots, seats):
 @pytest.mark.parametrize(("bots", "seats"), [(7, 2), (9, 5), (45, 5)])
 @pytest.mark.parametrize("owners", [{}, {1: 1, 2: 1, 3: 1}])
 def test_raising_the_matches_only_appends(bots, seats, owners):
-    stepwise, at_once = League([0] * bots, seats, 0), League([0] * bots, seats, 2000)
+    stepwise, at_once = (
+        SimulatedLeague([0] * bots, seats, 0),
+        SimulatedLeague([0] * bots, seats, 2000),
+    )
     stepwise.owners = at_once.owners = owners
     for stepwise.matches in (1, 50, 60, 333, 2000):
         stepwise.run(RoundRobin())
@@ -78,7 +81,7 @@ def test_a_hundred_bots_need_few_process_starts():
 
 @pytest.mark.parametrize(("bots", "seats"), [(100, 2), (100, 5), (200, 8), (60, 13)])
 def test_a_short_league_in_a_large_field_is_connected(bots, seats):
-    league = League([0] * bots, seats, 2 * bots // seats + 1).run(RoundRobin())
+    league = SimulatedLeague([0] * bots, seats, 2 * bots // seats + 1).run(RoundRobin())
     ratings = rate(league.tally, league.field)
     assert ratings.groups == 1
     assert all(row.rated for row in ratings.rows)
@@ -87,7 +90,7 @@ def test_a_short_league_in_a_large_field_is_connected(bots, seats):
 @pytest.mark.parametrize(("old", "new", "seats"), [(6, 1, 5), (4, 4, 2), (10, 2, 5), (30, 7, 5)])
 @pytest.mark.parametrize("duplicate", [False, True])
 def test_newcomers_catch_up_first_and_then_share_evenly(old, new, seats, duplicate):
-    league = League([0] * (old + new), seats, 600, duplicate=duplicate)
+    league = SimulatedLeague([0] * (old + new), seats, 600, duplicate=duplicate)
     everyone, league.field = league.field, league.field[:old]
     league.run(RoundRobin())
     league.field, league.matches = everyone, 700
@@ -102,7 +105,7 @@ def test_newcomers_catch_up_first_and_then_share_evenly(old, new, seats, duplica
 
 
 def test_a_second_newcomer_also_comes_level():
-    league = League([0] * 10, 3, 0)
+    league = SimulatedLeague([0] * 10, 3, 0)
     for bots, league.matches in ((8, 800), (9, 900), (10, 4000)):
         league.field = list(range(1, bots + 1))
         league.run(RoundRobin())
@@ -110,7 +113,7 @@ def test_a_second_newcomer_also_comes_level():
 
 
 def test_what_a_newcomer_is_owed_is_known_only_when_nothing_is_pending():
-    league = League([0] * 5, 2, 100)
+    league = SimulatedLeague([0] * 5, 2, 100)
     league.field.pop()
     league.ask(RoundRobin())
     league.field.append(5)

@@ -5,16 +5,16 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from benchmarks.statistics_league import League
-from benchmarks.statistics_studies import field
 from referee.formats.registry import make_format
 from referee.formats.rounds import rounds
 from referee.formats.swiss import scores
+from tests.rigs.simulated_league import SimulatedLeague
+from tests.rigs.studies import field
 
 
 def play(elos, seats, matches=3000, **options):
     swiss = make_format("swiss", options)
-    league = League(elos, seats, matches).run(swiss)
+    league = SimulatedLeague(elos, seats, matches).run(swiss)
     return rounds(league.situation), swiss.places(league.situation)
 
 
@@ -64,7 +64,7 @@ def test_places_follow_strength():
 
 
 def test_a_bot_whose_opponent_leaves_wins_the_round():
-    league = League([3000, 0], 2, 100)
+    league = SimulatedLeague([3000, 0], 2, 100)
     league.ask(make_format("swiss", {}))
     league.play(0.5)
     league.withdraw(1)
@@ -77,7 +77,7 @@ def test_matches_per_group_overrides_the_total():
 
 
 def test_only_the_latest_round_is_read_from_the_matches():
-    league = League(range(0, 400, 20), 4, 2000).run(make_format("swiss", {}))
+    league = SimulatedLeague(range(0, 400, 20), 4, 2000).run(make_format("swiss", {}))
     read = []
 
     def outcomes(plan):

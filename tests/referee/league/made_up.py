@@ -2,12 +2,12 @@
 
 import time
 
-from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
 from referee.league.coordinator import Coordinator
 from referee.league.file import league_of
 from referee.league.opening import open_league
 from referee.metrics.metrics import Metrics
 from tests.harness import records_in
+from tests.rigs.stand_in_workers import StandInPool, StandInWorker
 
 BOTS = ["sample:random", "sample:lowest", "sample:longest"]
 
@@ -18,7 +18,7 @@ def league(bots=BOTS, **settings):
 
 def run(league, folder, pool=None, until=lambda store: False, keep_running=False):
     """Runs or resumes the league, and gives all its records."""
-    pool = pool or ReadyMadeCrew(ReadyMadeWorker("here", per_report=10))
+    pool = pool or StandInPool(StandInWorker("here", per_report=10))
     deadline = time.monotonic() + 120
 
     def should_stop():

@@ -3,8 +3,6 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from benchmarks.echo import EchoingCrew
-from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
 from referee.cluster.contract import Joined, Lost, Requested
 from referee.league import coordinator
 from referee.league.worker_supply import demand
@@ -18,6 +16,8 @@ from referee.model.roster import Status
 from referee.store.store import Store
 from tests.referee.cluster.watching import events
 from tests.referee.league.made_up import has, league, run
+from tests.rigs.repeating_workers import RepeatingPool
+from tests.rigs.stand_in_workers import StandInPool, StandInWorker
 
 
 @pytest.fixture(autouse=True)
@@ -25,16 +25,16 @@ def quick_ticks(monkeypatch):
     monkeypatch.setattr(coordinator, "_TICK", 0.01)
 
 
-class Cluster(ReadyMadeCrew):
+class Cluster(StandInPool):
     """A worker on each node, replaced when it is lost. `fails(node, worker)` gives a cause."""
 
     def __init__(self, nodes, fails, raised=False):
-        super().__init__(*(ReadyMadeWorker(node, 10) for node in nodes))
+        super().__init__(*(StandInWorker(node, 10) for node in nodes))
         self.nodes, self.fails, self.raised = set(nodes), fails, raised
 
     def scale(self, demand):
         for node in sorted(self.nodes - {worker.node for worker in self.workers.values()}):
-            self.hire(ReadyMadeWorker(node, 10))
+            self.hire(StandInWorker(node, 10))
 
     def set_aside(self, node):
         self.nodes.remove(node)
@@ -48,7 +48,7 @@ class Cluster(ReadyMadeCrew):
         return events
 
 
-class Lacking(ReadyMadeWorker):
+class Lacking(StandInWorker):
     """It cannot start version 1."""
 
     def play(self, order):
@@ -69,7 +69,7 @@ def test_lost_workers_and_repeated_results_change_no_record(tmp_path):
     rng = np.random.default_rng(1)
     pool = Cluster("ab", lambda worker, report: rng.random() < 0.1 and "killed")
 
-    records = run(league(), tmp_path / "rough", EchoingCrew(pool, seed=1))
+    records = run(league(), tmp_path / "rough", RepeatingPool(pool, seed=1))
 
     assert events(tmp_path / "rough", "worker_lost") and events(tmp_path / "rough", "repeated")
     assert records == run(league(), tmp_path / "calm")
@@ -86,7 +86,7 @@ def test_a_node_whose_workers_keep_failing_is_set_aside(tmp_path):
 
 
 def test_the_only_node_may_die_worker_by_worker_and_be_replaced(tmp_path):
-    pool = ReadyMadeCrew(*(ReadyMadeWorker("old", 2) for _ in range(8)))
+    pool = StandInPool(*(StandInWorker("old", 2) for _ in range(8)))
 
     def kill_one(store):
         old = [id for id, worker in pool.workers.items() if worker.node == "old"]
@@ -94,7 +94,7 @@ def test_the_only_node_may_die_worker_by_worker_and_be_replaced(tmp_path):
             del pool.workers[old[0]]
             pool.events.append(Lost(old[0], "cut off"))
         elif not pool.workers:
-            pool.hire(ReadyMadeWorker("new", 10))
+            pool.hire(StandInWorker("new", 10))
 
     assert ids(run(league(), tmp_path, pool, until=kill_one)) == list(range(1, 301))
     assert len(events(tmp_path, "worker_lost")) == 8
@@ -128,12 +128,12 @@ def test_one_match_that_kills_its_worker_stops_even_an_endless_league(tmp_path):
 
 
 def test_a_bot_is_not_blamed_before_a_node_that_is_still_starting_has_tried_it(tmp_path):
-    pool = ReadyMadeCrew(Lacking("bare", 10))
+    pool = StandInPool(Lacking("bare", 10))
     pool.events.append(Requested(9, "slow"))
 
     def the_slow_node_joins(store):
         if store.results.last_arrival() >= 50 and 9 not in pool.workers:
-            pool.workers[9] = ReadyMadeWorker("slow", 10)
+            pool.workers[9] = StandInWorker("slow", 10)
             pool.events.append(Joined(9, "slow"))
 
     records = run(league(), tmp_path, pool, until=the_slow_node_joins)
@@ -145,7 +145,7 @@ def test_a_bot_is_not_blamed_before_a_node_that_is_still_starting_has_tried_it(t
 
 
 def test_a_bot_that_starts_nowhere_is_put_out_and_the_others_play_on(tmp_path):
-    records = run(league(), tmp_path, ReadyMadeCrew(Lacking("a", 10), Lacking("b", 10)))
+    records = run(league(), tmp_path, StandInPool(Lacking("a", 10), Lacking("b", 10)))
 
     assert len(records) == 300
     with Store.open(tmp_path) as store:
@@ -153,18 +153,18 @@ def test_a_bot_that_starts_nowhere_is_put_out_and_the_others_play_on(tmp_path):
 
 
 def test_what_waits_at_a_stuck_worker_goes_to_an_idle_one(tmp_path):
-    stuck = ReadyMadeWorker("slow", per_report=0)
+    stuck = StandInWorker("slow", per_report=0)
 
-    records = run(league(), tmp_path, ReadyMadeCrew(stuck, ReadyMadeWorker("quick", 10)), has(299))
+    records = run(league(), tmp_path, StandInPool(stuck, StandInWorker("quick", 10)), has(299))
 
     assert len(stuck.held) == 1
     assert len(records) == 299
 
 
 def test_work_in_flight_is_bounded_by_what_workers_ask_for(tmp_path):
-    worker, held = ReadyMadeWorker("here", per_report=10), []
+    worker, held = StandInWorker("here", per_report=10), []
 
-    run(league(matches=10**9), tmp_path, ReadyMadeCrew(worker),
+    run(league(matches=10**9), tmp_path, StandInPool(worker),
         lambda store: held.append(len(worker.held)) or has(1000)(store))  # fmt: skip
 
     assert 0 < max(held) <= 40

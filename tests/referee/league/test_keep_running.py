@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
 from referee.league import coordinator
 from referee.league.start_failures import StartFailures
 from referee.model.match import Plan
@@ -13,6 +12,7 @@ from referee.model.roster import Status
 from referee.store.store import Store
 from tests.referee.cluster.watching import events
 from tests.referee.league.made_up import BOTS, has, league, run
+from tests.rigs.stand_in_workers import StandInPool, StandInWorker
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +35,7 @@ def test_a_format_waits_for_a_bot_that_it_names(tmp_path):
 
 
 def test_an_idle_worker_is_still_called_while_it_has_bots_to_watch(tmp_path):
-    class Warm(ReadyMadeWorker):
+    class Warm(StandInWorker):
         idle_calls = 0
 
         def play(self, order):
@@ -48,7 +48,7 @@ def test_an_idle_worker_is_still_called_while_it_has_bots_to_watch(tmp_path):
     run(
         league(),
         tmp_path,
-        ReadyMadeCrew(worker),
+        StandInPool(worker),
         lambda _: worker.idle_calls > 5,
         keep_running=True,
     )
@@ -56,7 +56,7 @@ def test_an_idle_worker_is_still_called_while_it_has_bots_to_watch(tmp_path):
 
 
 def test_faults_in_unrated_matches_bench_nobody(tmp_path):
-    class Faulty(ReadyMadeWorker):
+    class Faulty(StandInWorker):
         def play(self, order):
             report = super().play(order)
             report.incidents = [
@@ -70,7 +70,7 @@ def test_faults_in_unrated_matches_bench_nobody(tmp_path):
         stage = store.stages.put("unrated", None, {}, None, False)
         store.stages.enter(stage.id, [1, 2])
         store.schedule.add(stage.id, Plan(np.array([[1, 2]] * 50, np.int32)))
-    pool = ReadyMadeCrew(Faulty("here", 10))
+    pool = StandInPool(Faulty("here", 10))
     assert len(run(league(matches=2), tmp_path, pool)) == 52
     with Store.open(tmp_path) as store:
         assert store.roster.versions()[1].status is Status.ACTIVE
@@ -84,14 +84,14 @@ def test_a_pause_left_by_a_server_does_not_hold_up_a_plain_run(tmp_path):
 
 
 def test_an_abandoned_match_is_never_dealt_again(tmp_path):
-    class Abandoning(ReadyMadeWorker):
+    class Abandoning(StandInWorker):
         def play(self, order):
             report = super().play(order)
             report.abandoned = [result for result in report.results if result.id == 7]
             report.results = [result for result in report.results if result.id != 7]
             return report
 
-    records = run(league(), tmp_path, ReadyMadeCrew(Abandoning("here", 10)))
+    records = run(league(), tmp_path, StandInPool(Abandoning("here", 10)))
     assert [record["id"] for record in records] == [id for id in range(1, 302) if id != 7]
 
 

@@ -12,12 +12,12 @@ import httpx
 import pytest
 import yaml
 
-from benchmarks.testbed import wait_for
 from referee.league.coordinator import Coordinator
 from referee.league.file import league_of
 from referee.league.opening import open_league, worker_config
 from referee.metrics.metrics import Metrics
 from tests.harness import WorkersWithoutRay, records_in, write_bot
+from tests.rigs.machines import wait_for
 
 pytestmark = pytest.mark.needs("prometheus")
 

@@ -89,6 +89,13 @@ def test_a_mistake_is_named_with_its_line(text, message):
         read(text)
 
 
-def test_a_code_page_is_not_guessed():
-    with pytest.raises(BadInputError, match="line 2: not UTF-8"):
-        read_tree("a: 1\nname: весна".encode("cp1251"), "f.yaml")
+def test_a_code_page_is_read_and_named(caplog):
+    tree, _ = read_tree("a: 1\nname: весенний турнир".encode("cp1251"), "f.yaml")
+
+    assert tree["name"] == "весенний турнир"
+    assert "f.yaml is not UTF-8, and was read as windows-1251" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["José Ж Zoë", "علی\u200cرضا", "\u200eA"])
+def test_utf_8_is_never_taken_for_a_code_page(name):
+    assert read_tree(f"name: {name}".encode(), "f.yaml")[0]["name"] == name

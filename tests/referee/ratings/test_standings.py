@@ -3,14 +3,14 @@ from dataclasses import asdict
 
 import pytest
 
-from benchmarks import statistics_studies as studies
-from benchmarks.statistics_league import League
 from referee.formats.round_robin import RoundRobin
 from referee.model.result import Fault, FaultKind
 from referee.ratings.fit import ELO, PRIOR_SPREAD
 from referee.ratings.standings import Meetings, by_position, head_to_head, rate
 from referee.ratings.tally import Tally
 from tests.referee.ratings.results import tally_of
+from tests.rigs import studies
+from tests.rigs.simulated_league import SimulatedLeague
 
 
 def wins(winner, loser, times):
@@ -106,7 +106,9 @@ def test_tied_seats_share_their_places():
 
 def test_duplicates_narrow_the_interval_where_the_cards_matter():
     plain, duplicate = (
-        rate(League([0] * 5, 5, 2000, duplicate=d, luck=0.9).run(RoundRobin()).tally, [1]).rows[0]
+        rate(
+            SimulatedLeague([0] * 5, 5, 2000, duplicate=d, luck=0.9).run(RoundRobin()).tally, [1]
+        ).rows[0]
         for d in (False, True)
     )
     assert duplicate.high - duplicate.low < 0.7 * (plain.high - plain.low)
@@ -128,7 +130,7 @@ def test_ratings_agree_with_an_independent_fit_in_any_order(seats):
 def test_with_the_same_prior_an_independent_fit_agrees_even_on_few_matches():
     import choix
 
-    league = League([900, 100, 0, -50, -400], 2, 100).run(RoundRobin())
+    league = SimulatedLeague([900, 100, 0, -50, -400], 2, 100).run(RoundRobin())
     outcomes = league.outcomes(league.schedule[0])
     pairs = [
         (lineup[ranks.argmin()], lineup[ranks.argmax()])

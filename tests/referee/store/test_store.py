@@ -3,7 +3,6 @@ import sqlite3
 import numpy as np
 import pytest
 
-from benchmarks.ready_made import made_up
 from referee.model.errors import BadInputError
 from referee.model.match import Match, Plan
 from referee.model.progress import Progress
@@ -11,6 +10,7 @@ from referee.model.result import Fault, FaultKind
 from referee.model.settings import Settings
 from referee.store.database import StoreError
 from referee.store.store import DATABASE, Store
+from tests.rigs.stand_in_workers import made_up
 
 SETTINGS = Settings(game="commit", seats=2)
 

@@ -3,12 +3,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.testbed import CROUPIER, stored, wait_for
 from referee.league.opening import open_league
 from referee.league.reports.status import status_of
 from referee.store.store import Store
 from tests.harness import croupier
 from tests.referee.league.made_up import has, league, run
+from tests.rigs.machines import CROUPIER, stored, wait_for
 
 ENDLESS = """
 import pathlib, sys, time

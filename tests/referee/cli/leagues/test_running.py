@@ -8,20 +8,20 @@ from contextlib import nullcontext
 
 import pytest
 
-from benchmarks.ready_made import ReadyMadeCrew, ReadyMadeWorker
-from benchmarks.testbed import stored
 from referee.cli.leagues import running
 from referee.cli.leagues.running import RunOptions, interruptions, run_league
 from referee.model.errors import CroupierError
 from tests.harness import croupier
 from tests.referee.league.made_up import league
+from tests.rigs.machines import stored
+from tests.rigs.stand_in_workers import StandInPool, StandInWorker
 
 OPTIONS = RunOptions(metrics_port=0)
 
 
 @pytest.fixture(autouse=True)
 def no_ray(monkeypatch):
-    pool = ReadyMadeCrew(ReadyMadeWorker("here", 10))
+    pool = StandInPool(StandInWorker("here", 10))
     monkeypatch.setattr(running, "open_workers", lambda *_: nullcontext(pool))
     logger = logging.getLogger("referee")
     monkeypatch.setattr(logger, "handlers", [])

@@ -5,7 +5,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.pages import make_league
 from referee.formats.rounds import Group, Round
 from referee.league.reports.standings import find_stage
 from referee.league.stage import StageState
@@ -15,6 +14,7 @@ from referee.server.pages.rounds import bracket
 from referee.store.store import Store
 from tests.referee.server.hosts import hosting
 from tests.referee.server.pages.conftest import MARKUP, PATIENT, as_browser, shown
+from tests.rigs.large_league import make_league
 
 PAGES = ["/", "/head-to-head", "/rounds", "/matches", "/throughput", "/play", "/rules"]
 in_browser = pytest.mark.needs("chromium")

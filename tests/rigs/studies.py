@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.statistics_league import League, select
 from referee.formats.compare import Compare
 from referee.formats.contract import Format
 from referee.formats.round_robin import RoundRobin
@@ -18,6 +17,7 @@ from referee.ratings.fit import ELO, NORMAL_95, Floats
 from referee.ratings.sequential import Hypotheses, Verdict
 from referee.ratings.standings import CENTRE, rate
 from referee.ratings.tally import Tally
+from tests.rigs.simulated_league import SimulatedLeague, select
 
 SPREAD = 150
 """The standard deviation of true strengths, in Elo."""
@@ -34,7 +34,7 @@ def field(bots: int, seed: int) -> list[float]:
     return [float(elo) for elo in elos - elos.mean()]
 
 
-def covered(league: League) -> dict[int, bool]:
+def covered(league: SimulatedLeague) -> dict[int, bool]:
     rows = rate(league.tally, league.field).rows
     return {row.version: row.low <= CENTRE + league.elos[row.version] <= row.high for row in rows}
 
@@ -43,7 +43,7 @@ def coverage(seats: int, duplicate: bool, each: int, leagues: int, bots: int = 1
     """How often intervals hold the truth, in round robins where a bot has `each` matches."""
     hits: list[bool] = []
     for seed in range(leagues):
-        league = League(
+        league = SimulatedLeague(
             field(bots, seed), seats, each * bots // seats, seed=seed, duplicate=duplicate
         )
         hits += covered(league.run(RoundRobin())).values()
@@ -54,7 +54,7 @@ def newcomer_coverage(seats: int, duplicate: bool, leagues: int) -> float:
     """The same for one bot with 30 matches, among nine that have hundreds."""
     hits = []
     for seed in range(leagues):
-        league = League(field(10, seed), seats, None, seed=seed)
+        league = SimulatedLeague(field(10, seed), seats, None, seed=seed)
         draws, per_set = SeededRandom(league.secret), seats if duplicate else 1
         old = among(league.field[1:], seats, draws, np.arange(600 // per_set))
         new = facing([1], 1, league.field[1:], seats, draws, np.arange(round(30 / per_set)))
@@ -65,10 +65,10 @@ def newcomer_coverage(seats: int, duplicate: bool, leagues: int) -> float:
     return float(np.mean(hits))
 
 
-def _rivals(seats: int, gain: float, matches: int | None, seed: int) -> League:
+def _rivals(seats: int, gain: float, matches: int | None, seed: int) -> SimulatedLeague:
     """The new version, the old one and, at more than two seats, four unlike opponents."""
     elos = [gain, 0] + ([-250, -80, 30, 200] if seats > 2 else [])
-    return League(elos, seats, matches, seed=seed)
+    return SimulatedLeague(elos, seats, matches, seed=seed)
 
 
 def comparisons(seats: int, test: Hypotheses, gain: float, runs: int) -> Comparisons:
@@ -98,7 +98,7 @@ def distance_from_choix(seats: int, matches: int, seed: int, bots: int = 10) -> 
     """The largest gap, in Elo, from choix's fit, without a prior, to every pair of every match."""
     import choix  # It takes seconds, for SciPy.
 
-    league = League(field(bots, seed), seats, matches, seed=seed).run(RoundRobin())
+    league = SimulatedLeague(field(bots, seed), seats, matches, seed=seed).run(RoundRobin())
     wins = np.zeros((bots, bots))
     for plan in league.schedule:
         outcomes = league.outcomes(plan)
@@ -111,7 +111,7 @@ def distance_from_choix(seats: int, matches: int, seed: int, bots: int = 10) -> 
 
 def effect_of_order(seats: int, matches: int, seed: int) -> float:
     """The most that a rating or bound moves when the results come shuffled, in other chunks."""
-    league = League(field(10, seed), seats, matches, seed=seed).run(RoundRobin())
+    league = SimulatedLeague(field(10, seed), seats, matches, seed=seed).run(RoundRobin())
     tally = Tally(seats)
     for plan in reversed(league.schedule):
         for rows in np.array_split(np.random.default_rng(seed).permutation(plan.size), 17):
@@ -130,7 +130,7 @@ def copies(format: type[Format], bots: int, seats: int, matches: int, leagues: i
     """
     ratings = np.zeros((leagues, bots))
     for seed in range(leagues):
-        league = League([0] * bots, seats, matches, seed=seed)
+        league = SimulatedLeague([0] * bots, seats, matches, seed=seed)
         league.seat_elos[0] = 200
         for row in rate(league.run(format()).tally, league.field).rows:
             ratings[seed, row.version - 1] = row.rating - CENTRE
@@ -148,7 +148,7 @@ def top_found(
     """After each number of matches, how many of the true top are on average rated there."""
     found = np.zeros((leagues, len(lengths)))
     for seed in range(leagues):
-        league = League(field(bots, seed), seats, 0, seed=seed, wanted=4000)
+        league = SimulatedLeague(field(bots, seed), seats, 0, seed=seed, wanted=4000)
         best = set(np.argsort(-league.elos[1:])[:top] + 1)
         for at, league.matches in enumerate(lengths):
             rows = rate(league.run(format()).tally, league.field).rows

@@ -18,7 +18,7 @@ def made_up(match: Match, moves: Sequence[bytes] = ()) -> Result:
     return Result(*match, tuple(-10.0 * rank for rank in ranks), ranks, 200, (), packed)
 
 
-class ReadyMadeWorker:
+class StandInWorker:
     def __init__(self, node: str, per_report: int, moves: Sequence[bytes] = ()) -> None:
         self.node = node
         self.per_report = per_report
@@ -41,12 +41,12 @@ class ReadyMadeWorker:
         return report
 
 
-class ReadyMadeCrew:
+class StandInPool:
     """Orders and reports are pickled, as Ray would. Up to `together` workers report at once."""
 
-    def __init__(self, *workers: ReadyMadeWorker, together: int = 1) -> None:
+    def __init__(self, *workers: StandInWorker, together: int = 1) -> None:
         self._together = together
-        self.workers: dict[int, ReadyMadeWorker] = {}
+        self.workers: dict[int, StandInWorker] = {}
         self.events: list[Event] = []
         self.demand = 0
         self.seconds = 0.0
@@ -56,7 +56,7 @@ class ReadyMadeCrew:
         for worker in workers:
             self.hire(worker)
 
-    def hire(self, worker: ReadyMadeWorker) -> int:
+    def hire(self, worker: StandInWorker) -> int:
         self._requested += 1
         self.workers[self._requested] = worker
         self.events += [

@@ -19,7 +19,7 @@ from referee.ratings.fit import ELO
 from referee.ratings.tally import Tally
 
 
-class League:
+class SimulatedLeague:
     """Version `v` has `elos[v - 1]` and the name `bot{v}`. `luck` is the cards' part, up to 1."""
 
     def __init__(
@@ -71,7 +71,7 @@ class League:
     def outcomes(self, plan: Scheduled) -> Outcomes:
         return select(self._outcomes[plan.first_id], self._played[plan.first_id])
 
-    def run(self, format: Format) -> "League":
+    def run(self, format: Format) -> "SimulatedLeague":
         while self.step(format):
             pass
         return self

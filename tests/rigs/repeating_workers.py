@@ -1,4 +1,4 @@
-"""`croupier`, with workers that deliver results twice: python -m benchmarks.echo SEED ARGS..."""
+"""`croupier`, with workers that deliver results twice. The first argument is a seed."""
 
 import logging
 import random
@@ -17,7 +17,7 @@ from referee.model.result import Result
 log = logging.getLogger("referee.echo")
 
 
-class EchoingCrew:
+class RepeatingPool:
     """Adds results to some reports that this or another worker has reported already."""
 
     def __init__(self, pool: WorkerPool, seed: int) -> None:
@@ -41,9 +41,9 @@ if __name__ == "__main__":
     seed = int(sys.argv.pop(1))
 
     @contextmanager
-    def echoing(*args: Any) -> Iterator[EchoingCrew]:
+    def repeating(*args: Any) -> Iterator[RepeatingPool]:
         with open_workers(*args) as pool:
-            yield EchoingCrew(pool, seed)
+            yield RepeatingPool(pool, seed)
 
-    with patch("referee.cli.leagues.running.open_crew", echoing):
+    with patch("referee.cli.leagues.running.open_workers", repeating):
         main()

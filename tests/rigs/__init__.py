@@ -1,0 +1,1 @@
+"""Stand-ins, simulations and test machines, which the tests and the benchmarks share."""
