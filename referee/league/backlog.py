@@ -146,7 +146,5 @@ def _full(room: dict[int, int]) -> frozenset[int]:
 def _grouped(
     rows: NDArray[np.int64], labels: NDArray[np.int32] | NDArray[np.int64]
 ) -> list[NDArray[np.int64]]:
-    request = np.argsort(labels, kind="stable")
-    return (
-        np.split(rows[request], np.flatnonzero(np.diff(labels[request])) + 1) if len(rows) else []
-    )
+    order = np.argsort(labels, kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(labels[order])) + 1) if len(rows) else []

@@ -4,11 +4,9 @@ It is a state machine that does no I/O and reads no time. Each public method is 
 commands, which must all be carried out before the next event.
 """
 
-from collections import deque
 from dataclasses import dataclass
 from enum import Enum, auto
 from heapq import nsmallest
-from itertools import count, islice
 from operator import attrgetter
 
 from referee.model.report import Timing
@@ -17,6 +15,8 @@ from referee.model.settings import ClockSettings
 from referee.table.runner import GameRunner, Turn, TurnLike
 from referee.table.table import Seat
 from referee.wire.messages import Reply, fitting
+from referee.worker.answers import reported_failure, take_answers
+from referee.worker.blame import Blame
 from referee.worker.commands import (
     Command,
     Failure,
@@ -29,20 +29,11 @@ from referee.worker.commands import (
     Send,
     Start,
 )
+from referee.worker.known_tables import NEW, KnownTables
 from referee.worker.pacing import Pace, TableLimit
 from referee.worker.process_clock import ProcessClock
 
-_REPLAYED_AT_ONCE = 128
-"""Finding a table's earlier turns means playing it again, and other bots wait meanwhile."""
-
-_NEW, _LOST = 0, -1
-"""`Seat.number` before any process has heard of the table, and after the one that had has died."""
 _OUT_OF_TIME = Failure(FaultKind.TIMEOUT, "ran out of time")
-_FAILURE_DETAILS = {
-    FaultKind.ERROR: "its code raised an error",
-    FaultKind.ILLEGAL: "it gave something that is not an action",
-    FaultKind.MEMORY: "it was refused memory",
-}
 _age = attrgetter("table.match.id")
 
 
@@ -97,21 +88,14 @@ class BotSession:
         self._batch: list[Seat] = []
         self._ends: list[Seat] = []
         """Seats whose match is over, which the process has yet to hear."""
-        self._numbers = count(1)
+        self._known = KnownTables()
+        self._blame = Blame()
         self._has_died = False
-        self._suspects: list[Seat] = []
-        """The turns that a dead process owed. They are asked one at a time."""
-        self._unexplained: Failure | None = None
-        """That death, until one of the suspects is forfeited."""
-        self._unpaid: Failure | None = None
-        """A death between turns, which the next turn pays for."""
         self._has_been_seated = False
         self._died_in = Phase.DOWN
         # These last as long as one process.
         self._clock = ProcessClock(clock)
         self._pace = Pace()
-        self._known: dict[int, Seat] = {}
-        self._replays: dict[Seat, deque[Turn]] = {}
         self._message: _Message | None = None
 
     @property
@@ -138,14 +122,14 @@ class BotSession:
         # One that died before its first match pays in that match. If it were started again first,
         # the match might wait for ever for a moment when all its processes were up.
         return (
-            (self.phase in (Phase.IDLE, Phase.ASKED) or self._unpaid is not None)
+            (self.phase in (Phase.IDLE, Phase.ASKED) or self._blame.unpaid is not None)
             and self.tables < self.limit.tables
             and len(self.queue) + len(self._batch) + self._fresh < self.limit.queue
         )
 
     @property
     def can_advance(self) -> bool:
-        has_work = self.queue or self._batch or self._ends or self._fresh or self._unpaid
+        has_work = self.queue or self._batch or self._ends or self._fresh or self._blame.unpaid
         return bool(has_work) and self.phase in (Phase.IDLE, Phase.DOWN)
 
     @property
@@ -175,7 +159,7 @@ class BotSession:
 
     def needed(self) -> list[Command]:
         """A match waits for it."""
-        if self.phase is not Phase.DOWN or self._unpaid:
+        if self.phase is not Phase.DOWN or self._blame.unpaid:
             return []
         self.phase = Phase.BUILDING
         return [Start()]
@@ -207,17 +191,16 @@ class BotSession:
         if not self._batch:
             self._batch, self._fresh = self._take_batch(), 0
         owed = [seat for seat in self._batch if seat.choice is None]
-        if self._unpaid and (owed or (self._has_been_seated and not self._seats)):
-            failure, self._unpaid = self._unpaid, None
-            return [Forfeit(next(iter(owed), None), failure)]
-        if self._suspects:
-            if not (unasked := [seat for seat in self._suspects if seat.choice is None]):
-                return self._close_inquiry() or self.advance()
+        if self._blame.unpaid and (owed or (self._has_been_seated and not self._seats)):
+            return self._blame.pay(next(iter(owed), None))
+        if self._blame.suspects:
+            if not (unasked := [seat for seat in self._blame.suspects if seat.choice is None]):
+                return self._blame.forfeit_a_suspect() or self.advance()
             owed = unasked
         if self._has_died:
             # No process is started, and no table replayed, only to be told of an end.
             up = self.phase is Phase.IDLE
-            self._ends = [s for s in self._ends if s.number > _NEW or (s.number == _NEW and up)]
+            self._ends = [s for s in self._ends if s.number > NEW or (s.number == NEW and up)]
         if not owed and not self._ends:
             played, self._batch = self._batch, []
             if not played:
@@ -226,11 +209,14 @@ class BotSession:
             return [Play(played)]
         if self.phase is Phase.DOWN:
             return self.needed()
-        if self._has_died and (replay := self._replay(owed)) is not None:
-            return replay
+        if self._has_died:
+            if self._known.needs_replay(owed):
+                return self._switch_clock(replay=True) or [self._replay()]
+            if any(seat.forfeited for seat in owed):  # Its game failed as it was played again.
+                return self.advance()
         if switch := self._switch_clock(replay=False):
             return switch
-        if self._suspects:
+        if self._blame.suspects:
             return [self._send(owed[:1], owed[:1], [])]
         size = self._pace.turns(self._clock.left)
         seats = owed[:size]
@@ -265,21 +251,22 @@ class BotSession:
             return self._time_out()
         for kind, text in answers.failures.values():
             if kind is FaultKind.MEMORY and message.held > 1:
-                return self._kill(Failure(kind, _FAILURE_DETAILS[kind], text))
+                return self._kill(reported_failure(kind, text))
         done = len(answers.actions)
         seats, message.seats = message.seats[:done], message.seats[done:]
         message.tables, message.ends = message.tables[done:], message.ends - answers.ended
         self._clock.gain(done + answers.ended)
         commands: list[Command] = []
         if self._clock.is_for_play:
-            commands += self._take(seats, answers)
+            if forfeits := take_answers(self._runner, seats, answers):
+                self._blame.clear_suspects()
+                commands += forfeits
             if done:
                 self.timing.note(
                     done, (message.seconds - message.timed) * self._clock.charged_share
                 )
         else:
-            for seat in seats:
-                self._replays[seat].popleft()
+            self._known.note_replayed(seats)
         message.timed = message.seconds
         if not message.seats and not message.ends:
             self._pace.note(message.size, message.seconds)
@@ -303,14 +290,14 @@ class BotSession:
             if failure.kind not in (FaultKind.PROTOCOL, FaultKind.STARTUP):
                 failure = failure.when(" while starting")
             failure = failure._replace(kind=FaultKind.STARTUP)
-            return self._blame(self._batch, failure) or [Refuse(failure)]
+            return self._blame.forfeit_first(self._batch, failure) or [Refuse(failure)]
         if failure.kind is FaultKind.MEMORY:
             if held > 1:
                 return self._outgrow(held)
             self.limit.forget_memory()
         if message is None:
             alone = self._has_been_seated and not self._seats
-            self._unpaid = failure.when(" between matches" if alone else " between turns")
+            self._blame.unpaid = failure.when(" between matches" if alone else " between turns")
             return []
         owed = [seat for seat in message.seats if seat.choice is None]
         if replaying:
@@ -318,25 +305,22 @@ class BotSession:
         elif not owed:
             failure = failure.when(" as a match ended")
         elif len(owed) > 1 or message.ends:
-            self._suspects, self._unexplained = owed, failure
+            self._blame.suspect(owed, failure)
             return []
         at_turn = not replaying
-        return self._blame(owed, failure, at_turn) or [Forfeit(None, failure)]
+        return self._blame.forfeit_first(owed, failure, at_turn) or [Forfeit(None, failure)]
 
     def stopped(self) -> None:
         """The process is gone, and nobody is to blame."""
-        for seat in (*self._known.values(), *self._replays):
-            seat.number = _LOST
+        self._known.lose()
         self.phase, self._has_died = Phase.DOWN, True
         self._clock, self._pace = ProcessClock(self._settings), Pace()
-        self._known, self._replays, self._message = {}, {}, None
+        self._message = None
 
     def closed(self) -> list[Command]:
         """It will not play again. Gives any fault that was waiting for a match to forfeit."""
         self.stopped()
-        failure = self._unpaid or self._unexplained
-        self._suspects, self._unpaid, self._unexplained = [], None, None
-        return [Forfeit(None, failure)] if failure else []
+        return self._blame.close()
 
     def _take_batch(self) -> list[Seat]:
         """The whole queue, or else its oldest tables, so that a slow bot's matches do end."""
@@ -351,21 +335,8 @@ class BotSession:
         del queue[:size]
         return batch
 
-    def _replay(self, owed: list[Seat]) -> list[Command] | None:
-        """The next step in bringing a new process up to these turns, or None if it is there."""
-        if lost := [seat for seat in owed if seat.number == _LOST and seat not in self._replays]:
-            for seat in lost[: _REPLAYED_AT_ONCE - len(self._replays)]:
-                self._replays[seat] = deque(seat.table.earlier_turns(seat.index))
-                seat.number = _NEW
-        self._replays = {
-            s: turns for s, turns in self._replays.items() if turns and not s.forfeited
-        }
-        if not self._replays:
-            return self.advance() if lost else None
-        if switch := self._switch_clock(replay=True):
-            return switch
-        seats = list(islice(self._replays, self._pace.turns(self._clock.left)))
-        return [self._send(seats, [self._replays[seat][0] for seat in seats], [])]
+    def _replay(self) -> Send:
+        return self._send(*self._known.next_replayed(self._pace.turns(self._clock.left)), [])
 
     def _switch_clock(self, replay: bool) -> list[Command]:
         """A replay has a clock of its own. The time so far is first settled with the other."""
@@ -379,72 +350,21 @@ class BotSession:
         size = fitting(self._runner, turns, ends)
         seats, ends = seats[:size], ends[: max(size - len(seats), 0)]
         asked: list[TurnLike] = [*turns[:size]]
-        starts: list[Seat] = []
-
-        def introduce(seat: Seat) -> int:
-            seat.number = next(self._numbers)
-            self._known[seat.number] = seat
-            starts.append(seat)
-            return seat.number
-
-        tables = [seat.number if seat.number > _NEW else introduce(seat) for seat in seats]
-        for seat in ends:
-            if seat.number <= _NEW:
-                introduce(seat)
+        starts = self._known.introduce(seats) + self._known.introduce(ends)
+        tables = [seat.number for seat in seats]
         self.phase = Phase.ASKED
         self._message = _Message(seats, tables, len(ends), size, self.held)
-        for seat in ends:
-            del self._known[seat.number]
+        self._known.forget(ends)
         del self._ends[: len(ends)]
         self._clock.expect_reply()
         replay = not self._clock.is_for_play
         return Send(starts, tables, asked, ends, max(self._clock.left, 0), replay)
 
-    def _take(self, seats: list[Seat], answers: Reply) -> list[Forfeit]:
-        failures: dict[Seat, Failure] = {}
-        if answers.failures:
-            for seat in seats:
-                if seat.number in answers.failures:
-                    kind, text = answers.failures[seat.number]
-                    failures[seat] = Failure(kind, _FAILURE_DETAILS[kind], text)
-        for seat, action in zip(seats, answers.actions, strict=True):
-            try:
-                legal = action in seat.legal
-            except ValueError:  # Bytes refuse to be searched for a large number.
-                legal = False
-            if legal:
-                if not seat.forfeited:
-                    seat.choice = action
-            elif seat not in failures:
-                detail = f"{self._runner.name_of(action)} was not a legal move"
-                failures[seat] = Failure(FaultKind.ILLEGAL, detail)
-        forfeits = [Forfeit(s, failure, True) for s, failure in failures.items() if not s.forfeited]
-        if forfeits and self._suspects:
-            self._suspects, self._unexplained = [], None
-        return forfeits
-
-    def _blame(self, seats: list[Seat], failure: Failure, at_turn: bool = False) -> list[Command]:
-        """Forfeits the first seat that is unanswered. That also accounts for an earlier death."""
-        for seat in seats:
-            if seat.choice is None:
-                self._suspects, self._unexplained = [], None
-                return [Forfeit(seat, failure, at_turn)]
-        return []
-
-    def _close_inquiry(self) -> list[Command]:
-        """No suspect has failed alone, so the first of them is forfeited."""
-        failure, suspects = self._unexplained, self._suspects
-        self._suspects, self._unexplained = [], None
-        if failure is None:
-            return []
-        seat = next((seat for seat in suspects if not seat.forfeited), None)
-        return [Forfeit(seat, failure.when(", though no one turn caused it"))]
-
     def _outgrow(self, held: int) -> list[Command]:
         """It was given too many tables, which is no fault of its own."""
         self.limit.note_outgrown(held)
         self.queue[:0], self._batch = self._batch, []
-        return self._close_inquiry()
+        return self._blame.forfeit_a_suspect()
 
     def _time_out(self, hung: bool = False) -> list[Command]:
         if self.phase is Phase.ASKED:

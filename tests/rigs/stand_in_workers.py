@@ -22,17 +22,17 @@ class StandInWorker:
     def __init__(self, node: str, per_report: int, moves: Sequence[bytes] = ()) -> None:
         self.node = node
         self.per_report = per_report
-        self.orders: deque[bytes] = deque()
+        self.requests: deque[bytes] = deque()
         self.held: deque[Match] = deque()
         self._moves = moves
 
-    def play(self, order: WorkRequest) -> WorkReport:
+    def play(self, request: WorkRequest) -> WorkReport:
         report = WorkReport(capacity=4 * self.per_report or 4)
-        report.starts = [ProcessStart(version, 0.0) for version in order.programs]
-        if order.recall:
+        report.starts = [ProcessStart(version, 0.0) for version in request.programs]
+        if request.recall:
             # The first is under way.
             report.returned = [self.held.pop() for _ in range(len(self.held) - 1)]
-        self.held += order.matches
+        self.held += request.matches
         for _ in range(min(self.per_report, len(self.held))):
             report.results.append(made_up(self.held.popleft(), self._moves))
         if report.results:
@@ -42,7 +42,7 @@ class StandInWorker:
 
 
 class StandInPool:
-    """Orders and reports are pickled, as Ray would. Up to `together` workers report at once."""
+    """Requests and reports are pickled, as Ray would. Up to `together` workers report at once."""
 
     def __init__(self, *workers: StandInWorker, together: int = 1) -> None:
         self._together = together
@@ -71,9 +71,9 @@ class StandInPool:
     def set_aside(self, node: str) -> bool:
         return False
 
-    def send(self, worker: int, order: WorkRequest) -> None:
+    def send(self, worker: int, request: WorkRequest) -> None:
         if worker in self.workers:
-            self.workers[worker].orders.append(pickle.dumps(order))
+            self.workers[worker].requests.append(pickle.dumps(request))
             self._turns.append(worker)
 
     def wait(self, seconds: float) -> list[Event]:
@@ -86,6 +86,6 @@ class StandInPool:
         for id in list(dict.fromkeys(self._turns))[: self._together]:
             self._turns.remove(id)
             if worker := self.workers.get(id):
-                ready[id] = pickle.dumps(worker.play(pickle.loads(worker.orders.popleft())))
+                ready[id] = pickle.dumps(worker.play(pickle.loads(worker.requests.popleft())))
         self.seconds += time.process_time() - began
         return [Reported(id, pickle.loads(report)) for id, report in ready.items()]

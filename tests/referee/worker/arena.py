@@ -122,14 +122,14 @@ class Arena:
         return self.play_matches([Match(id, id, lineup) for id, lineup in seated])
 
     def play_matches(self, matches):
-        order = WorkRequest(matches, dict(enumerate(self._programs)))
+        request = WorkRequest(matches, dict(enumerate(self._programs)))
         played, unsettled = Played(), len(matches)
         while True:
-            report = self.worker.play(order, 0)
+            report = self.worker.play(request, 0)
             played.refusals += report.refusals
             barred = {refusal.version for refusal in played.refusals}
-            order = WorkRequest([m for m in report.returned if barred.isdisjoint(m.lineup)])
-            unsettled -= len(report.ended) + len(report.returned) - len(order.matches)
+            request = WorkRequest([m for m in report.returned if barred.isdisjoint(m.lineup)])
+            unsettled -= len(report.ended) + len(report.returned) - len(request.matches)
             if report.incidents and not played.incidents:
                 played.tables_at_first_fault = report.tables + len(report.results)
             played.results += report.results

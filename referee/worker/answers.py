@@ -1,0 +1,39 @@
+"""A bot's answers, checked against the turns that it was asked."""
+
+from referee.model.result import FaultKind
+from referee.table.runner import GameRunner
+from referee.table.table import Seat
+from referee.wire.messages import Reply
+from referee.worker.commands import Failure, Forfeit
+
+_FAILURE_DETAILS = {
+    FaultKind.ERROR: "its code raised an error",
+    FaultKind.ILLEGAL: "it gave something that is not an action",
+    FaultKind.MEMORY: "it was refused memory",
+}
+
+
+def reported_failure(kind: FaultKind, text: str) -> Failure:
+    """One that the bot's own SDK sent in place of an action."""
+    return Failure(kind, _FAILURE_DETAILS[kind], text)
+
+
+def take_answers(runner: GameRunner, seats: list[Seat], answers: Reply) -> list[Forfeit]:
+    """Gives each seat its choice, or else a forfeit."""
+    failures: dict[Seat, Failure] = {}
+    if answers.failures:
+        for seat in seats:
+            if seat.number in answers.failures:
+                failures[seat] = reported_failure(*answers.failures[seat.number])
+    for seat, action in zip(seats, answers.actions, strict=True):
+        try:
+            legal = action in seat.legal
+        except ValueError:  # Bytes refuse to be searched for a large number.
+            legal = False
+        if legal:
+            if not seat.forfeited:
+                seat.choice = action
+        elif seat not in failures:
+            detail = f"{runner.name_of(action)} was not a legal move"
+            failures[seat] = Failure(FaultKind.ILLEGAL, detail)
+    return [Forfeit(s, failure, True) for s, failure in failures.items() if not s.forfeited]
