@@ -7,6 +7,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
+from croupier.game.contract import SEED_BITS
+
 
 def league_secret(seed: int | None) -> bytes:
     if seed is None:
@@ -41,6 +43,9 @@ class KeyedChance:
 
     def shuffle(self, count: int) -> list[int]:
         return sorted(range(count), key=self._draw(count).__getitem__)
+
+    def seed(self) -> int:
+        return self._draw(1)[0] >> 64 - SEED_BITS
 
     def _draw(self, count: int) -> tuple[int, ...]:
         self._draws += 1

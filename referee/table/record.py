@@ -1,6 +1,6 @@
 """A result as the line of JSON that is exported."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from referee.model.result import Result, Void
@@ -22,8 +22,15 @@ def record_of(
     hashes: Sequence[str],
     stage: str = MAIN_STAGE,
     rated: bool = True,
+    notes_of: Container[int] = (),
 ) -> dict[str, Any]:
-    """`names` and `hashes` are those of the version in each seat."""
+    """`names` and `hashes` are those of the version in each seat.
+
+    It holds the notes of the seats in `notes_of`, and no others.
+    """
+    play = transcript.unpack(result.moves) if result.moves else {}
+    if notes := [note for note in play.pop("notes", ()) if note["seat"] in notes_of]:
+        play["notes"] = notes
     outcome: dict[str, Any]
     if isinstance(result, Void):
         outcome, rated = {"void": result.cause, "traceback": result.trace}, False
@@ -35,7 +42,7 @@ def record_of(
         "game": game,
         "options": options,
         "seats": list(names),
-        **(transcript.unpack(result.moves) if result.moves else {}),
+        **play,
         **outcome,
         "faults": [fault._asdict() for fault in result.faults],
         "record_version": RECORD_VERSION,

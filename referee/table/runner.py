@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
-from croupier.game import Chance, Game, State
+from croupier.game import Chance, Game, IllegalAction, RulesError, State
+from croupier.game.text_actions import listed
 from croupier.games.dealt import Deal, DealtGame, DealtState
 from croupier.games.plugins import tell_error, where_raised
 from croupier.v1 import referee_pb2 as pb
@@ -20,16 +21,19 @@ from croupier.wire import varints
 from referee.model.errors import CroupierError
 from referee.model.settings import GameLimits
 from referee.table import transcript
+from referee.table.match_log import MatchLog, RefusedTry
+from referee.table.turn import Choice, Legal, TextTurn, is_decision, numbers_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
 R = TypeVar("R", bound="GameRunner")
 
-Step = Sequence[tuple[int, int]]
+Step = Sequence[tuple[int, Choice]]
 """A seat and an action for every seat that is to act."""
 
 _LARGEST_SCORE = 1e300
-_LONGEST_CAUSE, _LONGEST_TRACE = 500, 8000
+_LONGEST_CAUSE, _LONGEST_REASON, _LONGEST_TRACE = 500, 2000, 8000
+_LARGEST_PICTURE = 2**20
 
 
 class GameError(CroupierError):
@@ -38,6 +42,14 @@ class GameError(CroupierError):
     def __init__(self, cause: str, trace: str = "") -> None:
         super().__init__(_storable(cause[:_LONGEST_CAUSE]))
         self.trace = _storable(trace[-_LONGEST_TRACE:])
+
+
+class RefusedAction(GameError):
+    """The game refused a text action. That is the game's own failure unless a bot chose it."""
+
+    def __init__(self, seat: int, action: str, reason: str) -> None:
+        self.reason = _storable(reason[:_LONGEST_REASON])
+        super().__init__(f"seat {seat} cannot play {action!r:.100}: {reason}")
 
 
 class GameHung(BaseException):
@@ -49,9 +61,14 @@ class Turn(NamedTuple):
 
     shown: bytes
     """Its events since its last turn, or its observation."""
-    legal: Sequence[int]
+    legal: Legal
     names: Sequence[str]
     """The legal actions' names, in a game told in observations."""
+
+    def again(self, refusal: str) -> "Turn":
+        """A text turn, asked once more."""
+        assert isinstance(self.legal, TextTurn)
+        return self._replace(legal=TextTurn(self.legal.default, refusal))
 
 
 class TurnLike(Protocol):
@@ -60,7 +77,7 @@ class TurnLike(Protocol):
     @property
     def shown(self) -> bytes: ...
     @property
-    def legal(self) -> Sequence[int]: ...
+    def legal(self) -> Legal: ...
     @property
     def names(self) -> Sequence[str]: ...
 
@@ -113,8 +130,13 @@ class GameRunner(ABC):
         return acting
 
     @_contained
-    def legal(self, state: State, seat: int) -> Sequence[int]:
-        legal = list(state.legal(seat))
+    def legal(self, state: State, seat: int) -> Legal:
+        if (actions := state.legal(seat)) is None and not self.game.actions:
+            default = state.default_action(seat)
+            if not isinstance(default, str):
+                raise GameError(f"default_action must give a str, got {default!r:.100}")
+            return TextTurn(_storable(default))
+        legal = listed(() if actions is None else actions)
         if not legal or not _are_actions(legal):
             raise GameError(f"seat {seat} is to act, and its actions are {legal!r:.100}")
         return legal
@@ -122,7 +144,28 @@ class GameRunner(ABC):
     @_contained
     def apply(self, state: State, step: Step) -> None:
         for seat, action in step:
-            state.apply(seat, action)
+            try:
+                state.apply(seat, action)
+            except IllegalAction as error:
+                if isinstance(action, str):
+                    raise RefusedAction(seat, action, str(error)) from None
+                raise
+
+    @_contained
+    def disqualified(self, state: State) -> dict[int, str]:
+        """The seats that the game has put out, each with its reason."""
+        if not (out := state.disqualified):
+            return {}
+        return {s: _storable(out[s][:_LONGEST_REASON]) for s in range(self.game.seats) if s in out}
+
+    @_contained
+    def picture(self, state: State, seat: int | None) -> str | None:
+        """SVG from the game, which may hold scripts. Never put it into a page as it is."""
+        if (svg := state.picture(seat)) is None:
+            return None
+        if not isinstance(svg, str) or len(svg) > _LARGEST_PICTURE:
+            raise GameError(f"a picture must be a str of at most 1 MiB, got {svg!r:.100}")
+        return _storable(svg)
 
     def check_length(self, moves: int) -> None:
         if moves >= self.limits.moves:
@@ -136,9 +179,9 @@ class GameRunner(ABC):
         return scores
 
     @_contained
-    def names(self, state: State, seat: int, actions: Iterable[int]) -> list[str]:
+    def names(self, state: State, seat: int, actions: Iterable[Choice]) -> list[str]:
         """As a record has them."""
-        names = [state.action_name(seat, action) for action in actions]
+        names = [a if isinstance(a, str) else state.action_name(seat, a) for a in actions]
         "".join(names).encode()  # Raises unless each is text that can be sent.
         return names
 
@@ -150,7 +193,7 @@ class GameRunner(ABC):
         return shown
 
     @abstractmethod
-    def turn(self, state: State, seat: int, legal: Sequence[int]) -> Turn: ...
+    def turn(self, state: State, seat: int, legal: Legal) -> Turn: ...
 
     @_contained
     def view(self, seat: int) -> View:
@@ -167,12 +210,14 @@ class GameRunner(ABC):
     def actions(self, turn: TurnLike) -> tuple[Action, ...]:
         """The turn's legal actions, as a bot sees them."""
 
-    def name_of(self, action: int) -> str:
-        """For a number that need not be legal, or an action at all."""
+    def name_of(self, action: Choice) -> str:
+        """For an answer that need not be legal, or an action at all. It quotes no bot's text."""
+        if isinstance(action, str):
+            return f"a text of {len(action.encode()):,} bytes"
         known = self.game.actions
         return known[action].name if action < len(known) else f"action {action}"
 
-    def steps(self, state: State, moves: Sequence[int]) -> Iterator[Step]:
+    def steps(self, state: State, moves: Sequence[Choice]) -> Iterator[Step]:
         """Plays the moves from a new state. Each step is given just before it is made."""
         made = 0
         while made < len(moves):
@@ -184,32 +229,24 @@ class GameRunner(ABC):
             self.apply(state, step)
             made += len(step)
 
-    def turns_of(self, chance: Chance, moves: Sequence[int], seat: int) -> Iterator[Turn]:
-        """Plays a match again, and gives each turn that the seat answered."""
-        state = self.start(chance)
+    def turns_of(
+        self, chance: Chance, moves: Sequence[Choice], seat: int, refusals: Sequence[RefusedTry]
+    ) -> Iterator[Turn]:
+        """Plays a match again, and gives each turn that the seat answered, further tries too."""
+        state, made = self.start(chance), 0
         for step in self.steps(state, moves):
-            if seat in dict(step) and len(legal := self.legal(state, seat)) > 1:
-                yield self.turn(state, seat, legal)
+            if seat in dict(step) and is_decision(legal := self.legal(state, seat)):
+                yield (turn := self.turn(state, seat, legal))
+                yield from (turn.again(r.reason) for r in refusals if r[:2] == (made, seat))
+            made += len(step)
 
-    def pack(self, state: State, chance: Chance, moves: Sequence[int], failed: Step = ()) -> bytes:
-        """A match as it is stored. `chance` must be as it was at the start.
+    def pack(self, state: State, log: MatchLog) -> bytes:
+        """A match's moves as they are stored."""
+        return transcript.pack_moves(log.moves)
 
-        `failed` is a last step that was chosen, and that the game could not make.
-        """
-        named: list[tuple[int | None, str]] = []
-        again = self.start(transcript.NotedChance(chance, named))
-
-        def note(step: Step) -> None:
-            named.extend([(seat, self.names(again, seat, [action])[0]) for seat, action in step])
-
-        for step in self.steps(again, moves):
-            note(step)
-        note(failed)
-        return transcript.pack_moves(named)
-
-    def partial_record(self, state: State, chance: Chance, moves: Sequence[int]) -> dict[str, Any]:
+    def partial_record(self, state: State, log: MatchLog) -> dict[str, Any]:
         """The `deals` or `moves` of a match in progress, whose last deal has no `scores`."""
-        return transcript.unpack(self.pack(state, chance, moves))
+        return {"moves": list(map(list, log.moves))}
 
     def deals(self, state: State) -> Sequence[Deal]:
         """Those that have ended."""
@@ -227,7 +264,9 @@ class GameRunner(ABC):
 
     def error_for(self, error: BaseException) -> GameError:
         cause = f"the game raised {tell_error(error)}"
-        if isinstance(error, GameHung):
+        if isinstance(error, RulesError):
+            cause = str(error)
+        elif isinstance(error, GameHung):
             cause = f"a call of the game took more than {self.limits.time:g} s (game_limits.time)"
             cause += where_raised(error)
         return GameError(cause, "".join(traceback.format_exception(error)))
@@ -242,39 +281,49 @@ class GameRunner(ABC):
 class _ObservationRunner(GameRunner):
     """Plug-ins and borrowed games: a seat is sent all that it may know, at every turn."""
 
-    def turn(self, state: State, seat: int, legal: Sequence[int]) -> Turn:
-        return Turn(self.shown(state, seat), legal, self.names(state, seat, legal))
+    def turn(self, state: State, seat: int, legal: Legal) -> Turn:
+        return Turn(self.shown(state, seat), legal, self.names(state, seat, numbers_of(legal)))
 
     def actions(self, turn: TurnLike) -> tuple[Action, ...]:
-        return tuple(map(Action, turn.legal, turn.names))
+        return tuple(map(Action, numbers_of(turn.legal), turn.names))
 
     def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike]) -> None:
-        message.legal.extend([varints.pack(turn.legal) for turn in turns])
+        message.legal.extend([varints.pack(numbers_of(turn.legal)) for turn in turns])
         message.observations.extend([turn.shown for turn in turns])
-        for turn in turns:
+        for table, turn in zip(message.tables, turns, strict=True):
             message.names.add(names=turn.names)
+            if isinstance(text := turn.legal, TextTurn):
+                message.text_turns.add(
+                    table=table, default_action=text.default, refusal=text.refusal
+                )
 
     def write_end(self, end: pb.End, shown: bytes) -> None:
         end.observation = shown
 
     def sizes(self, turns: Sequence[TurnLike]) -> Iterable[int]:
-        return (len(t.shown) + sum(map(len, t.names)) + 8 * len(t.names) for t in turns)
+        for turn in turns:
+            if isinstance(text := turn.legal, TextTurn):
+                yield len(turn.shown) + 4 * len(text.default + (text.refusal or ""))
+            else:
+                yield len(turn.shown) + sum(map(len, turn.names)) + 8 * len(turn.names)
 
     def _shown(self, state: State, seat: int) -> bytes:
         return state.observation(seat)
 
     def _update(self, view: View, turn: TurnLike) -> None:
         view.observation, view.legal = turn.shown, self.actions(turn)
+        if isinstance(turn.legal, TextTurn):
+            view._open_text_turn(turn.legal.default, turn.legal.refusal)
 
 
 class _EventRunner(GameRunner):
     """A seat is sent what it has seen happen since its last turn."""
 
-    def turn(self, state: State, seat: int, legal: Sequence[int]) -> Turn:
+    def turn(self, state: State, seat: int, legal: Legal) -> Turn:
         return Turn(self.shown(state, seat), legal, ())
 
     def actions(self, turn: TurnLike) -> tuple[Action, ...]:
-        return tuple(self.game.actions[action] for action in turn.legal)
+        return tuple(self.game.actions[action] for action in numbers_of(turn.legal))
 
     def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike]) -> None:
         message.legal.extend(self._packed([turn.legal for turn in turns]))
@@ -286,8 +335,8 @@ class _EventRunner(GameRunner):
     def sizes(self, turns: Sequence[TurnLike]) -> Iterable[int]:
         return ()
 
-    def _packed(self, legal: list[Sequence[int]]) -> Iterable[bytes]:
-        return map(varints.pack, legal)
+    def _packed(self, legal: list[Legal]) -> Iterable[bytes]:
+        return map(varints.pack, map(numbers_of, legal))
 
     def _shown(self, state: State, seat: int) -> bytes:
         return state.events(seat)
@@ -305,13 +354,13 @@ class _CardRunner(_EventRunner):
     def unchecked(self, state: State) -> DealtState:
         return cast(DealtState, state)
 
-    def legal(self, state: State, seat: int) -> Sequence[int]:
-        return state.legal(seat)
+    def legal(self, state: State, seat: int) -> Legal:
+        return self.unchecked(state).legal(seat)
 
-    def pack(self, state: State, chance: Chance, moves: Sequence[int], failed: Step = ()) -> bytes:
+    def pack(self, state: State, log: MatchLog) -> bytes:
         return transcript.pack_deals(self.game.seats, self.deals(state))
 
-    def partial_record(self, state: State, chance: Chance, moves: Sequence[int]) -> dict[str, Any]:
+    def partial_record(self, state: State, log: MatchLog) -> dict[str, Any]:
         now, seats = self.unchecked(state), self.game.seats
         unfinished = Deal(now.dealer, now.pack, now.log, (0,) * seats)
         parts = transcript.unpack(transcript.pack_deals(seats, (*now.deals, unfinished)))
@@ -321,7 +370,7 @@ class _CardRunner(_EventRunner):
     def deals(self, state: State) -> Sequence[Deal]:
         return self.unchecked(state).deals
 
-    def _packed(self, legal: list[Sequence[int]]) -> Iterable[bytes]:
+    def _packed(self, legal: list[Legal]) -> Iterable[bytes]:
         return cast(list[bytes], legal)
 
 

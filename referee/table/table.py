@@ -1,14 +1,21 @@
-"""A match in progress. A seat's turn goes into a queue, and its answer comes back as a number."""
+"""A match in progress. A seat's turn goes into a queue, and its answer comes back as a choice."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any
 
 from croupier.games.dealt import DealtState
 from referee.model.match import Match
+from referee.model.report import Incident
 from referee.model.result import Fault, FaultKind, Result, Void
+from referee.table import transcript
 from referee.table.chance import KeyedChance, bot_seed
-from referee.table.runner import GameError, GameRunner, Step, Turn
+from referee.table.match_log import MatchLog, RefusedTry
+from referee.table.runner import GameError, GameRunner, RefusedAction, Turn
+from referee.table.turn import Choice, Legal, TextTurn, is_decision, plain_move
+
+_place = attrgetter("move", "seat")
 
 
 class Seat:
@@ -30,9 +37,9 @@ class Seat:
         """What its process calls the table. 0 until that process has been told of it."""
         self.forfeited = False
         self.shown = b""
-        self.legal: Sequence[int] = ()
+        self.legal: Legal = ()
         self.names: Sequence[str] = ()
-        self.choice: int | None = None
+        self.choice: Choice | None = None
         """The move that it will make on leaving the queue, once that is known."""
 
     @property
@@ -42,7 +49,7 @@ class Seat:
     def forfeit(self, kind: FaultKind, detail: str) -> Fault:
         """Places a waiting seat last. The referee plays this move and its later ones."""
         self.forfeited = True
-        self.choice = self.legal[0]
+        self.choice = plain_move(self.legal)
         fault = Fault(self.index, kind, len(self.table.moves), detail)
         self.table.faults.append(fault)
         return fault
@@ -50,7 +57,11 @@ class Seat:
     def excuse(self) -> None:
         """Has the referee move for it from now on, with no fault."""
         self.forfeited = True
-        self.choice = self.legal[0] if self.legal else None
+        self.choice = plain_move(self.legal) if self.legal else None
+
+    def note(self, text: str) -> None:
+        """Keeps the bot's reasoning with the move that it has been asked for."""
+        self.table.log.add_note(len(self.table.moves), self.index, text)
 
 
 class Table:
@@ -60,8 +71,9 @@ class Table:
     """
 
     __slots__ = (
-        "_acting", "_chosen", "_finished", "_moves", "_step", "dealt", "error", "faults", "match",
-        "ranks", "runner", "scores", "seats", "secret", "state", "unasked",
+        "_acting", "_chosen", "_finished", "_moves", "_text_turns", "_unmade", "dealt", "error",
+        "faults", "incidents", "log", "match", "ranks", "runner", "scores", "seats", "secret",
+        "state", "unasked",
     )  # fmt: skip
 
     def __init__(
@@ -80,10 +92,13 @@ class Table:
         self.seats = tuple([Seat(self, index, queue) for index, queue in enumerate(queues)])
         for seat in self.seats:
             self.seats[seat.index - 1].left = seat
-        self._moves: list[int] = []
+        self.log = MatchLog(self._chance())
+        self._moves: list[Choice] = []
         self.unasked = 0
         """How many of the moves were not decisions."""
         self.faults: list[Fault] = []
+        self.incidents: tuple[Incident, ...] = ()
+        """For the faults that the game itself found. The worker reports them."""
         self.scores: tuple[float, ...] = ()
         self.ranks: tuple[int, ...] = ()
         """Like `scores`, empty until the match is over."""
@@ -91,14 +106,16 @@ class Table:
         """Why the match is void."""
         self._finished = finished
         self._acting = 0
-        self._chosen: dict[int, int] = {}
+        self._chosen: dict[int, Choice] = {}
         """The acting seats' choices so far."""
-        self._step: Step = ()
-        """The moves that the game is making."""
+        self._unmade: list[int] = []
+        """Once all have chosen, the seats whose moves the game has yet to accept."""
+        self._text_turns: dict[int, list[Turn]] = {}
+        """For each acting seat that has a text turn: each time that it has been asked."""
         self.begin()
 
     @property
-    def moves(self) -> Sequence[int]:
+    def moves(self) -> Sequence[Choice]:
         return self.dealt.moves() if self.dealt else self._moves
 
     def seed(self, index: int) -> int:
@@ -106,7 +123,7 @@ class Table:
 
     def begin(self) -> None:
         try:
-            self.state = self.runner.start(self._chance())
+            self.state = self.runner.start(self._chance() if self.runner.has_deals else self.log)
             self.dealt = self.runner.unchecked(self.state)
             for seat in self.seats:
                 seat.dealt = self.dealt
@@ -114,13 +131,13 @@ class Table:
         except GameError as error:
             self._make_void(error)
 
-    def play(self, index: int, action: int) -> None:
+    def play(self, index: int, action: Choice) -> None:
         """Takes a waiting seat's legal action, and plays on until a seat must be asked."""
         self._chosen[index] = action
         if len(self._chosen) == self._acting and not self.error:
             try:
-                self._apply_chosen()
-                self.gather()
+                if self._apply_chosen():
+                    self.gather()
             except GameError as error:
                 self._make_void(error)
 
@@ -134,10 +151,9 @@ class Table:
                 seat = self.seats[index]
                 seat.legal = runner.legal(self.state, index)
                 if not self._call(seat):
-                    self._chosen[index] = seat.legal[0]
-            if len(self._chosen) < len(acting):
+                    self._chosen[index] = plain_move(seat.legal)
+            if len(self._chosen) < len(acting) or not self._apply_chosen():
                 return
-            self._apply_chosen()
         self.scores = runner.scores(self.state)
         self.ranks = rank(self.scores, {fault.seat for fault in self.faults})
         self._finished.append(self)
@@ -145,7 +161,8 @@ class Table:
     def earlier_turns(self, index: int) -> list[Turn]:
         """The turns that a seat has answered, found by playing the match again."""
         try:
-            return list(self.runner.turns_of(self._chance(), self.moves, index))
+            turns = self.runner.turns_of(self._chance(), self.moves, index, self.log.refusals)
+            return [*turns, *self._text_turns.get(index, ())[:-1]]
         except GameError as error:
             self._make_void(error)
             return []
@@ -153,13 +170,13 @@ class Table:
     def position(self, seat: Seat) -> str:
         """What a waiting seat sees, in words. Empty if the game cannot say."""
         with suppress(GameError):
-            earlier = self.runner.turns_of(self._chance(), self.moves, seat.index)
+            earlier = self.runner.turns_of(self._chance(), self.moves, seat.index, ())
             return self.runner.describe(self.runner.view(seat.index), [*earlier, seat])
         return ""
 
     def partial_record(self) -> dict[str, Any]:
         """The `deals` or `moves` of a record, for a match in progress. Raises GameError."""
-        return self.runner.partial_record(self.state, self._chance(), self.moves)
+        return self.runner.partial_record(self.state, self.log) | self._annotations()
 
     def close(self, keep_moves: bool = True) -> Result | Void:
         """For a finished table. Leaves each seat the last that it is shown, and breaks its cycles.
@@ -178,24 +195,72 @@ class Table:
 
     def _call(self, seat: Seat) -> bool:
         """Puts an acting seat in its queue, unless the referee can move for it at once."""
-        if seat.forfeited or len(seat.legal) == 1:
+        if seat.forfeited or not is_decision(seat.legal):
             self.unasked += 1
             # If a forced move skipped the queue, the others could tell it from a chosen one
             # by which message brings their next turn.
             if seat.forfeited or not self.runner.game.forced_is_secret:
                 return False
-            seat.choice = seat.legal[0]
+            seat.choice = plain_move(seat.legal)
+            seat.queue.append(seat)
         else:
-            seat.shown, _, seat.names = self.runner.turn(self.state, seat.index, seat.legal)
-        seat.queue.append(seat)
+            self._ask(seat, self.runner.turn(self.state, seat.index, seat.legal))
         return True
 
-    def _apply_chosen(self) -> None:
-        self._step = sorted(self._chosen.items())
-        self._chosen.clear()
-        self.runner.apply(self.state, self._step)
-        self._moves += [action for _, action in self._step]
-        self._step = ()
+    def _ask(self, seat: Seat, turn: Turn) -> None:
+        seat.shown, seat.legal, seat.names = turn
+        if isinstance(turn.legal, TextTurn):
+            self._text_turns.setdefault(seat.index, []).append(turn)
+        seat.queue.append(seat)
+
+    def _apply_chosen(self) -> bool:
+        """False if the game has refused a seat's text, and that seat has been asked again."""
+        runner, state, chosen = self.runner, self.state, self._chosen
+        if self._unmade:
+            self.log.replace_move(self._unmade[0], str(chosen[self._unmade[0]]))
+        else:
+            self._unmade = sorted(chosen)
+            self.log.moves += [(s, runner.names(state, s, [chosen[s]])[0]) for s in self._unmade]
+        while self._unmade:
+            index = self._unmade[0]
+            try:
+                runner.apply(state, [(index, chosen[index])])
+            except RefusedAction as refusal:
+                return self._refuse(self.seats[index], refusal) and self._apply_chosen()
+            del self._unmade[0]
+        for index, reason in runner.disqualified(state).items():
+            if not self.seats[index].forfeited:
+                self._forfeit(self.seats[index], "the game disqualified it", reason)
+        self._moves += [chosen.pop(index) for index in sorted(chosen)]
+        self._text_turns.clear()
+        return True
+
+    def _refuse(self, seat: Seat, refusal: RefusedAction) -> bool:
+        """Asks again if a try is left. If not, forfeits the seat, chooses for it and gives True."""
+        index, reason = seat.index, refusal.reason
+        if not (asked := self._text_turns.get(index)):
+            raise refusal  # It was the game's own default action.
+        action = str(self._chosen.pop(index))
+        if not seat.forfeited:
+            is_a_person = self.match.lineup[index] < 0
+            if len(asked) < self.runner.game.tries or is_a_person:
+                self.log.refusals.append(RefusedTry(len(self._moves), index, action, reason))
+                self._ask(seat, asked[0].again(reason))
+                return False
+            self._forfeit(seat, "the game refused its action", f"It sent {action!r:.500}: {reason}")
+        self._chosen[index] = plain_move(self._text_turns.pop(index)[0].legal)
+        return True
+
+    def _forfeit(self, seat: Seat, detail: str, private: str) -> None:
+        index, runner, position = seat.index, self.runner, ""
+        seat.forfeited = True
+        fault = Fault(index, FaultKind.ILLEGAL, len(self._moves), detail)
+        self.faults.append(fault)
+        if asked := self._text_turns.get(index):
+            with suppress(GameError):
+                position = runner.describe(runner.view(index), asked[-1:])
+        where = (self.match.id, index, fault.move, position)
+        self.incidents += (Incident(self.match.lineup[index], fault.kind, detail, private, *where),)
 
     def _make_void(self, error: GameError) -> None:
         """Its bots are told of a draw in which nobody scored."""
@@ -216,18 +281,26 @@ class Table:
             ranks=self.ranks,
             decisions=len(moves) - self.unasked,
             faults=self._faults_in_order(),
-            moves=runner.pack(self.state, self._chance(), moves) if keep_moves else None,
+            moves=self._pack() if keep_moves else None,
         )
 
     def _void(self, error: GameError) -> Void:
-        moves = None
-        if self._moves or self._step:
-            with suppress(GameError):
-                moves = self.runner.pack(self.state, self._chance(), self._moves, self._step)
+        moves = self._pack() if self._moves or self._unmade else None
         return Void(*self.match, str(error), error.trace, self._faults_in_order(), moves)
 
+    def _pack(self) -> bytes:
+        return transcript.annotate(self.runner.pack(self.state, self.log), self._annotations())
+
+    def _annotations(self) -> dict[str, Any]:
+        kept: dict[str, list[Any]] = {"notes": self.log.notes, "refusals": self.log.refusals}
+        return {
+            key: [each._asdict() for each in sorted(it, key=_place)]
+            for key, it in kept.items()
+            if it
+        }
+
     def _faults_in_order(self) -> tuple[Fault, ...]:
-        return tuple(sorted(self.faults, key=lambda fault: (fault.move, fault.seat)))
+        return tuple(sorted(self.faults, key=_place))
 
     def _chance(self) -> KeyedChance:
         """As it was at the start of the match."""

@@ -6,40 +6,23 @@ The first byte names the layout, and the rest is a raw deflate stream:
    the number of moves (4 bytes), each seat's score (2 bytes, signed), every move's seat as a step
    to the left from the seat before it, and every move's action. Numbers are little-endian.
 2. Any other game. The record's `moves` as JSON.
+3. A match with notes or refused tries. The length (4 bytes) of a JSON object with the record's
+   `notes` and `refusals`, that object, and then the match in layout 1 or 2.
 """
 
 import json
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
-from croupier.game import Chance
 from croupier.games.dealt import Deal
 from croupier.games.schweller import ACTIONS
 
-_DEALS, _MOVES = b"\1", b"\2"
+_DEALS, _MOVES, _ANNOTATED = b"\1", b"\2", b"\3"
 _RAW = -13
 """No header and an 8 kB window. Setting up a larger one costs more than compressing a match."""
-
-
-class NotedChance:
-    """Passes chance on, and notes each outcome among the moves."""
-
-    def __init__(self, chance: Chance, moves: list[tuple[int | None, str]]) -> None:
-        self._chance = chance
-        self._moves = moves
-
-    def pick(self, names: Sequence[str], weights: Sequence[float] | None = None) -> int:
-        index = self._chance.pick(names, weights)
-        self._moves.append((None, names[index]))
-        return index
-
-    def shuffle(self, count: int) -> Sequence[int]:
-        order = self._chance.shuffle(count)
-        self._moves.append((None, " ".join(map(str, order))))
-        return order
 
 
 def pack_deals(seats: int, deals: Sequence[Deal]) -> bytes:
@@ -50,14 +33,25 @@ def pack_moves(moves: Sequence[tuple[int | None, str]]) -> bytes:
     return _MOVES + _deflated(json.dumps(moves).encode())
 
 
+def annotate(packed: bytes, annotations: Mapping[str, Any]) -> bytes:
+    """Adds keys of the record, other than the moves themselves."""
+    if not annotations:
+        return packed
+    text = json.dumps(annotations).encode()
+    return _ANNOTATED + _deflated(len(text).to_bytes(4, "little") + text + packed)
+
+
 def _deflated(body: bytes) -> bytes:
     deflate = zlib.compressobj(4, wbits=_RAW, memLevel=5)
     return deflate.compress(body) + deflate.flush()
 
 
 def unpack(packed: bytes) -> dict[str, Any]:
-    """The `deals` or the `moves` of a record."""
+    """The `deals` or the `moves` of a record, with any `notes` and `refusals`."""
     body = zlib.decompress(packed[1:], wbits=_RAW)
+    if packed[:1] == _ANNOTATED:
+        end = 4 + int.from_bytes(body[:4], "little")
+        return {**unpack(body[end:]), **json.loads(body[4:end])}
     if packed[:1] == _MOVES:
         return {"moves": json.loads(body)}
     seats, at, deals = body[0], 1, []

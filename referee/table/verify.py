@@ -1,6 +1,7 @@
 """Referees a record afresh."""
 
 import math
+import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any, Self
@@ -11,11 +12,13 @@ from croupier.cards import PACK
 from croupier.game import Game, RulesError, State
 from croupier.games.names import is_path
 from croupier.games.registry import find_game
+from croupier.view import shortened
 from referee.model.errors import CroupierError
 from referee.model.result import FaultKind
 from referee.table.record import RECORD_VERSION
-from referee.table.runner import GameError, Step, runner_for
+from referee.table.runner import GameError, RefusedAction, Step, runner_for
 from referee.table.table import rank
+from referee.table.turn import Choice, TextTurn
 
 _CARDS = {card.name: card for card in PACK}
 
@@ -43,6 +46,19 @@ class RecordedFault(_Part):
     detail: str = ""
 
 
+class RecordedNote(_Part):
+    move: int
+    seat: int
+    text: str
+
+
+class RecordedRefusal(_Part):
+    move: int
+    seat: int
+    action: str
+    reason: str
+
+
 class Record(_Part):
     """A record as it is read. Keys that it does not know are ignored."""
 
@@ -55,6 +71,8 @@ class Record(_Part):
     scores: list[float]
     ranks: list[int]
     faults: list[RecordedFault] = []
+    notes: list[RecordedNote] = []
+    refusals: list[RecordedRefusal] = []
     record_version: int = RECORD_VERSION
     rules_version: int | None = None
     bot_seeds: list[int] | None = None
@@ -101,12 +119,15 @@ def verify(record: Record, rules: type[Game] | None = None) -> None:
         for _ in replay:
             pass
         scores = replay.runner.scores(replay.state)
+        disqualified = replay.runner.disqualified(replay.state)
     except GameError as error:
         raise WrongRecordError(str(error)) from error
     _compare("the scores", record.scores, scores)
     forfeited = {fault.seat for fault in record.faults}
     if not forfeited <= set(range(len(record.seats))):
         raise WrongRecordError("a fault names a seat that the table does not have")
+    for seat in disqualified.keys() - forfeited:
+        raise WrongRecordError(f"the game disqualifies seat {seat}, but it has no fault")
     _compare("the ranks", record.ranks, rank(scores, forfeited))
 
 
@@ -132,7 +153,10 @@ class VerifiedMatch:
         while acting := self.runner.acting(self.state):
             step = [(seat, self._action(seat)) for seat in acting]
             yield step
-            self.runner.apply(self.state, step)
+            try:
+                self.runner.apply(self.state, step)
+            except RefusedAction as refusal:
+                raise WrongRecordError(f"{self._where}: {refusal}") from None
         self._close_deal()
         if self._begun < len(self._deals):
             raise WrongRecordError(f"the match is over after deal {self._begun}, but more follow")
@@ -152,6 +176,12 @@ class VerifiedMatch:
             raise WrongRecordError(f"{self._where}: expected a shuffle of 0 to {count - 1}")
         return list(map(int, words))
 
+    def seed(self) -> int:
+        digits = self._take(None)
+        if not re.fullmatch("[0-9]{1,15}", digits):
+            raise WrongRecordError(f"{self._where}: expected a seed, got {digits!r:.40}")
+        return int(digits)
+
     @property
     def _where(self) -> str:
         return f"deal {self._begun}, move {self._taken}" if self._deals else f"move {self._taken}"
@@ -165,14 +195,16 @@ class VerifiedMatch:
             raise WrongRecordError(f"{self._where}: {_who(seat)} is to move, not {_who(mover)}")
         return name
 
-    def _action(self, seat: int) -> int:
+    def _action(self, seat: int) -> Choice:
         name = self._take(seat)
         actions = self.runner.legal(self.state, seat)
+        if isinstance(actions, TextTurn):
+            return name
         legal = dict(zip(self.runner.names(self.state, seat, actions), actions, strict=True))
         if name not in legal:
             raise WrongRecordError(
                 f"{self._where}: seat {seat} cannot play {name!r}; "
-                f"its legal moves are {', '.join(legal)}"
+                f"its legal moves are {', '.join(shortened(list(legal)))}"
             )
         return legal[name]
 

@@ -15,6 +15,7 @@ from referee.model.result import FaultKind
 from referee.model.settings import ClockSettings
 from referee.table.runner import GameRunner, TurnLike
 from referee.table.table import Seat
+from referee.table.turn import Choice
 
 LARGEST_FROM_BOT = 2**20
 _ROOM = 2 * 2**20
@@ -27,10 +28,11 @@ class ProtocolError(Exception):
 
 
 class Reply(NamedTuple):
-    actions: list[int]
+    actions: Sequence[Choice]
     ended: int
     failures: dict[int, tuple[FaultKind, str]]
-    """By table."""
+    """By table, as are the notes."""
+    notes: Mapping[int, str] = {}
 
 
 def welcome(game: Game, params: Mapping[str, Any], clock: ClockSettings) -> bytes:
@@ -44,6 +46,7 @@ def welcome(game: Game, params: Mapping[str, Any], clock: ClockSettings) -> byte
         action_names=[action.name for action in game.actions],
         per_move=clock.per_move,
         bank=clock.bank,
+        rules=game.rules,
     )
     return pb.PlayResponse(welcome=message).SerializeToString()
 
@@ -113,9 +116,12 @@ def read_answers(data: bytes, owed: list[int], owed_ends: int) -> Reply:
         failure.table: (_FAILURES.get(failure.kind, FaultKind.ERROR), failure.text[-8000:])
         for failure in answers.failures
     }
-    if failures and not failures.keys() <= set(tables):
-        raise ProtocolError("it sent a Failure for a table that it did not answer")
-    return Reply(actions, answers.ended, failures)
+    texts = {each.table: each.text for each in answers.texts}
+    notes = {each.table: each.text for each in answers.notes}
+    if (failures or texts or notes) and not {*failures, *texts, *notes} <= set(tables):
+        raise ProtocolError("it sent a Failure or a Text for a table that it did not answer")
+    choices = list(map(texts.get, tables, actions)) if texts else actions
+    return Reply(choices, answers.ended, failures, notes)
 
 
 def _read(data: bytes, expected: str) -> pb.PlayRequest:

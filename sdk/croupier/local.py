@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 from weakref import WeakSet
 
 from croupier.bot import Bot, Outcome
-from croupier.game import Game, RandomChance, State
+from croupier.game import Game, IllegalAction, RandomChance, State
+from croupier.game.text_actions import listed, text_of
 from croupier.games.registry import find_game
-from croupier.view import Action, Move, View
+from croupier.view import Action, Move, View, shortened
 
 __all__ = ["play", "with_params"]
 
@@ -65,25 +66,28 @@ class LocalMatch:
         ]
         self.asked: list[int] = []
         """The seats that have a choice to make. Empty once the match is over."""
-        self._chosen: dict[int, int] = {}
+        self._chosen: dict[int, int | str] = {}
+        self._refusals: list[str] = []
+        """Why the one asked seat's answers to this turn were refused."""
         self._play_on()
 
     def show(self, seat: int) -> View:
         """The seat's view, brought up to date. It has legal actions only if the seat is asked."""
         view = self.views[seat]
-        tell(self.game, self.state, view, seat in self.asked)
+        if not (self._refusals and seat in self.asked):
+            tell(self.game, self.state, view, seat in self.asked)
         return view
 
     def choose(self, seat: int, choice: object) -> None:
-        """Takes one of the actions that an asked seat was last shown, or its name."""
+        """Takes one of the actions that an asked seat was last shown, its name, or its text."""
         view = self.views[seat]
-        action = view.find(choice)
+        action = text_of(choice) if view.legal is None else view.find(choice)
         if action is None:
-            names = " ".join(map(str, view.legal))
+            names = " ".join(shortened(view.legal))
             raise ValueError(f"seat {seat} must choose one of {names}, but chose {choice!r}")
         if not self.game.actions:
             view._history.append(Move(seat, action))
-        self._chosen[seat] = int(action)
+        self._chosen[seat] = action if isinstance(action, str) else int(action)
         self.asked.remove(seat)
         self._play_on()
 
@@ -94,15 +98,33 @@ class LocalMatch:
     def _play_on(self) -> None:
         while not self.asked:
             for seat in sorted(self._chosen):
-                self.state.apply(seat, self._chosen.pop(seat))
+                if not self._apply(seat):
+                    return
             if not self.state.acting:
                 return
             for seat in self.state.acting:
                 legal = self.state.legal(seat)
-                if len(legal) == 1:
+                if legal is not None and len(legal) == 1:
                     self._chosen[seat] = legal[0]
                 else:
                     self.asked.append(seat)
+
+    def _apply(self, seat: int) -> bool:
+        """False if the game refuses the seat's text, and allows it another try."""
+        try:
+            self.state.apply(seat, self._chosen.pop(seat))
+        except IllegalAction as refusal:
+            self._refusals.append(str(refusal))
+            if len(self._refusals) >= self.game.tries:
+                raise
+            view = self.views[seat]
+            view._open_text_turn(view.default_action, str(refusal))
+            self.asked.append(seat)
+            return False
+        self._refusals.clear()
+        for reason in self.state.disqualified.values():
+            raise IllegalAction(reason)
+        return True
 
 
 def tell(game: Game, state: State, view: View, asked: bool) -> None:
@@ -111,10 +133,13 @@ def tell(game: Game, state: State, view: View, asked: bool) -> None:
     legal = state.legal(seat) if asked else ()
     if game.actions:
         view.unread += state.events(seat)
-        view.legal = tuple([game.actions[number] for number in legal])
+        view.legal = tuple([game.actions[number] for number in legal or ()])
+        return
+    view.observation = state.observation(seat)
+    if legal is None:
+        view._open_text_turn(state.default_action(seat), None)
     else:
-        view.observation = state.observation(seat)
-        view.legal = tuple([Action(number, state.action_name(seat, number)) for number in legal])
+        view.legal = tuple([Action(n, state.action_name(seat, n)) for n in listed(legal)])
 
 
 def _finish(tables: list[LocalMatch], bots: Sequence[type[Bot]]) -> list[Outcome]:

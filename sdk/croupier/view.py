@@ -6,6 +6,12 @@ from collections.abc import Mapping, Sequence
 from time import monotonic
 from typing import Any, NamedTuple, Self
 
+LONGEST_ACTION = 2**16
+"""The most bytes, in UTF-8, of a text action."""
+LONGEST_NOTE = 4000
+"""The most characters of a note. The rest is cut."""
+_MOST_SHOWN = 200
+
 
 class Action(int):
     """An action's number, which prints as its name in a record."""
@@ -29,7 +35,8 @@ class Action(int):
 
 class Move(NamedTuple):
     seat: int
-    action: Action
+    action: Any
+    """An Action, or the str of a text turn."""
 
 
 class Deadline:
@@ -50,6 +57,13 @@ class View:
     # What every turn touches lies in the object itself. Thousands of views outgrow the CPU's cache.
     __slots__ = ("__dict__", "__weakref__", "legal", "rng", "unread")
 
+    default_action = ""
+    """On a text turn, what the referee plays for a seat that has forfeited."""
+    refusal: str | None = None
+    """Why the game refused the last answer, when it asks for the same text turn again."""
+    _notes: "dict[View, str] | None" = None
+    """Where the process gathers its views' notes, if anybody will read them."""
+
     def __init__(
         self,
         seat: int,
@@ -61,8 +75,8 @@ class View:
         self.seat = seat
         self.seats = seats
         self.options = options
-        self.legal: tuple[Action, ...] = ()
-        """The actions to choose from."""
+        self.legal: tuple[Action, ...] | Any = ()
+        """The actions to choose from, or None on a text turn."""
         self.observation = b""
         """All that the seat may know, in a game that is told in observations."""
         self.unread: bytes | bytearray = b""
@@ -88,8 +102,16 @@ class View:
         """The moves seen so far. In a game told in observations, only this seat's own decisions."""
         return self._history
 
+    def note(self, text: object) -> None:
+        """Attaches the bot's reasoning to the move that it is choosing. Each call adds a line."""
+        if self._notes is not None:
+            earlier = f"{self._notes[self]}\n" if self in self._notes else ""
+            self._notes[self] = f"{earlier}{text}"[:LONGEST_NOTE]
+
     def find(self, choice: object) -> Action | None:
         """The legal action with this name or number, if there is one."""
+        if self.legal is None:
+            return None
         if isinstance(choice, str):
             return next((action for action in self.legal if action.name == choice), None)
         if isinstance(choice, bool):
@@ -104,8 +126,8 @@ class View:
         return {
             "seat": self.seat,
             "seats": self.seats,
-            "legal": [action.name for action in self.legal],
-            "history": [[seat, action.name] for seat, action in self.history],
+            **self._choices(),
+            "history": [[seat, str(action)] for seat, action in self.history],
             **self.describe(),
         }
 
@@ -114,8 +136,29 @@ class View:
         return {"observation": self.observation.decode(errors="replace")}
 
     def __str__(self) -> str:
-        facts = {"seat": self.seat, **self.describe(), "legal": self.legal}
-        return "\n".join(f"{key.replace('_', ' ')}: {_words(fact)}" for key, fact in facts.items())
+        facts = {"seat": self.seat, **self.describe(), **self._choices()}
+        facts["legal"] = "any text" if self.legal is None else shortened(self.legal)
+        if not facts.get("refusal"):
+            facts.pop("refusal", None)
+        told = {key.replace("_", " "): _words(fact) for key, fact in facts.items()}
+        # A board starts on a line of its own, so that its rows line up.
+        return "\n".join(key + (":\n" if "\n" in it else ": ") + it for key, it in told.items())
+
+    def _open_text_turn(self, default_action: str, refusal: str | None) -> None:
+        self.legal, self.default_action, self.refusal = None, default_action, refusal
+        if refusal is not None:
+            del self._history[-1:]
+
+    def _choices(self) -> dict[str, Any]:
+        if self.legal is None:
+            return {"legal": None, "default_action": self.default_action, "refusal": self.refusal}
+        return {"legal": [action.name for action in self.legal]}
+
+
+def shortened(actions: Sequence[object], most: int = _MOST_SHOWN) -> list[str]:
+    """Actions' names for display: the first few, and how many more there are."""
+    rest = [f"... and {len(actions) - most:,} more"] if len(actions) > most else []
+    return [*map(str, actions[:most]), *rest]
 
 
 def _words(fact: object) -> str:

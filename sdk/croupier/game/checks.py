@@ -7,12 +7,14 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from croupier.game import Game, Script, State
-from croupier.game.scripted import OffScript, ScriptedChance, ScriptedMatch, random_moves
+from croupier.game import Game, IllegalAction, RulesError, Script, State
+from croupier.game.scripted import OffScript, ScriptedChance, ScriptedMatch, play_at_random
+from croupier.game.text_actions import listed
 from croupier.games.dealt import DealtState
 from croupier.local import tell
 
 REDRAWS_A_MATCH = 6
+_GARBAGE = ("", "\0 not an action \N{SNOWMAN}", "null", "-1", "[[]]", '{"a": {}}', "[" * 5000)
 
 
 class GameFlaw(AssertionError):
@@ -52,7 +54,7 @@ def check_game(
             moves += len(script.moves)
             if secrets:
                 redraws += _check_leaks(rules, script, rng)
-        except GameFlaw as flaw:
+        except (GameFlaw, RulesError) as flaw:
             where = f"{game.name}, {rules.seats} seats, match {number} of seed {seed}"
             raise GameFlaw(f"{where}: {flaw}") from None
     _need(
@@ -73,7 +75,7 @@ def _check_match(game: Game, rng: random.Random, max_moves: int) -> Script:
     chance = ScriptedChance(seed=rng.getrandbits(64))
     state = game.start(chance)
     views = [game.view(seat, game.seats, game.options) for seat in range(game.seats)]
-    moves: list[tuple[int, int]] = []
+    moves: list[tuple[int, Any]] = []
     while acting := tuple(state.acting):
         _need(len(moves) < max_moves, f"play has not ended after {max_moves:,} moves")
         _need(
@@ -81,14 +83,12 @@ def _check_match(game: Game, rng: random.Random, max_moves: int) -> Script:
             f"acting must be seats in rising order, got {acting}",
         )
         for seat in acting:
-            _check_turn(game, state, seat)
+            _check_turn(game, state, seat, rng)
             tell(game, state, views[seat], asked=True)
         json.dumps(views[acting[0]].to_json())
         if isinstance(state, DealtState):
             _check_cards(state)
-        for seat, action in random_moves(state, rng):
-            state.apply(seat, action)
-            moves.append((seat, action))
+        moves += play_at_random(state, rng)
     scores = list(state.scores())
     _need(
         len(scores) == game.seats and all(abs(score) < float("inf") for score in scores),
@@ -105,8 +105,11 @@ def _check_match(game: Game, rng: random.Random, max_moves: int) -> Script:
     return script
 
 
-def _check_turn(game: Game, state: State, seat: int) -> None:
-    legal = list(state.legal(seat))
+def _check_turn(game: Game, state: State, seat: int, rng: random.Random) -> None:
+    if (actions := state.legal(seat)) is None:
+        _check_text_turn(game, state, seat, rng.choice(_GARBAGE))
+        return
+    legal = listed(actions)
     limit = len(game.actions) or 2**31
     _need(bool(legal), f"seat {seat} is to act but has no legal action")
     if not all(isinstance(action, int) and 0 <= action < limit for action in legal):
@@ -116,6 +119,28 @@ def _check_turn(game: Game, state: State, seat: int) -> None:
         raise GameFlaw(f"a turn's actions must have different names, got {names}")
     if game.actions and names != [game.actions[action].name for action in legal]:
         raise GameFlaw(f"action_name must agree with Game.actions, but gave {names}")
+
+
+def _check_text_turn(game: Game, state: State, seat: int, garbage: str) -> None:
+    """Any other error would let a bot make its own match void."""
+    default, twin = state.default_action(seat), state.copy()
+    _need(isinstance(default, str), f"default_action must give a str, got {default!r:.60}")
+
+    def seen() -> object:
+        return twin.acting, [twin.observation(each) for each in range(game.seats)]
+
+    before = seen()
+    try:
+        twin.apply(seat, garbage)
+    except IllegalAction:
+        _need(seen() == before, f"refusing {garbage!r:.40} changed the state")
+    except Exception as error:
+        flaw = f"apply must raise IllegalAction to refuse {garbage!r:.40}, but raised {error!r:.99}"
+        raise GameFlaw(flaw) from error
+    try:
+        state.copy().apply(seat, default)
+    except IllegalAction as error:
+        raise GameFlaw(f"it refuses its own default action {default!r:.60}: {error}") from None
 
 
 def _check_cards(state: DealtState) -> None:

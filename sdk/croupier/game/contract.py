@@ -8,9 +8,14 @@ import copy
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 from croupier.view import Action, View
+
+MOST_LEGAL = 100_000
+"""The most actions that `State.legal` may list. A turn with more must be a text turn."""
+SEED_BITS = 48
 
 
 class RulesError(ValueError):
@@ -19,6 +24,13 @@ class RulesError(ValueError):
     def __init__(self, message: str, option: str | None = None) -> None:
         super().__init__(message)
         self.option = option
+
+
+class IllegalAction(ValueError):
+    """Raised by `State.apply` to refuse a text action. The state must be left as it was.
+
+    The message is shown to the bot and to its author, so it must hold no other seat's secrets.
+    """
 
 
 class Option(NamedTuple):
@@ -57,6 +69,9 @@ class Chance(Protocol):
     def shuffle(self, count: int) -> Sequence[int]:
         """The numbers below `count`, in a random order."""
 
+    def seed(self) -> int:
+        """A number below 2**48, to seed another library's engine. Show it to no seat."""
+
 
 class RandomChance:
     """Chance seeded from a `random.Random`, for tests and search."""
@@ -71,6 +86,9 @@ class RandomChance:
     def shuffle(self, count: int) -> Sequence[int]:
         return self._next().sample(range(count), count)
 
+    def seed(self) -> int:
+        return self._next().getrandbits(SEED_BITS)
+
     def _next(self) -> random.Random:
         self._seed += 1
         return random.Random(self._seed)
@@ -80,8 +98,8 @@ class Script(NamedTuple):
     """All that has happened in a match, from which it can be played again."""
 
     draws: list[Any]
-    """What chance gave, in order: an index for each `pick` and a list for each `shuffle`."""
-    moves: list[tuple[int, int]]
+    """What chance gave, in order: a number for each `pick` or `seed`, a list for a `shuffle`."""
+    moves: list[tuple[int, Any]]
     """Each move's seat and action, forced moves included."""
 
 
@@ -97,16 +115,38 @@ class State(ABC):
     another, showing nothing to anyone in between.
     """
 
+    disqualified: Mapping[int, str] = MappingProxyType({})
+    """Seats that the game has put out for an illegal move, each with the reason.
+
+    This is for a borrowed engine that punishes such a move itself, so that it cannot be refused.
+    The referee records an `illegal` fault for each.
+    """
+
     @abstractmethod
-    def legal(self, seat: int) -> Sequence[int]:
+    def legal(self, seat: int) -> Sequence[int] | None:
         """An acting seat's actions: at least one, each from 0 to 2**31 - 1.
 
         The first is the plain move, which the referee plays for a seat that has forfeited.
+        None makes this a text turn: the seat answers with any text, and `apply` judges it.
         """
 
     @abstractmethod
-    def apply(self, seat: int, action: int) -> None:
-        """Makes a legal move, and plays any chance that follows."""
+    def apply(self, seat: int, action: Any) -> None:
+        """Makes a move, and plays any chance that follows.
+
+        The action is one of `legal`, or a str on a text turn. Raise IllegalAction to refuse a str.
+        """
+
+    def default_action(self, seat: int) -> str:
+        """On a text turn, the move of a seat that has forfeited. `apply` must accept it.
+
+        The seat is sent it with its turn, as an example.
+        """
+        return ""
+
+    def random_action(self, seat: int, rng: random.Random) -> str:
+        """On a text turn, a move for the test kit to try. It may be one that `apply` refuses."""
+        return self.default_action(seat)
 
     @abstractmethod
     def scores(self) -> Sequence[float]:
@@ -123,6 +163,10 @@ class State(ABC):
     def action_name(self, seat: int, action: int) -> str:
         """A legal action's name in a record. No two of a turn's actions may share one."""
         return str(action)
+
+    def picture(self, seat: int | None) -> str | None:
+        """The position as an SVG document: as a seat sees it, or for an onlooker if None."""
+        return None
 
     def copy(self) -> Self:
         """A state that can be played on without changing this one, or its chance."""
@@ -151,6 +195,15 @@ class Game(ABC):
     """Every action, by number, if the game is told in events. Empty if in observations."""
     forced_is_secret: ClassVar[bool] = True
     """Whether the other seats may not know that a seat had only one legal action."""
+    rules: str = ""
+    """The rules in Markdown, for the rules page and for language models."""
+    teams: Sequence[Sequence[int]] = ()
+    """Each team's seats, if seats play as partners. Every seat is then in exactly one team."""
+    tries: int = 1
+    """How many answers a seat may give on one text turn before a refusal is its fault.
+
+    These three may be set in `__init__` or be properties, to depend on the seats and options.
+    """
 
     def __init__(self, seats: int, options: Mapping[str, Any] | None = None) -> None:
         if seats not in self.seat_range:

@@ -4,7 +4,8 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
-from croupier.game import Game, RandomChance, Script, State
+from croupier.game import Game, IllegalAction, RandomChance, Script, State
+from croupier.game.text_actions import listed
 
 
 class OffScript(Exception):
@@ -33,6 +34,12 @@ class ScriptedChance:
             raise OffScript(f"{order!r} is not a shuffle of {count}")
         return list(order)
 
+    def seed(self) -> int:
+        seed = self._next(self._spare().seed())
+        if not isinstance(seed, int):
+            raise OffScript(f"{seed!r} is not a seed")
+        return seed
+
     def _spare(self) -> RandomChance:
         return RandomChance(random.Random(self._seed + len(self.drawn)))
 
@@ -42,8 +49,29 @@ class ScriptedChance:
         return self.drawn[-1]
 
 
-def random_moves(state: State, rng: random.Random) -> list[tuple[int, int]]:
-    return [(seat, rng.choice(state.legal(seat))) for seat in state.acting]
+def random_moves(state: State, rng: random.Random) -> list[tuple[int, Any]]:
+    """A move for each acting seat. The game may refuse those that are text."""
+    turns = ((seat, state.legal(seat)) for seat in state.acting)
+    return [
+        (seat, state.random_action(seat, rng) if legal is None else rng.choice(listed(legal)))
+        for seat, legal in turns
+    ]
+
+
+def play_at_random(state: State, rng: random.Random) -> list[tuple[int, Any]]:
+    """Makes and gives one step. A seat whose text is refused plays its default action."""
+    defaults = {s: state.default_action(s) for s in state.acting if state.legal(s) is None}
+    made = []
+    for seat, action in random_moves(state, rng):
+        try:
+            state.apply(seat, action)
+            made.append((seat, action))
+        except IllegalAction:
+            if seat not in defaults:
+                raise
+            state.apply(seat, defaults[seat])
+            made.append((seat, defaults[seat]))
+    return made
 
 
 class ScriptedMatch:
@@ -54,11 +82,11 @@ class ScriptedMatch:
         self.chance = ScriptedChance(script.draws, seed)
         self.state = game.start(self.chance)
         self.sent: list[list[str]] = [[] for _ in range(game.seats)]
-        self.moves: list[tuple[int, int]] = []
+        self.moves: list[tuple[int, Any]] = []
         self._note()
         self.follow(script.moves)
 
-    def follow(self, moves: Sequence[tuple[int, int]]) -> None:
+    def follow(self, moves: Sequence[tuple[int, Any]]) -> None:
         at = 0
         while at < len(moves):
             acting = tuple(self.state.acting)
@@ -67,26 +95,31 @@ class ScriptedMatch:
                 raise OffScript(f"seats {acting} are to act")
             for seat, action in step:
                 legal = self.state.legal(seat)
-                if action not in legal:
+                if isinstance(action, str) != (legal is None) or (legal and action not in legal):
                     raise OffScript(f"seat {seat} cannot play {action}")
-                if len(legal) == 1 and not self.game.forced_is_secret:
+                if legal is not None and len(legal) == 1 and not self.game.forced_is_secret:
                     # The referee does not wait for such a move, and the others can tell.
                     for sent in self.sent:
                         sent.append("the sign of a forced move")
             for seat, action in step:
                 self.sent[seat].append(f"its own move {action}")
-                self.state.apply(seat, action)
+                try:
+                    self.state.apply(seat, action)
+                except IllegalAction as error:
+                    raise OffScript(f"seat {seat} cannot play {action!r}: {error}") from None
             self.moves += step
             at += len(step)
             self._note()
 
     def wander(self, rng: random.Random, steps: int) -> None:
         for _ in range(steps):
-            self.follow(random_moves(self.state, rng))
+            has_text = any(self.state.legal(seat) is None for seat in self.state.acting)
+            state = self.state
+            self.follow(play_at_random(state.copy(), rng) if has_text else random_moves(state, rng))
 
     def story(self, seat: int) -> list[str]:
         """What the seat has been sent, and then what it could be shown now."""
-        self.sent[seat].append(self._shown(seat))
+        self.sent[seat] += [self._shown(seat), f"the picture {self.state.picture(seat)!r}"]
         return self.sent[seat]
 
     def _shown(self, seat: int) -> str:
@@ -97,8 +130,11 @@ class ScriptedMatch:
     def _note(self) -> None:
         state = self.state
         for seat in state.acting:
-            legal = {action: state.action_name(seat, action) for action in state.legal(seat)}
-            self.sent[seat] += [self._shown(seat), f"the legal actions {legal}"]
+            if (legal := state.legal(seat)) is None:
+                choices = f"the default action {state.default_action(seat)!r}"
+            else:
+                choices = f"the legal actions { {a: state.action_name(seat, a) for a in legal} }"
+            self.sent[seat] += [self._shown(seat), choices]
         if not state.acting:
             for seat, sent in enumerate(self.sent):
                 sent += [self._shown(seat), f"the scores {list(state.scores())}"]

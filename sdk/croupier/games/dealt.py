@@ -56,6 +56,10 @@ class DealtState(State):
         self._deal(chance.pick([str(seat) for seat in range(self.seats)]))
 
     @abstractmethod
+    def legal(self, seat: int) -> Sequence[int]:
+        """A card game has no text turns."""
+
+    @abstractmethod
     def hand(self, seat: int) -> bytes:
         """The seat's cards, in order."""
 

@@ -2,6 +2,15 @@
 
 OPENSPIEL = "openspiel:"
 
+BORROWED = {
+    OPENSPIEL: "croupier.games.openspiel",
+}
+"""For each other library's prefix, the module whose `adapt(name)` gives one of its games."""
+
+
+def borrowed_prefix(name: str) -> str | None:
+    return next((prefix for prefix in BORROWED if name.lower().startswith(prefix)), None)
+
 
 def is_path(name: str) -> bool:
     """Whether a game is named by its file or folder. Loading one runs its code."""

@@ -189,6 +189,8 @@ def refusal(kind: Any) -> str | None:
 @cache
 def adapt(short_name: str) -> type[OpenSpielGame]:
     """Raises RulesError."""
+    if short_name != short_name.lower():
+        return adapt(short_name.lower())
     name = OPENSPIEL + short_name
     if (kind := kinds().get(short_name)) is None:
         near = get_close_matches(short_name, kinds(), n=1)

@@ -1,17 +1,18 @@
 """Finds a game by the name that a league gives it.
 
-Every bot imports this, so whatever only plug-ins and OpenSpiel need is imported when it is used.
+Every bot imports this, so whatever only other games need is imported when it is used.
 """
 
 import json
 import os
 import sys
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from croupier.game import Game, RulesError
 from croupier.games.commit import Commit
-from croupier.games.names import OPENSPIEL, is_path
+from croupier.games.names import BORROWED, borrowed_prefix, is_path
 from croupier.games.schweller import Schweller
 from croupier.view import Action, View
 
@@ -26,16 +27,17 @@ BUILT_IN: dict[str, type[Game]] = {game.name: game for game in (Schweller, Commi
 
 @cache
 def find_game(name: str) -> type[Game]:
-    """A built-in game, an installed plug-in, a file or package, or OpenSpiel's.
+    """A built-in game, an installed plug-in, a file or package, or another library's.
 
     Raises RulesError.
     """
     if name.lower() in BUILT_IN:
         return BUILT_IN[name.lower()]
-    if (source := find_source(name)) is None:
-        from croupier.games.openspiel import adapt
-
-        return adapt(name[len(OPENSPIEL) :].strip().lower())
+    if prefix := borrowed_prefix(name):
+        borrowed: type[Game] = import_module(BORROWED[prefix]).adapt(name[len(prefix) :].strip())
+        return borrowed
+    source = find_source(name)
+    assert source is not None
     from croupier.games.plugins import load
 
     game = load(source)
@@ -48,7 +50,7 @@ def find_game(name: str) -> type[Game]:
 
 def find_source(name: str) -> "Source | None":
     """Where a plug-in's code is. None for games that need no plug-in."""
-    if name.lower() in BUILT_IN or name.lower().startswith(OPENSPIEL):
+    if name.lower() in BUILT_IN or borrowed_prefix(name):
         return None
     from pathlib import Path
 
@@ -114,4 +116,5 @@ def _advice(name: str) -> str:
     known = [*BUILT_IN, *plugin_names()]
     if near := get_close_matches(name.lower(), known, n=1):
         return f"Did you mean {near[0]!r}?"
-    return f"Choose from: {', '.join(known)}, {OPENSPIEL}NAME, or a game's file, as ./NAME.py."
+    known += [f"{prefix}NAME" for prefix in BORROWED]
+    return f"Choose from: {', '.join(known)}, or a game's file, as ./NAME.py."

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from time import process_time
 
 from croupier.game import Game, RandomChance, RulesError
+from croupier.game.scripted import play_at_random
+from croupier.game.text_actions import listed
 from croupier.games.plugins import tell_error
 
 MOST_MOVES = 100_000
@@ -36,7 +38,6 @@ def _story(game: Game, seed: int, most_moves: int, on_move: Callable[[], object]
     story = 0
     for _ in range(most_moves):
         on_move()
-        step = []
         for seat in state.acting or range(game.seats):
             if not isinstance(shown := show(seat), bytes):
                 raise RulesError(f"{show.__name__} must give bytes, but gave {shown!r:.60}")
@@ -47,14 +48,15 @@ def _story(game: Game, seed: int, most_moves: int, on_move: Callable[[], object]
                 raise RulesError(f"scores must be a finite number for each seat, got {scores}")
             return hash((story, *scores))
         for seat in state.acting:
-            legal = state.legal(seat)
+            if (actions := state.legal(seat)) is None:
+                story = hash((story, state.default_action(seat)))
+                continue
+            legal = listed(actions)
             names = tuple(state.action_name(seat, action) for action in legal)
             if not legal or min(legal) < 0 or max(legal) >= (len(game.actions) or 2**31):
                 raise RulesError(f"seat {seat} is to act, and its actions are {legal!r:.60}")
             if len(set(names)) < len(names):
                 raise RulesError(f"a turn's actions must have different names, got {names!r:.60}")
             story = hash((story, names))
-            step.append((seat, rng.choice(legal)))
-        for seat, action in step:
-            state.apply(seat, action)
+        play_at_random(state, rng)
     raise RulesError(f"it had not ended after {most_moves:,} moves")

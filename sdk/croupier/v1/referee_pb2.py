@@ -24,15 +24,15 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63roupier/v1/referee.proto\x12\x0b\x63roupier.v1\"\x8b\x01\n\x0bPlayRequest\x12#\n\x05hello\x18\x01 \x01(\x0b\x32\x12.croupier.v1.HelloH\x00\x12#\n\x05ready\x18\x02 \x01(\x0b\x32\x12.croupier.v1.ReadyH\x00\x12\'\n\x07\x61nswers\x18\x03 \x01(\x0b\x32\x14.croupier.v1.AnswersH\x00\x42\t\n\x07message\"g\n\x0cPlayResponse\x12\'\n\x07welcome\x18\x01 \x01(\x0b\x32\x14.croupier.v1.WelcomeH\x00\x12#\n\x05turns\x18\x02 \x01(\x0b\x32\x12.croupier.v1.TurnsH\x00\x42\t\n\x07message\"0\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x18\n\x10protocol_version\x18\x02 \x01(\r\"\xb8\x01\n\x07Welcome\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x15\n\rrules_version\x18\x03 \x01(\r\x12\r\n\x05seats\x18\x04 \x01(\r\x12\x14\n\x0coptions_json\x18\x05 \x01(\t\x12\x13\n\x0bparams_json\x18\x06 \x01(\t\x12\x14\n\x0c\x61\x63tion_names\x18\x07 \x03(\t\x12\x10\n\x08per_move\x18\x08 \x01(\x01\x12\x0c\n\x04\x62\x61nk\x18\t \x01(\x01\"\x1b\n\x05Ready\x12\x12\n\nmax_tables\x18\x01 \x01(\r\"\xd6\x01\n\x05Turns\x12\"\n\x06starts\x18\x01 \x03(\x0b\x32\x12.croupier.v1.Start\x12\x0e\n\x06tables\x18\x02 \x03(\r\x12\r\n\x05legal\x18\x03 \x03(\x0c\x12\x0e\n\x06\x65vents\x18\x04 \x03(\x0c\x12\x14\n\x0cobservations\x18\x05 \x03(\x0c\x12!\n\x05names\x18\x06 \x03(\x0b\x32\x12.croupier.v1.Names\x12\x1e\n\x04\x65nds\x18\x07 \x03(\x0b\x32\x10.croupier.v1.End\x12\x11\n\ttime_left\x18\x08 \x01(\x01\x12\x0e\n\x06replay\x18\t \x01(\x08\"2\n\x05Start\x12\r\n\x05table\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0c\n\x04seed\x18\x03 \x01(\x04\"\x16\n\x05Names\x12\r\n\x05names\x18\x01 \x03(\t\"X\n\x03\x45nd\x12\r\n\x05table\x18\x01 \x01(\r\x12\x0e\n\x06\x65vents\x18\x02 \x01(\x0c\x12\x13\n\x0bobservation\x18\x03 \x01(\x0c\x12\x0e\n\x06scores\x18\x04 \x03(\x01\x12\r\n\x05ranks\x18\x05 \x03(\r\"a\n\x07\x41nswers\x12\x0e\n\x06tables\x18\x01 \x03(\r\x12\x0f\n\x07\x61\x63tions\x18\x02 \x03(\r\x12\r\n\x05\x65nded\x18\x03 \x01(\r\x12&\n\x08\x66\x61ilures\x18\x04 \x03(\x0b\x32\x14.croupier.v1.Failure\"N\n\x07\x46\x61ilure\x12\r\n\x05table\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12&\n\x04kind\x18\x03 \x01(\x0e\x32\x18.croupier.v1.FailureKind*^\n\x0b\x46\x61ilureKind\x12\x1c\n\x18\x46\x41ILURE_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14\x46\x41ILURE_KIND_ILLEGAL\x10\x01\x12\x17\n\x13\x46\x41ILURE_KIND_MEMORY\x10\x02\x32Q\n\x0eRefereeService\x12?\n\x04Play\x12\x18.croupier.v1.PlayRequest\x1a\x19.croupier.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63roupier/v1/referee.proto\x12\x0b\x63roupier.v1\"\x8b\x01\n\x0bPlayRequest\x12#\n\x05hello\x18\x01 \x01(\x0b\x32\x12.croupier.v1.HelloH\x00\x12#\n\x05ready\x18\x02 \x01(\x0b\x32\x12.croupier.v1.ReadyH\x00\x12\'\n\x07\x61nswers\x18\x03 \x01(\x0b\x32\x14.croupier.v1.AnswersH\x00\x42\t\n\x07message\"g\n\x0cPlayResponse\x12\'\n\x07welcome\x18\x01 \x01(\x0b\x32\x14.croupier.v1.WelcomeH\x00\x12#\n\x05turns\x18\x02 \x01(\x0b\x32\x12.croupier.v1.TurnsH\x00\x42\t\n\x07message\"0\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x18\n\x10protocol_version\x18\x02 \x01(\r\"\xc7\x01\n\x07Welcome\x12\x18\n\x10protocol_version\x18\x01 \x01(\r\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x15\n\rrules_version\x18\x03 \x01(\r\x12\r\n\x05seats\x18\x04 \x01(\r\x12\x14\n\x0coptions_json\x18\x05 \x01(\t\x12\x13\n\x0bparams_json\x18\x06 \x01(\t\x12\x14\n\x0c\x61\x63tion_names\x18\x07 \x03(\t\x12\x10\n\x08per_move\x18\x08 \x01(\x01\x12\x0c\n\x04\x62\x61nk\x18\t \x01(\x01\x12\r\n\x05rules\x18\n \x01(\t\"J\n\x05Ready\x12\x12\n\nmax_tables\x18\x01 \x01(\r\x12\x13\n\x0b\x63oncurrency\x18\x02 \x01(\r\x12\x18\n\x10params_per_match\x18\x03 \x01(\x08\"\x81\x02\n\x05Turns\x12\"\n\x06starts\x18\x01 \x03(\x0b\x32\x12.croupier.v1.Start\x12\x0e\n\x06tables\x18\x02 \x03(\r\x12\r\n\x05legal\x18\x03 \x03(\x0c\x12\x0e\n\x06\x65vents\x18\x04 \x03(\x0c\x12\x14\n\x0cobservations\x18\x05 \x03(\x0c\x12!\n\x05names\x18\x06 \x03(\x0b\x32\x12.croupier.v1.Names\x12\x1e\n\x04\x65nds\x18\x07 \x03(\x0b\x32\x10.croupier.v1.End\x12\x11\n\ttime_left\x18\x08 \x01(\x01\x12\x0e\n\x06replay\x18\t \x01(\x08\x12)\n\ntext_turns\x18\n \x03(\x0b\x32\x15.croupier.v1.TextTurn\"S\n\x08TextTurn\x12\r\n\x05table\x18\x01 \x01(\r\x12\x16\n\x0e\x64\x65\x66\x61ult_action\x18\x02 \x01(\t\x12\x14\n\x07refusal\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_refusal\"G\n\x05Start\x12\r\n\x05table\x18\x01 \x01(\r\x12\x0c\n\x04seat\x18\x02 \x01(\r\x12\x0c\n\x04seed\x18\x03 \x01(\x04\x12\x13\n\x0bparams_json\x18\x04 \x01(\t\"\x16\n\x05Names\x12\r\n\x05names\x18\x01 \x03(\t\"X\n\x03\x45nd\x12\r\n\x05table\x18\x01 \x01(\r\x12\x0e\n\x06\x65vents\x18\x02 \x01(\x0c\x12\x13\n\x0bobservation\x18\x03 \x01(\x0c\x12\x0e\n\x06scores\x18\x04 \x03(\x01\x12\r\n\x05ranks\x18\x05 \x03(\r\"\xa5\x01\n\x07\x41nswers\x12\x0e\n\x06tables\x18\x01 \x03(\r\x12\x0f\n\x07\x61\x63tions\x18\x02 \x03(\r\x12\r\n\x05\x65nded\x18\x03 \x01(\r\x12&\n\x08\x66\x61ilures\x18\x04 \x03(\x0b\x32\x14.croupier.v1.Failure\x12 \n\x05texts\x18\x05 \x03(\x0b\x32\x11.croupier.v1.Text\x12 \n\x05notes\x18\x06 \x03(\x0b\x32\x11.croupier.v1.Text\"#\n\x04Text\x12\r\n\x05table\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\"N\n\x07\x46\x61ilure\x12\r\n\x05table\x18\x01 \x01(\r\x12\x0c\n\x04text\x18\x02 \x01(\t\x12&\n\x04kind\x18\x03 \x01(\x0e\x32\x18.croupier.v1.FailureKind*^\n\x0b\x46\x61ilureKind\x12\x1c\n\x18\x46\x41ILURE_KIND_UNSPECIFIED\x10\x00\x12\x18\n\x14\x46\x41ILURE_KIND_ILLEGAL\x10\x01\x12\x17\n\x13\x46\x41ILURE_KIND_MEMORY\x10\x02\x32Q\n\x0eRefereeService\x12?\n\x04Play\x12\x18.croupier.v1.PlayRequest\x1a\x19.croupier.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'croupier.v1.referee_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_FAILUREKIND']._serialized_start=1117
-  _globals['_FAILUREKIND']._serialized_end=1211
+  _globals['_FAILUREKIND']._serialized_start=1434
+  _globals['_FAILUREKIND']._serialized_end=1528
   _globals['_PLAYREQUEST']._serialized_start=43
   _globals['_PLAYREQUEST']._serialized_end=182
   _globals['_PLAYRESPONSE']._serialized_start=184
@@ -40,21 +40,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HELLO']._serialized_start=289
   _globals['_HELLO']._serialized_end=337
   _globals['_WELCOME']._serialized_start=340
-  _globals['_WELCOME']._serialized_end=524
-  _globals['_READY']._serialized_start=526
-  _globals['_READY']._serialized_end=553
-  _globals['_TURNS']._serialized_start=556
-  _globals['_TURNS']._serialized_end=770
-  _globals['_START']._serialized_start=772
-  _globals['_START']._serialized_end=822
-  _globals['_NAMES']._serialized_start=824
-  _globals['_NAMES']._serialized_end=846
-  _globals['_END']._serialized_start=848
-  _globals['_END']._serialized_end=936
-  _globals['_ANSWERS']._serialized_start=938
-  _globals['_ANSWERS']._serialized_end=1035
-  _globals['_FAILURE']._serialized_start=1037
-  _globals['_FAILURE']._serialized_end=1115
-  _globals['_REFEREESERVICE']._serialized_start=1213
-  _globals['_REFEREESERVICE']._serialized_end=1294
+  _globals['_WELCOME']._serialized_end=539
+  _globals['_READY']._serialized_start=541
+  _globals['_READY']._serialized_end=615
+  _globals['_TURNS']._serialized_start=618
+  _globals['_TURNS']._serialized_end=875
+  _globals['_TEXTTURN']._serialized_start=877
+  _globals['_TEXTTURN']._serialized_end=960
+  _globals['_START']._serialized_start=962
+  _globals['_START']._serialized_end=1033
+  _globals['_NAMES']._serialized_start=1035
+  _globals['_NAMES']._serialized_end=1057
+  _globals['_END']._serialized_start=1059
+  _globals['_END']._serialized_end=1147
+  _globals['_ANSWERS']._serialized_start=1150
+  _globals['_ANSWERS']._serialized_end=1315
+  _globals['_TEXT']._serialized_start=1317
+  _globals['_TEXT']._serialized_end=1352
+  _globals['_FAILURE']._serialized_start=1354
+  _globals['_FAILURE']._serialized_end=1432
+  _globals['_REFEREESERVICE']._serialized_start=1530
+  _globals['_REFEREESERVICE']._serialized_end=1611
 # @@protoc_insertion_point(module_scope)

@@ -43,7 +43,7 @@ class Hello(_message.Message):
     def __init__(self, token: _Optional[str] = ..., protocol_version: _Optional[int] = ...) -> None: ...
 
 class Welcome(_message.Message):
-    __slots__ = ("protocol_version", "game", "rules_version", "seats", "options_json", "params_json", "action_names", "per_move", "bank")
+    __slots__ = ("protocol_version", "game", "rules_version", "seats", "options_json", "params_json", "action_names", "per_move", "bank", "rules")
     PROTOCOL_VERSION_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     RULES_VERSION_FIELD_NUMBER: _ClassVar[int]
@@ -53,6 +53,7 @@ class Welcome(_message.Message):
     ACTION_NAMES_FIELD_NUMBER: _ClassVar[int]
     PER_MOVE_FIELD_NUMBER: _ClassVar[int]
     BANK_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
     protocol_version: int
     game: str
     rules_version: int
@@ -62,16 +63,21 @@ class Welcome(_message.Message):
     action_names: _containers.RepeatedScalarFieldContainer[str]
     per_move: float
     bank: float
-    def __init__(self, protocol_version: _Optional[int] = ..., game: _Optional[str] = ..., rules_version: _Optional[int] = ..., seats: _Optional[int] = ..., options_json: _Optional[str] = ..., params_json: _Optional[str] = ..., action_names: _Optional[_Iterable[str]] = ..., per_move: _Optional[float] = ..., bank: _Optional[float] = ...) -> None: ...
+    rules: str
+    def __init__(self, protocol_version: _Optional[int] = ..., game: _Optional[str] = ..., rules_version: _Optional[int] = ..., seats: _Optional[int] = ..., options_json: _Optional[str] = ..., params_json: _Optional[str] = ..., action_names: _Optional[_Iterable[str]] = ..., per_move: _Optional[float] = ..., bank: _Optional[float] = ..., rules: _Optional[str] = ...) -> None: ...
 
 class Ready(_message.Message):
-    __slots__ = ("max_tables",)
+    __slots__ = ("max_tables", "concurrency", "params_per_match")
     MAX_TABLES_FIELD_NUMBER: _ClassVar[int]
+    CONCURRENCY_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_PER_MATCH_FIELD_NUMBER: _ClassVar[int]
     max_tables: int
-    def __init__(self, max_tables: _Optional[int] = ...) -> None: ...
+    concurrency: int
+    params_per_match: bool
+    def __init__(self, max_tables: _Optional[int] = ..., concurrency: _Optional[int] = ..., params_per_match: _Optional[bool] = ...) -> None: ...
 
 class Turns(_message.Message):
-    __slots__ = ("starts", "tables", "legal", "events", "observations", "names", "ends", "time_left", "replay")
+    __slots__ = ("starts", "tables", "legal", "events", "observations", "names", "ends", "time_left", "replay", "text_turns")
     STARTS_FIELD_NUMBER: _ClassVar[int]
     TABLES_FIELD_NUMBER: _ClassVar[int]
     LEGAL_FIELD_NUMBER: _ClassVar[int]
@@ -81,6 +87,7 @@ class Turns(_message.Message):
     ENDS_FIELD_NUMBER: _ClassVar[int]
     TIME_LEFT_FIELD_NUMBER: _ClassVar[int]
     REPLAY_FIELD_NUMBER: _ClassVar[int]
+    TEXT_TURNS_FIELD_NUMBER: _ClassVar[int]
     starts: _containers.RepeatedCompositeFieldContainer[Start]
     tables: _containers.RepeatedScalarFieldContainer[int]
     legal: _containers.RepeatedScalarFieldContainer[bytes]
@@ -90,17 +97,30 @@ class Turns(_message.Message):
     ends: _containers.RepeatedCompositeFieldContainer[End]
     time_left: float
     replay: bool
-    def __init__(self, starts: _Optional[_Iterable[_Union[Start, _Mapping]]] = ..., tables: _Optional[_Iterable[int]] = ..., legal: _Optional[_Iterable[bytes]] = ..., events: _Optional[_Iterable[bytes]] = ..., observations: _Optional[_Iterable[bytes]] = ..., names: _Optional[_Iterable[_Union[Names, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[End, _Mapping]]] = ..., time_left: _Optional[float] = ..., replay: _Optional[bool] = ...) -> None: ...
+    text_turns: _containers.RepeatedCompositeFieldContainer[TextTurn]
+    def __init__(self, starts: _Optional[_Iterable[_Union[Start, _Mapping]]] = ..., tables: _Optional[_Iterable[int]] = ..., legal: _Optional[_Iterable[bytes]] = ..., events: _Optional[_Iterable[bytes]] = ..., observations: _Optional[_Iterable[bytes]] = ..., names: _Optional[_Iterable[_Union[Names, _Mapping]]] = ..., ends: _Optional[_Iterable[_Union[End, _Mapping]]] = ..., time_left: _Optional[float] = ..., replay: _Optional[bool] = ..., text_turns: _Optional[_Iterable[_Union[TextTurn, _Mapping]]] = ...) -> None: ...
+
+class TextTurn(_message.Message):
+    __slots__ = ("table", "default_action", "refusal")
+    TABLE_FIELD_NUMBER: _ClassVar[int]
+    DEFAULT_ACTION_FIELD_NUMBER: _ClassVar[int]
+    REFUSAL_FIELD_NUMBER: _ClassVar[int]
+    table: int
+    default_action: str
+    refusal: str
+    def __init__(self, table: _Optional[int] = ..., default_action: _Optional[str] = ..., refusal: _Optional[str] = ...) -> None: ...
 
 class Start(_message.Message):
-    __slots__ = ("table", "seat", "seed")
+    __slots__ = ("table", "seat", "seed", "params_json")
     TABLE_FIELD_NUMBER: _ClassVar[int]
     SEAT_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_JSON_FIELD_NUMBER: _ClassVar[int]
     table: int
     seat: int
     seed: int
-    def __init__(self, table: _Optional[int] = ..., seat: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+    params_json: str
+    def __init__(self, table: _Optional[int] = ..., seat: _Optional[int] = ..., seed: _Optional[int] = ..., params_json: _Optional[str] = ...) -> None: ...
 
 class Names(_message.Message):
     __slots__ = ("names",)
@@ -123,16 +143,28 @@ class End(_message.Message):
     def __init__(self, table: _Optional[int] = ..., events: _Optional[bytes] = ..., observation: _Optional[bytes] = ..., scores: _Optional[_Iterable[float]] = ..., ranks: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Answers(_message.Message):
-    __slots__ = ("tables", "actions", "ended", "failures")
+    __slots__ = ("tables", "actions", "ended", "failures", "texts", "notes")
     TABLES_FIELD_NUMBER: _ClassVar[int]
     ACTIONS_FIELD_NUMBER: _ClassVar[int]
     ENDED_FIELD_NUMBER: _ClassVar[int]
     FAILURES_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
     tables: _containers.RepeatedScalarFieldContainer[int]
     actions: _containers.RepeatedScalarFieldContainer[int]
     ended: int
     failures: _containers.RepeatedCompositeFieldContainer[Failure]
-    def __init__(self, tables: _Optional[_Iterable[int]] = ..., actions: _Optional[_Iterable[int]] = ..., ended: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ...) -> None: ...
+    texts: _containers.RepeatedCompositeFieldContainer[Text]
+    notes: _containers.RepeatedCompositeFieldContainer[Text]
+    def __init__(self, tables: _Optional[_Iterable[int]] = ..., actions: _Optional[_Iterable[int]] = ..., ended: _Optional[int] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., texts: _Optional[_Iterable[_Union[Text, _Mapping]]] = ..., notes: _Optional[_Iterable[_Union[Text, _Mapping]]] = ...) -> None: ...
+
+class Text(_message.Message):
+    __slots__ = ("table", "text")
+    TABLE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    table: int
+    text: str
+    def __init__(self, table: _Optional[int] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ("table", "text", "kind")

@@ -6,15 +6,19 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import repeat, starmap
 from time import monotonic
 from typing import Any
 
 from croupier.bot import Bot, Outcome
+from croupier.game import IllegalAction
+from croupier.game.text_actions import text_of
 from croupier.games.registry import find_view
 from croupier.v1 import referee_pb2 as pb
 from croupier.view import Action, Deadline, Move, View
 from croupier.wire import varints
+from croupier.wire.replies import replies
 from croupier.wire.waiting_referee import DEBUG
 
 Send = Callable[[pb.PlayRequest], None]
@@ -31,8 +35,8 @@ class _Place:
         self.bot: Bot | None = None
 
 
-_Turn = tuple[_Place, bytes, tuple[Action, ...]]
-"""With the new events, and the legal actions."""
+_Turn = tuple[_Place, bytes, tuple[Action, ...] | None]
+"""With the new events, and the legal actions unless it is a text turn."""
 
 
 class OpenTables:
@@ -47,6 +51,7 @@ class OpenTables:
         self._deadline.per_move = welcome.per_move
         self._places: dict[int, _Place] = {}
         self._failures: dict[int, pb.Failure] = {}
+        self._notes: dict[View, str] = {}
         self._view_class, actions = find_view(welcome.game)
         self._actions = actions or tuple(Action(*pair) for pair in enumerate(welcome.action_names))
         self._action_types = frozenset(map(type, self._actions))
@@ -58,6 +63,7 @@ class OpenTables:
             view = self._view_class(
                 start.seat, self._welcome.seats, self._options, start.seed, self._deadline
             )
+            view._notes = self._notes
             self._places[start.table] = _Place(start.table, view)
         tables, ends = turns.tables[:], deque(turns.ends)
         waiting = self._unpack(turns, list(map(self._places.__getitem__, tables)))
@@ -66,7 +72,12 @@ class OpenTables:
             choices = (
                 self._act_many(self._show(waiting)) if self._batches else self._act(waiting, pause)
             )
-            reply = self._reply(tables[: len(choices)], choices)
+            answered = tables[: len(choices)]
+            notes = self._take_notes(answered)
+            *full, reply = replies(answered, choices, self._failures, notes, bool(turns.text_turns))
+            self._failures.clear()
+            for each in full:
+                send(each)
             del tables[: len(choices)]
             done = len(choices)
             while ends and not tables and (not done or monotonic() < pause):
@@ -86,8 +97,12 @@ class OpenTables:
             return zip(places, turns.events[:], legal, strict=True)
         for place, observation in zip(places, turns.observations, strict=True):
             place.view.observation = observation
+        for turn in turns.text_turns:
+            refusal = turn.refusal if turn.HasField("refusal") else None
+            self._places[turn.table].view._open_text_turn(turn.default_action, refusal)
         named = zip(numbers, turns.names, strict=True)
-        return zip(places, repeat(b""), (tuple(map(Action, n, each.names)) for n, each in named))
+        listed = (tuple(map(Action, n, each.names)) if n else None for n, each in named)
+        return zip(places, repeat(b""), listed)
 
     def _show(self, waiting: Iterator[_Turn]) -> list[_Place]:
         shown = []
@@ -105,9 +120,9 @@ class OpenTables:
             place.bot = bot
         return place.bot
 
-    def _act(self, waiting: Iterator[_Turn], pause: float) -> list[int]:
+    def _act(self, waiting: Iterator[_Turn], pause: float) -> list[int | str]:
         """Shows each view only as its turn comes, so that it is still in the CPU's cache."""
-        choices: list[int] = []
+        choices: list[int | str] = []
         plain = self._action_types
         for place, events, legal in waiting:
             view, bot = place.view, place.bot
@@ -126,7 +141,7 @@ class OpenTables:
                 break
         return choices
 
-    def _act_many(self, shown: list[_Place]) -> list[int]:
+    def _act_many(self, shown: list[_Place]) -> list[int | str]:
         if not shown:
             return []
         try:
@@ -137,6 +152,8 @@ class OpenTables:
         except Exception as error:
             if len(shown) > 1:
                 # Only the tables that fail alone should be forfeited.
+                for place in shown:
+                    self._notes.pop(place.view, None)
                 return [self._act_many([alone])[0] for alone in shown]
             self._fail(shown[0].table, error)
             return [0]
@@ -151,27 +168,30 @@ class OpenTables:
         if isinstance(error, MemoryError):
             failure.kind = pb.FAILURE_KIND_MEMORY
 
-    def _interpret(self, place: _Place, choice: Any) -> int:
-        table, view = place.table, place.view
-        number = _number(choice, view)
-        if number is None:
-            text = f"act returned {choice!a:.200}, which is not one of view.legal\n"
-            self._failures[table] = pb.Failure(table=table, text=text, kind=pb.FAILURE_KIND_ILLEGAL)
-        elif not self._actions:
-            view._history += [Move(view.seat, action) for action in view.legal if action == number]
-        return number or 0
+    def _interpret(self, place: _Place, choice: Any) -> int | str:
+        view = place.view
+        try:
+            action = text_of(choice) if view.legal is None else _number(choice, view)
+        except IllegalAction as error:
+            kind = pb.FAILURE_KIND_ILLEGAL
+            self._failures[place.table] = pb.Failure(
+                table=place.table, text=f"{error}\n", kind=kind
+            )
+            return 0
+        if view.legal is None:
+            view._history.append(Move(view.seat, action))
+        elif not self._actions and action in view.legal:
+            view._history.append(Move(view.seat, view.legal[view.legal.index(action)]))
+        return action
 
-    def _reply(self, tables: list[int], choices: list[int]) -> pb.PlayRequest:
-        reply = pb.PlayRequest()
-        reply.answers.tables.extend(tables)
-        reply.answers.actions.extend(choices)
-        # However many fail, the message must stay within the referee's limit.
-        room = min(8000, 100_000 // max(len(self._failures), 1))
-        for failure in self._failures.values():
-            failure.text = failure.text[-room:]
-            reply.answers.failures.append(failure)
-        self._failures.clear()
-        return reply
+    def _take_notes(self, tables: list[int]) -> dict[int, str]:
+        """Any others were written as a match ended, and belong to no move."""
+        if not self._notes:
+            return {}
+        views = ((table, self._places[table].view) for table in tables)
+        notes = {table: self._notes[view] for table, view in views if view in self._notes}
+        self._notes.clear()
+        return notes
 
     def _end(self, end: pb.End) -> None:
         place = self._places.pop(end.table)
@@ -198,12 +218,14 @@ def _report(error: Exception) -> str:
     return text
 
 
-def _number(choice: Any, view: View) -> int | None:
-    """The action that `act` meant by what it returned, if any."""
+def _number(choice: Any, view: View) -> int:
+    """The action that `act` meant by what it returned. Raises IllegalAction."""
+    number: int | None = None
     if isinstance(choice, str):
-        return view.find(choice)
-    try:
-        number = operator.index(choice)
-    except TypeError:
-        return None
-    return number if 0 <= number < 2**32 and not isinstance(choice, bool) else None
+        number = view.find(choice)
+    elif not isinstance(choice, bool):
+        with suppress(TypeError):
+            number = operator.index(choice)
+    if number is None or not 0 <= number < 2**32:
+        raise IllegalAction(f"act returned {choice!a:.200}, which is not one of view.legal")
+    return number

@@ -88,7 +88,7 @@ def test_a_package_reaches_a_worker_that_shares_no_folder_with_the_league(tmp_pa
     body = "def act(self, view):\n    assert type(view) is SpoofView\n    return view.legal[0]"
     bot = write_bot(tmp_path, "typed", body, before="from coins.rules import SpoofView")
     league = league_of([bot, "sample:random"], game=str(package), clock={"startup": "120s"})
-    code_store = Path(os.environ["XDG_CACHE_HOME"], "croupier", "shelf")
+    code_store = Path(os.environ["XDG_CACHE_HOME"], "croupier", "code")
     programs = dict(
         enumerate(e.program for e in enter_all(league.bots, code_store, league.settings))
     )

@@ -1,0 +1,40 @@
+"""What a seat may answer: one of a list of numbers, or any text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from croupier.view import LONGEST_ACTION
+
+Choice = int | str
+"""An action: its number, or its text."""
+
+
+@dataclass(frozen=True, slots=True)
+class TextTurn:
+    """Takes the place of the legal actions on a turn that has no list of them."""
+
+    default: str
+    """The move of a seat that has forfeited."""
+    refusal: str | None = None
+    """Why the last answer was refused, if this is another try."""
+
+    def __contains__(self, choice: object) -> bool:
+        """Whether the game may be asked to judge it."""
+        return isinstance(choice, str) and len(choice.encode(errors="replace")) <= LONGEST_ACTION
+
+
+Legal = Sequence[int] | TextTurn
+
+
+def is_decision(legal: Legal) -> bool:
+    """Whether the seat must be asked."""
+    return isinstance(legal, TextTurn) or len(legal) > 1
+
+
+def plain_move(legal: Legal) -> Choice:
+    """What the referee plays for a seat that is not asked."""
+    return legal.default if isinstance(legal, TextTurn) else legal[0]
+
+
+def numbers_of(legal: Legal) -> Sequence[int]:
+    return () if isinstance(legal, TextTurn) else legal
