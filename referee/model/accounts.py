@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
@@ -37,6 +37,8 @@ class Account:
     finalist: str | None
     """The bot that it has named for the final."""
     has_token: bool
+    unclaimed: bool = False
+    """Whether it comes from a roster and has never had a token, so that its person can join."""
 
     @property
     def is_organiser(self) -> bool:
@@ -77,3 +79,59 @@ class Submission:
     """The compiler's message, or what the check found. It is not public."""
     failures: int
     """How often a failure of ours has kept it from a verdict."""
+
+
+@dataclass(frozen=True)
+class Invitation:
+    id: int
+    code: str
+    created_at: float
+    expires_at: float | None
+    most: int | None
+    """How many may join with it."""
+    roster_only: bool
+    joined: int
+    revoked: bool
+
+    def state(self, now: float) -> Literal["open", "revoked", "expired", "full"]:
+        if self.revoked:
+            return "revoked"
+        if self.expires_at is not None and now > self.expires_at:
+            return "expired"
+        return "full" if self.most is not None and self.joined >= self.most else "open"
+
+
+class AuditAction(StrEnum):
+    """What the audit log records. The values are stored."""
+
+    JOIN = "join"
+    SUBMIT = "submit"
+    ROLL_BACK = "roll_back"
+    WITHDRAW = "withdraw"
+    NOMINATE = "nominate"
+    CHALLENGE = "challenge"
+    CANCEL_CHALLENGE = "cancel_challenge"
+    ADD_ENTRANTS = "add_entrants"
+    ISSUE_TOKEN = "issue_token"
+    REVOKE_TOKEN = "revoke_token"
+    INVITE = "invite"
+    REVOKE_INVITATION = "revoke_invitation"
+    SET_CLOSING_TIME = "set_closing_time"
+    EXTEND = "extend"
+    PAUSE = "pause"
+    RESUME = "resume"
+    BENCH = "bench"
+    UNBENCH = "unbench"
+    HOLD_FINAL = "hold_final"
+    BACK_UP = "back_up"
+
+
+@dataclass(frozen=True)
+class AuditRecord:
+    id: int
+    at: float
+    who: str
+    action: AuditAction
+    subject: str
+    """The bot, entrant or the like to which it was done."""
+    detail: str

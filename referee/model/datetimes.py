@@ -44,6 +44,12 @@ def show_datetime(at: float, zone: tzinfo | None = None) -> str:
     return datetime.fromtimestamp(at, zone or UTC).isoformat(timespec="seconds")
 
 
+def show_moment(at: float, zone: tzinfo | None = None) -> str:
+    """For people, in a form that `parse_datetime` reads: `2027-03-01 17:00 UTC+01:00`."""
+    moment = datetime.fromtimestamp(at, zone or UTC)
+    return f"{moment:%Y-%m-%d %H:%M} {timezone(moment.utcoffset() or timedelta())}"
+
+
 def _zone(text: str) -> tzinfo:
     if text in ("z", "utc", "gmt"):
         return UTC

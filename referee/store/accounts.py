@@ -42,11 +42,15 @@ class Accounts:
     def issue(self, id: int) -> str:
         """A new token, in place of the old one."""
         token = f"crp_{secrets.token_hex(20)}"
-        self._set(id, "token", _hashed(token))
+        self._set_token(id, _hashed(token))
         return token
 
     def revoke(self, id: int) -> None:
-        self._set(id, "token", None)
+        self._set_token(id, None)
+
+    def leave_unclaimed(self, id: int) -> None:
+        """Until a token is issued or revoked."""
+        self._db.run("INSERT OR IGNORE INTO unclaimed_accounts VALUES (?)", id)
 
     def extend(self, id: int, until: float | None) -> None:
         self._set(id, "extension", until)
@@ -54,18 +58,26 @@ class Accounts:
     def name_finalist(self, id: int, bot: str) -> None:
         self._set(id, "finalist", bot)
 
+    def _set_token(self, id: int, hashed: str | None) -> None:
+        with self._db.writing():
+            self._set(id, "token", hashed)
+            self._db.run("DELETE FROM unclaimed_accounts WHERE owner_id = ?", id)
+
     def _set(self, id: int, column: str, value: object) -> None:
         self._db.run(f"UPDATE accounts SET {column} = ? WHERE owner_id = ?", value, id)
 
     def _where(self, condition: str, *values: object) -> list[Account]:
         rows = self._db.rows(
-            f"""SELECT id, name, details, extension, finalist, token IS NOT NULL
+            f"""SELECT id, name, details, extension, finalist, token IS NOT NULL,
+                id IN (SELECT owner_id FROM unclaimed_accounts)
                 FROM accounts JOIN owners ON id = owner_id WHERE {condition} ORDER BY id""",
             *values,
         )
         return [
-            Account(id, name, json.loads(details), extension, finalist, bool(has_token))
-            for id, name, details, extension, finalist, has_token in rows
+            Account(
+                id, name, json.loads(details), extension, finalist, bool(token), bool(unclaimed)
+            )
+            for id, name, details, extension, finalist, token, unclaimed in rows
         ]
 
 

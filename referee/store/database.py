@@ -1,9 +1,11 @@
 """The SQLite file: opening it, migrating it, and putting its errors into words."""
 
+import errno
 import os
+import resource
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,9 @@ from referee.model.errors import BadInputError, CroupierError
 _MIGRATIONS = sorted(Path(__file__).with_name("migrations").glob("*.sql"))
 _APPLICATION_ID = int.from_bytes(b"CRPR")
 _LARGEST_CHECKED = 64 * 2**20
+_LONGEST_WAL = 8 * 2**20
+_OLDEST_SQLITE = (3, 33)
+_SPARE_DESCRIPTORS = 16
 
 
 class StoreError(CroupierError):
@@ -22,19 +27,25 @@ class Database:
     """One connection, for one thread at a time."""
 
     def __init__(self, path: Path, create: bool = False, read_only: bool = False) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Croupier needs "
+                f"{'.'.join(map(str, _OLDEST_SQLITE))} or later. Use a newer Python."
+            )
         self.path = path
+        self._wal = Path(f"{path.absolute()}-wal")
         self._may_write = not read_only
         address = path.absolute().as_uri()
         # The last connection that may write folds the journal into the file, but one that may not
         # leaves an empty journal behind it.
-        mode = "rwc" if create else "ro" if read_only and Path(f"{path}-wal").exists() else "rw"
+        mode = "rwc" if create else "ro" if read_only and self._wal.exists() else "rw"
         with self._explained():
             try:
                 self._connect(f"{address}?mode={mode}")
             except sqlite3.OperationalError as error:
                 # Even reading needs a file beside the database, unless nobody can be writing.
                 locked_out = error.sqlite_errorname.startswith(("SQLITE_READONLY", "SQLITE_CANT"))
-                if create or not locked_out or Path(f"{path}-wal").exists():
+                if create or not locked_out or self._wal.exists() or _lacks_descriptors():
                     raise
                 self._connect(f"{address}?mode=ro&immutable=1")
                 self._may_write = False
@@ -50,9 +61,16 @@ class Database:
         self._sqlite = sqlite3.connect(
             address, uri=True, timeout=60, isolation_level=None, check_same_thread=False
         )
-        self._sqlite.execute("PRAGMA foreign_keys = ON")
-        self._sqlite.execute("PRAGMA journal_size_limit = 67108864")
-        self._sqlite.execute("SELECT count(*) FROM sqlite_schema").fetchall()
+        self._address = address
+        try:
+            self._sqlite.execute("PRAGMA foreign_keys = ON")
+            # See `_checkpoint`.
+            self._sqlite.execute("PRAGMA wal_autocheckpoint = 0")
+            self._sqlite.execute(f"PRAGMA journal_size_limit = {_LONGEST_WAL}")
+            self._sqlite.execute("SELECT count(*) FROM sqlite_schema").fetchall()
+        except BaseException:
+            self.close()
+            raise
 
     def _migrate(self, create: bool) -> None:
         fresh = not self.value("SELECT count(*) FROM sqlite_schema")
@@ -92,6 +110,14 @@ class Database:
         if (found := self.value("PRAGMA quick_check(1)")) != "ok":
             raise StoreError(f"{self.path}: {_DAMAGED} ({found.splitlines()[-1]})")
 
+    def copy_to(self, path: Path) -> None:
+        """Writes the database as it is at one moment to a new file. Writers do not wait for it."""
+        with self._explained(path), closing(sqlite3.connect(path)) as copy:
+            self._sqlite.backup(copy)
+            found = copy.execute("PRAGMA quick_check(1)").fetchone()[0]
+        if found != "ok":
+            raise StoreError(f"{self.path}: {_DAMAGED} ({found.splitlines()[-1]})")
+
     def skip_disk_sync(self) -> None:
         """Stops waiting for the disk at each commit. A power cut may then undo the last few."""
         self.run("PRAGMA synchronous = NORMAL")
@@ -117,16 +143,34 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """All of it is stored or none. It may be nested."""
-        yield from self._transaction("BEGIN IMMEDIATE")
+        with self._transaction("BEGIN IMMEDIATE"):
+            yield
+        if not self._sqlite.in_transaction:
+            # What was written is safe in the WAL, and the next commit will try again.
+            with suppress(OSError, sqlite3.OperationalError, StoreError):
+                if self._wal.stat().st_size > _LONGEST_WAL:
+                    self._checkpoint()
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
+    def reading(self) -> AbstractContextManager[None]:
         """All queries within see the same moment."""
-        yield from self._transaction("BEGIN")
+        return self._transaction("BEGIN")
 
     def close(self) -> None:
         self._sqlite.close()
 
+    def _checkpoint(self) -> None:
+        """Folds the WAL into the file while holding the write lock.
+
+        SQLite's own checkpoints do not hold it. Before 3.51.3, a write by another connection
+        during one can lose committed data (the "WAL-reset bug").
+        """
+        with (
+            self._transaction("BEGIN IMMEDIATE"),
+            closing(sqlite3.connect(self._address, uri=True)) as other,
+        ):
+            other.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
         if self._sqlite.in_transaction:
             yield
@@ -140,17 +184,21 @@ class Database:
                 self._sqlite.rollback()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, path: Path | None = None) -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:
             code = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").split("_")[0]
             if code not in _CAUSES:
                 raise
-            raise StoreError(f"{self.path}: {_CAUSES[code]} ({error})") from error
+            # SQLite reports a lack of descriptors as it does a file that may not be opened.
+            starved = code in ("CANTOPEN", "IOERR", "READONLY") and _lacks_descriptors()
+            cause = _NO_DESCRIPTORS if starved else _CAUSES[code]
+            raise StoreError(f"{path or self.path}: {cause} ({error})") from error
 
 
 _DAMAGED = "the database is damaged. It has been left as it is: restore a copy, or use a new --data"
+_NO_DESCRIPTORS = "the process has too many open files. Raise the limit (ulimit -n)"
 _CAUSES = {
     "FULL": "the disk is full. All that was stored is kept: make room, and run the command again",
     "IOERR": "the disk is full or failing. All that was stored is kept: mend it, and run again",
@@ -160,6 +208,15 @@ _CAUSES = {
     "CANTOPEN": "it cannot be opened. Check who owns the data folder, and that the disk has room",
     "BUSY": "another program has kept it locked for a minute",
 }
+
+
+def _lacks_descriptors() -> bool:
+    """Whether they are all in use, or nearly: other threads may just have closed a few."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    try:
+        return 0 < limit < len(list(Path("/dev/fd").iterdir())) + _SPARE_DESCRIPTORS
+    except OSError as error:
+        return error.errno in (errno.EMFILE, errno.ENFILE)
 
 
 def _migrations_after(version: int) -> Iterator[str]:

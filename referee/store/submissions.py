@@ -47,6 +47,20 @@ class Submissions:
         """The size of each distinct archive that the owner has sent."""
         return dict(self._db.rows("SELECT code, size FROM submissions WHERE owner_id = ?", owner))
 
+    def senders(self) -> dict[str, int]:
+        """The owner of each name under which anything was sent. Of several, the latest."""
+        rows = self._db.rows("SELECT bot, owner_id, max(id) FROM submissions GROUP BY bot")
+        return {bot: owner for bot, owner, _ in rows}
+
+    def set_build_size(self, version: int, size: int) -> None:
+        self._db.run("REPLACE INTO build_sizes VALUES (?, ?)", version, size)
+
+    def build_sizes(self, owner: int) -> dict[str, int]:
+        """For each of the owner's bots that is not withdrawn, that of its current version."""
+        query = """SELECT name, size FROM bots JOIN build_sizes ON version_id = chosen
+                   WHERE owner_id = ?"""
+        return dict(self._db.rows(query, owner))
+
     def receipts(self) -> dict[int, float]:
         """When each version was first received."""
         query = "SELECT version_id, min(received_at) FROM submissions WHERE version_id GROUP BY 1"
@@ -100,6 +114,22 @@ class Challenges:
 
     def add(self, first_id: int, owner: int, at: float) -> None:
         self._db.run("INSERT INTO challenges VALUES (?, ?, ?)", first_id, owner, at)
+
+    def owner(self, first_id: int) -> int | None:
+        owner: int | None = self._db.value(
+            "SELECT owner_id FROM challenges WHERE first_id = ?", first_id
+        )
+        return owner
+
+    def latest(self, owner: int | None, most: int) -> list[int]:
+        """An owner's, or everybody's: first those that are not over, and the newest first."""
+        rows = self._db.rows(
+            """SELECT first_id FROM challenges JOIN plans USING (first_id)
+               WHERE ?1 IS NULL OR owner_id = ?1
+               ORDER BY played + withdrawn = size, first_id DESC LIMIT ?2""",
+            *(owner, most),
+        )
+        return [first_id for (first_id,) in rows]
 
     def matches_since(self, owner: int, since: float) -> int:
         """Those asked for since then, and those of older challenges that are still pending."""

@@ -171,14 +171,12 @@ def challenge(store: StoreHere, _: Caller, id: Id) -> schemas.ChallengeOut:
 def describe_entrant(
     store: Store, account: Account, finalists: Mapping[int, Version]
 ) -> schemas.EntrantOut:
-    closes = deadline_and_quotas.closing_time(store.settings, account)
+    closes = deadline_and_quotas.closing_time(store, account)
     return schemas.EntrantOut(
         name=account.name,
         details=account.details,
         has_token=account.has_token,
-        closes=None
-        if closes is None
-        else deadline_and_quotas.in_league_time(store.settings, closes),
+        closes=None if closes is None else deadline_and_quotas.in_league_time(store, closes),
         finalist=finalists[account.id].name if account.id in finalists else None,
     )
 
@@ -206,7 +204,7 @@ def _described(store: Store, found: list[Submission]) -> list[schemas.Submission
             setbacks=one.failures,
             owner=accounts.get(one.owner).name,
             hash=one.program.hash,
-            received_at=deadline_and_quotas.in_league_time(store.settings, one.received_at),
+            received_at=deadline_and_quotas.in_league_time(store, one.received_at),
             state=one.state,
             done=not one.state.is_open,
             ahead=queue.index(one.id) if one.id in queue else None,

@@ -85,7 +85,7 @@ def extend(
 ) -> schemas.EntrantOut:
     """Let one entrant send bots after entries have closed."""
     at = datetime.fromisoformat(until).timestamp() if until else None
-    closes = deadline_and_quotas.closing_time(store.settings)
+    closes = deadline_and_quotas.closing_time(store)
     if at is not None:
         if closes is None:
             raise RefusedError(
@@ -94,7 +94,7 @@ def extend(
         if at <= closes:
             raise BadInputError(
                 "An extension must end after "
-                f"{deadline_and_quotas.in_league_time(store.settings, closes)}, "
+                f"{deadline_and_quotas.in_league_time(store, closes)}, "
                 f"when entries close, but got {until}."
             )
         if why := deadline_and_quotas.why_closed(store, None, 0):

@@ -29,6 +29,7 @@ router = APIRouter(tags=["Anybody"])
 def league(site: SiteHere, store: StoreHere) -> schemas.LeagueOut:
     """The game, the limits, the terms of entry and the stages."""
     settings = store.settings
+    hosting = settings.hosting.model_copy(update={"closes": deadline_and_quotas.closes(store)})
     return schemas.LeagueOut(
         **{key: getattr(settings, key) for key in ("name", "seats", "options", "clock", "limits")},
         # The setting may be a path on this machine, and so is the folder of wheels.
@@ -36,7 +37,7 @@ def league(site: SiteHere, store: StoreHere) -> schemas.LeagueOut:
         rules_version=store.fact("rules_version"),
         archive=settings.archive,
         build=settings.build.model_copy(update={"wheels": None}),
-        hosting=settings.hosting if site.hosted else None,
+        hosting=hosting if site.hosted else None,
         open=site.hosted and not deadline_and_quotas.why_closed(store, None, time.time()),
         paused=bool(store.fact("paused")),
         matches=store.results.last_arrival(),

@@ -114,7 +114,7 @@ def _row(
         **who | {key: standing[key] for key in shown},
         bot=version.name,
         version=version.hash,
-        received_at=deadline_and_quotas.in_league_time(store.settings, received),
+        received_at=deadline_and_quotas.in_league_time(store, received),
         note=f"{version.status}: {version.reason}" if version.reason else "",
     )
 
@@ -134,11 +134,10 @@ def _too_early(store: Store, unpacking: int) -> str | None:
     if store.stages.named(FINAL_STAGE):
         return "A final has been held or is under way, and another would take its place."
     closings = [
-        deadline_and_quotas.closing_time(store.settings, entrant) or 0
-        for entrant in entrants(store)
+        deadline_and_quotas.closing_time(store, entrant) or 0 for entrant in entrants(store)
     ]
     if (last := max(closings, default=0)) >= time.time():
-        return f"Entries are open until {deadline_and_quotas.in_league_time(store.settings, last)}."
+        return f"Entries are open until {deadline_and_quotas.in_league_time(store, last)}."
     if waiting := len(store.submissions.open()) + unpacking:
         return f"Submissions that came in time have no verdict yet: {waiting:,}."
     return None

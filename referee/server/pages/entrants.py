@@ -89,7 +89,7 @@ def _form(
     visitor: Visitor, account: Account, name: str = "", status: int = 200, problem: str = ""
 ) -> Response:
     store, now = visitor.store, time.time()
-    closes = deadline_and_quotas.closing_time(store.settings, account)
+    closes = deadline_and_quotas.closing_time(store, account)
     versions = store.roster.versions()
     owned = [bot for bot in store.roster.bots().values() if bot.owner == account.id]
     owner = None if account.is_organiser else account.id
@@ -100,7 +100,7 @@ def _form(
         name=name,
         problem=problem,
         closed=deadline_and_quotas.why_closed(store, account, now),
-        closes=closes and _in_words(deadline_and_quotas.in_league_time(store.settings, closes)),
+        closes=closes and _in_words(deadline_and_quotas.in_league_time(store, closes)),
         left=deadline_and_quotas.submissions_left(store, account, now),
         limit=show_bytes(store.settings.archive.size),
         bots=[versions[bot.chosen] for bot in owned if bot.chosen],

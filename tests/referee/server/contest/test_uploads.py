@@ -181,7 +181,7 @@ def test_the_time_of_receipt_counts_and_not_that_of_the_verdict(host, clock):
         clock.now = CLOSES + 1
         line.sendall(source())
         assert status_on(line) == 403
-    assert "closed at 2999-03-01T17:00:00+01:00" in ann.send("mine", status=403)
+    assert "closed at 2999-03-01 17:00 UTC+01:00" in ann.send("mine", status=403)
     assert host.judge(in_time)["state"] == "accepted"
 
 
