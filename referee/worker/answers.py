@@ -25,10 +25,14 @@ def take_answers(runner: GameRunner, seats: list[Seat], answers: Reply) -> list[
         for seat in seats:
             if seat.number in answers.failures:
                 failures[seat] = reported_failure(*answers.failures[seat.number])
+    if answers.notes:
+        for seat in seats:
+            if seat.number in answers.notes and not seat.forfeited:
+                seat.note(answers.notes[seat.number])
     for seat, action in zip(seats, answers.actions, strict=True):
         try:
             legal = action in seat.legal
-        except ValueError:  # Bytes refuse to be searched for a large number.
+        except (ValueError, TypeError):  # Bytes cannot be searched for a large number, or text.
             legal = False
         if legal:
             if not seat.forfeited:

@@ -16,7 +16,7 @@ from referee.worker.local import SharedMatch
 
 class Replayed(NamedTuple):
     decision: Decision
-    answer: Action | Incident
+    answer: Action | str | Incident
     output: bytes
     """What the bot wrote since its last answer."""
 
@@ -26,7 +26,7 @@ class _RecordedTable(Table):
 
     def __init__(self, seat: int, seed: int, turns: Sequence[Turn], *parts: Any) -> None:
         self._seat, self._seed, self._turns = seat, seed, deque(turns)
-        self.answer = 0
+        self.answer: int | str = 0
         super().__init__(*parts)
 
     def seed(self, index: int) -> int:
@@ -35,7 +35,7 @@ class _RecordedTable(Table):
     def begin(self) -> None:
         self.play(self._seat, 0)
 
-    def play(self, index: int, action: int) -> None:
+    def play(self, index: int, action: int | str) -> None:
         if index == self._seat:
             self.answer, waiting = action, self.seats[self._seat - 1]
         else:
@@ -75,8 +75,7 @@ class RecordedTurns:
                     unplaced = incident._replace(match=None, seat=None, move=None)
                     yield Replayed(decision, unplaced, output)
                     return
-                answer = decision.legal[decision.legal.index(self._table.answer)]
-                yield Replayed(decision, answer, output)
+                yield Replayed(decision, decision.named(self._table.answer), output)
                 reports = []
         finally:
             match.close()

@@ -245,6 +245,7 @@ class Worker:
                     driver.session.ended(seat)
                     if not seat.forfeited:
                         driver.session.limit.note_finish()
+            report.incidents += table.incidents
             if table in self._abandoned:
                 self._abandoned.remove(table)
                 report.abandoned.append(table.match)
