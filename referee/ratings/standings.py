@@ -1,7 +1,7 @@
 """Standings: ratings with their intervals, and the plain figures shown beside them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from referee.ratings.fit import ELO, NORMAL_95, PRIOR_SPREAD, Fit, Floats, fit
 from referee.ratings.tally import WHOLE, Tally, Total
 
 CENTRE = 1500.0
+
+_ROWS_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Ratings:
     rows: list[Row]
     """Best first, then those that have met nobody, then those left out."""
     groups: int
+    fitted: Fit = field(compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,7 @@ def rate(
 
     rows = []
     groups: dict[int, int] = {}
-    totals = tally.totals(order).sum(axis=1)
+    totals = tally.totals(order).sum(axis=1).tolist()
     for place, version in enumerate(order):
         rating, margin, group = CENTRE, NORMAL_95 * PRIOR_SPREAD * ELO, None
         if version in index:
@@ -105,7 +108,7 @@ def rate(
                 group=group,
             )
         )
-    return Ratings(rows, len(groups))
+    return Ratings(rows, len(groups), fitted)
 
 
 def head_to_head(tally: Tally, versions: Sequence[int]) -> dict[int, dict[int, Meetings]]:
@@ -123,11 +126,12 @@ def head_to_head(tally: Tally, versions: Sequence[int]) -> dict[int, dict[int, M
 
 def by_position(tally: Tally, versions: Sequence[int]) -> list[Figures]:
     """For each seat, the results of `versions` there, taken together."""
-    return [_figures(seat, Total.SEATED) for seat in tally.totals(versions).sum(axis=0)]
+    return [_figures(seat, Total.SEATED) for seat in tally.totals(versions).sum(axis=0).tolist()]
 
 
-def _figures(totals: Floats, counted: Total) -> Figures:
-    means = (totals / max(totals[Total.SEATED], 1)).tolist()
+def _figures(totals: list[float], counted: Total) -> Figures:
+    seated = max(totals[Total.SEATED], 1)
+    means = [total / seated for total in totals]
     return Figures(
         matches=int(totals[counted]),
         mean_score=means[Total.SCORE],
@@ -140,26 +144,43 @@ def _figures(totals: Floats, counted: Total) -> Figures:
 
 def _ratings(fitted: Fit, anchor: int | None) -> tuple[Floats, Floats]:
     """Each rating and half its 95% interval, in Elo."""
-    strengths, samples = fitted.strengths, fitted.samples
-    variances = fitted.covariance.diagonal()
+    strengths, samples, influence = fitted.strengths, fitted.samples, fitted.influence
     if anchor is not None:
         held = fitted.groups == fitted.groups[anchor]
         strengths = strengths - held * strengths[anchor]
-        variances = variances + held * (variances[anchor] - 2 * fitted.covariance[anchor])
+        influence = influence - np.outer(held, influence[anchor])
         samples = np.where(held, np.minimum(samples, samples[anchor]), samples)
-    margins = _student_95(samples) * np.sqrt(np.maximum(variances, 0))
+    margins = _student_95(samples) * np.linalg.norm(influence, axis=1)
     return CENTRE + ELO * strengths, ELO * np.minimum(margins, NORMAL_95 * PRIOR_SPREAD)
 
 
 def _surely_apart(fitted: Fit, shown: list[int]) -> tuple[list[int], list[int]]:
-    """For each, how many of the others are better, and worse, with 95% confidence."""
-    strengths, groups = fitted.strengths[shown], fitted.groups[shown]
-    covariance = fitted.covariance[np.ix_(shown, shown)]
-    variances = covariance.diagonal()[:, None] + covariance.diagonal() - 2 * covariance
-    quantiles = _student_95(fitted.samples[shown])
-    margins = np.maximum.outer(quantiles, quantiles) * np.sqrt(np.maximum(variances, 0))
-    ahead = (strengths[:, None] - strengths > margins) & (groups[:, None] == groups)
-    return ahead.sum(axis=0).tolist(), ahead.sum(axis=1).tolist()
+    """For each, how many of the others are better, and worse, with 95% confidence.
+
+    They must be given best first. All pairs are compared, a strip of the table at a time.
+    """
+    groups = fitted.groups[shown]
+    strengths, influence, squares = (
+        values.astype(np.float32)
+        for values in (
+            fitted.strengths[shown],
+            fitted.influence[shown],
+            _student_95(fitted.samples[shown]) ** 2,
+        )
+    )
+    variances = np.einsum("ij,ij->i", influence, influence)
+    better, worse = np.zeros((2, len(shown)), np.intp)
+    for start in range(0, len(shown), _ROWS_AT_ONCE):
+        strip, rest = slice(start, start + _ROWS_AT_ONCE), slice(start, None)
+        margins = (-2 * influence[strip]) @ influence[rest].T
+        margins += variances[strip, None]
+        margins += variances[rest]
+        margins *= np.maximum(squares[strip, None], squares[rest])
+        leads = strengths[strip, None] - strengths[rest]
+        ahead = (leads > 0) & (leads * leads > margins) & (groups[strip, None] == groups[rest])
+        better[rest] += ahead.sum(axis=0, dtype=np.uint8)
+        worse[strip] = [np.count_nonzero(row) for row in ahead]
+    return better.tolist(), worse.tolist()
 
 
 def _student_95(samples: Floats) -> Floats:

@@ -16,7 +16,8 @@ BUCKETS = 64
 WHOLE = 720_720
 """One first or last place. Up to 16 seats can share it evenly, so sums are exact in any order."""
 
-_LAYOUT = b"tally 1\n"
+Teams = Sequence[Sequence[int]]
+"""The seats of each team, in a game that has teams."""
 
 
 class Total(IntEnum):
@@ -41,6 +42,9 @@ class Pairs(NamedTuple):
     """How often the first finished above, level with and below the second."""
     rows: NDArray[np.intp]
     """Where each pair is in `Tally.points`."""
+
+    def select(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "Pairs":
+        return Pairs(self.versions[chosen], self.results[chosen], self.rows[chosen])
 
 
 class _Numbering:
@@ -69,8 +73,10 @@ class _Numbering:
 
 
 class Tally:
-    def __init__(self, seats: int) -> None:
+    def __init__(self, seats: int, teams: Teams = ()) -> None:
+        """Two seats of one of the `teams` are partners, and make no pair."""
         self.seats = seats
+        self.teams = teams
         self.matches = 0
         self.decisions = 0
         self.points: NDArray[np.unsignedinteger[Any]] = np.zeros((0, 2, BUCKETS), np.uint8)
@@ -82,7 +88,7 @@ class Tally:
         self._pairs = _Numbering()
         self._totals = np.zeros((0, seats, len(Total)))
         self._results = np.zeros((0, 3), np.int64)
-        self._seat_pairs = np.triu_indices(seats, 1)
+        self._seat_pairs = np.nonzero(np.triu(rivals(seats, teams)))
 
     def add(self, outcomes: Outcomes) -> None:
         if not len(outcomes):
@@ -121,19 +127,19 @@ class Tally:
             self.points[self._pairs.numbers],
         ):
             np.save(buffer, array)
-        return _LAYOUT + zlib.compress(buffer.getbuffer(), 1)
+        return _layout(self.teams) + zlib.compress(buffer.getbuffer(), 1)
 
     @classmethod
-    def from_bytes(cls, blob: bytes) -> Self | None:
-        """None if the blob is damaged or of another release's layout."""
-        if not blob.startswith(_LAYOUT):
+    def from_bytes(cls, blob: bytes, teams: Teams = ()) -> Self | None:
+        """None if the blob is damaged, of another release's layout, or of other teams."""
+        if not blob.startswith(layout := _layout(teams)):
             return None
         try:
-            buffer = io.BytesIO(zlib.decompress(blob[len(_LAYOUT) :]))
+            buffer = io.BytesIO(zlib.decompress(blob[len(layout) :]))
         except zlib.error:
             return None
         seats, matches, decisions = np.load(buffer).tolist()
-        tally = cls(seats)
+        tally = cls(seats, teams)
         tally.matches, tally.decisions = matches, decisions
         tally._versions.enter(np.load(buffer))
         tally._totals = np.load(buffer)
@@ -191,6 +197,18 @@ class Tally:
             wide = np.promote_types(self.points.dtype, np.min_scalar_type(most))
             self.points = self.points.astype(wide, copy=False)
         np.add.at(self.points.reshape(-1), cells, gained.astype(self.points.dtype))
+
+
+def rivals(seats: int, teams: Teams) -> NDArray[np.bool_]:
+    """For every two seats, whether they play against each other."""
+    side = np.arange(seats)
+    for team in teams:
+        side[list(team)] = team[0]
+    return np.not_equal.outer(side, side)
+
+
+def _layout(teams: Teams) -> bytes:
+    return "".join(["tally 1", *(f" {sorted(team)}" for team in teams), "\n"]).encode()
 
 
 def above_and_level(ranks: NDArray[np.uint8]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -35,6 +35,8 @@ class SimulatedLeague:
     ) -> None:
         self.elos = np.array([0, *elos], np.float64)
         self.seat_elos = np.zeros(seats)
+        self.edges: dict[tuple[int, int], float] = {}
+        """The Elo that the first of two versions gains at any table where the second sits."""
         self.seats, self.matches, self.duplicate = seats, matches, duplicate
         self.luck, self.wanted = luck, wanted
         self.secret = str(seed).encode()
@@ -125,6 +127,9 @@ class SimulatedLeague:
         # The greater of two Gumbel draws, so weighted, is itself Gumbel.
         noise = np.log(np.maximum(self.luck / cards, (1 - self.luck) / play))
         scores = (self.elos[plan.lineups] + self.seat_elos) / ELO + noise
+        for (version, other), elo in self.edges.items():
+            together = (plan.lineups == other).any(axis=1, keepdims=True)
+            scores += (together & (plan.lineups == version)) * elo / ELO
         ranks = 1 + (scores[:, None, :] > scores[:, :, None]).sum(axis=2)
         return Outcomes(
             ids=ids,

@@ -14,6 +14,7 @@ from referee.formats.seeded_random import SeededRandom
 from referee.formats.tables import among, as_plan, facing
 from referee.model.match import Plan
 from referee.ratings.fit import ELO, NORMAL_95, Floats
+from referee.ratings.misfit import Unexplained, cycles, unexplained
 from referee.ratings.sequential import Hypotheses, Verdict
 from referee.ratings.standings import CENTRE, rate
 from referee.ratings.tally import Tally
@@ -174,3 +175,35 @@ def cohort_sizes(plan: Plan) -> NDArray[np.intp]:
     assert plan.cohorts is not None
     span = np.int64(plan.lineups.max() + 1)
     return np.bincount(np.unique(plan.cohorts[:, None] * span + plan.lineups) // span)
+
+
+def long_contest(
+    versions: int, seats: int, each: int, seed: int, active: int = 200, progress: float = 500
+) -> SimulatedLeague:
+    """Versions replace each other, `active` at a time, and get `progress` Elo better in all.
+
+    Each has about `each` matches, against any that were active with it.
+    """
+    draw = np.random.default_rng(seed)
+    elos = draw.normal(0, SPREAD, versions) + np.linspace(0, progress, versions)
+    league = SimulatedLeague((elos - elos.mean()).tolist(), seats, None, seed=seed)
+    playing = np.arange(1, active + 1)
+    turnover, lineups = max(active // 20, 1), []
+    turns = max((versions - active) // turnover, 0) + 1
+    laps = max(round(each * versions / turns / active), 1)
+    for turn in range(turns):
+        for _ in range(laps):
+            lineups.append(draw.permutation(playing)[: active // seats * seats].reshape(-1, seats))
+        first = active + 1 + turn * turnover
+        playing[draw.choice(active, turnover, replace=False)] = np.arange(first, first + turnover)
+    league.store(Plan(np.concatenate(lineups).astype(np.int32)))
+    league.play()
+    return league
+
+
+def misfits(league: SimulatedLeague) -> tuple[list[list[int]], list[Unexplained]]:
+    ratings = rate(league.tally, league.field)
+    shown = [row.version for row in ratings.rows]
+    return cycles(league.tally, ratings.fitted, shown), unexplained(
+        league.tally, ratings.fitted, shown
+    )

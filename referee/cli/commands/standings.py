@@ -63,7 +63,7 @@ def standings(
         if head_to_head:
             print_head_to_head(report["head_to_head"])
         if by_position:
-            print_by_position(report["by_position"])
+            print_by_position(report["by_position"], report["seat_advantage"])
 
 
 def _print_csv(report: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from referee.cli.terminal import out, print_table, show_duration
+from referee.league.reports.warnings import tell_warnings
 from referee.model.text import printable
 
 Row = Mapping[str, Any]
@@ -25,6 +26,8 @@ def print_standings(report: Mapping[str, Any]) -> None:
     widths = {key: 2 + max(len(key), *(len(each[key]) for each in cells)) for key in cells[0]}
     if report["groups"] <= 1:
         del widths["group"]
+    if all(row.get("points") is None for row in rows):
+        del widths["points"]
     for key in _LEAST_NEEDED_FIRST:
         if out.is_terminal and sum(widths.values()) - 2 > out.width:
             del widths[key]
@@ -39,6 +42,9 @@ def print_standings(report: Mapping[str, Any]) -> None:
             f"\nThe bots fall into {report['groups']} groups that have never met. "
             "Ratings from different groups cannot be compared."
         )
+    if sentences := tell_warnings(report):
+        print("\nOne rating for each bot does not tell the whole story here:")
+        print(printable("\n".join(f"  {sentence}" for sentence in sentences)))
 
 
 def print_head_to_head(table: Mapping[str, Mapping[str, Row]]) -> None:
@@ -50,9 +56,12 @@ def print_head_to_head(table: Mapping[str, Mapping[str, Row]]) -> None:
     print_table(("", "bot", *map(str, range(1, len(table) + 1))), rows, left=(1,))
 
 
-def print_by_position(seats: list[Row]) -> None:
-    print("\nResults by seat, over all bots:\n")
+def print_by_position(seats: list[Row], advantages: list[Row]) -> None:
+    print("\nResults by seat, over all bots, and each seat's advantage in Elo:\n")
     rows = [{"seat": str(seat["seat"])} | _figures(seat) for seat in seats]
+    for row, seat in zip(rows, advantages, strict=False):
+        row["advantage"] = f"{seat['elo']:+.0f}"
+        row["95% interval"] = f"{seat['low']:+.0f} to {seat['high']:+.0f}"
     print_table(list(rows[0]), (list(row.values()) for row in rows), left=())
 
 
@@ -67,6 +76,7 @@ def _cells(row: Row) -> dict[str, str]:
     return {
         "#": str(row["place"]) if row["place"] and row["matches"] else "-",
         "bot": row["bot"],
+        "points": "-" if row.get("points") is None else f"{row['points']:.2f}",
         **(rated if row["rated"] else dict.fromkeys(rated, "-")),
         **_figures(row),
         "move": show_duration(row["move_time"]) if row["move_time"] else "-",

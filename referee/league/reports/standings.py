@@ -1,8 +1,10 @@
 """A stage's standings as plain data, for the command line, the API and the pages."""
 
-from dataclasses import asdict
 from typing import Any
 
+from referee.formats.rounds import rounds
+from referee.formats.swiss import scores
+from referee.league.reports.warnings import warnings
 from referee.league.stage import StageState
 from referee.model.errors import BadInputError, suggest
 from referee.model.report import Timing
@@ -27,10 +29,11 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
     timings, failures = store.logs.timings(), store.logs.failures_outside_matches()
     seconds = {row.version: timings.get(row.version, Timing()).seconds for row in ratings.rows}
     thinking = sum(seconds.values()) or 1
+    swiss = scores(rounds(state.situation())) if state.stage.format == "swiss" else {}
     rows = []
     for by_rating, row in enumerate(ratings.rows, 1):
         version = state.versions[row.version]
-        figures = asdict(row) | {
+        figures = vars(row) | {
             "version": version.hash,
             "faults": row.faults + failures.get(row.version, 0),
         }
@@ -45,6 +48,7 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
                 "reason": version.reason,
                 "time": seconds[row.version],
                 "time_share": seconds[row.version] / thinking,
+                "points": swiss[row.version].points if row.version in swiss else None,
             }
         )
     return {
@@ -58,4 +62,5 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
         "decisions": state.tally.decisions,
         "groups": ratings.groups,
         "standings": sorted(rows, key=lambda row: row["place"] or len(rows) + 1),
+        **warnings(state, ratings),
     }

@@ -45,7 +45,7 @@ def test_an_anchor_is_held_at_1500_and_the_others_carry_its_doubt():
 
 def test_unbeaten_winless_unplayed_and_left_out_bots_are_finite_and_in_that_order():
     ratings = rate(tally_of(*wins(3, 4, 5000), *wins(1, 3, 50)), [1, 2, 3, 4], left_out={1})
-    json.dumps(asdict(ratings), allow_nan=False)
+    json.dumps([asdict(row) for row in ratings.rows], allow_nan=False)
     assert [(row.version, row.rated) for row in ratings.rows] == [
         (3, True),
         (4, True),
