@@ -1,8 +1,10 @@
 """Rounds in which bots of like standing meet, with few rematches and fair byes."""
 
 import math
+import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
 
@@ -11,6 +13,7 @@ from pydantic import Field
 
 from referee.formats.contract import Format, Pause, Situation, idle
 from referee.formats.group_swaps import improve
+from referee.formats.rematches import plan_ahead
 from referee.formats.rounds import (
     Round,
     RoundOptions,
@@ -23,6 +26,10 @@ from referee.formats.rounds import (
 from referee.formats.seeded_random import SeededRandom
 from referee.formats.tables import same_owner
 from referee.model.match import Plan
+from referee.ratings.fit import Floats
+
+_BYE = 0
+"""Stands for the opponent of a bot that has a bye. No version has this id."""
 
 
 class SwissScore(NamedTuple):
@@ -37,6 +44,8 @@ class SwissScore(NamedTuple):
 
 
 class Swiss(Format):
+    """At two seats, a round notes as `ahead` a way to pair the later ones with no rematch."""
+
     class Options(RoundOptions):
         rounds: int | None = Field(default=None, ge=1, le=1000)
         """By default two more than a knockout between pairs would take."""
@@ -54,11 +63,12 @@ class Swiss(Format):
         if len(situation.field) < 2:
             return idle(situation)
 
-        groups, byes = _draw(situation, past)
-        to_come = len(groups) * (self._rounds(situation) - len(past))
+        left = self._rounds(situation) - len(past)
+        groups, byes, ahead = _draw(situation, past, left)
+        to_come = len(groups) * left
         matches = share_out(situation, self.options, len(groups), to_come)
         drawn = [{"versions": g, "matches": m} for g, m in zip(groups, matches, strict=True)]
-        return open_round(situation, past, drawn, byes=byes)
+        return open_round(situation, past, drawn, byes=byes, ahead=ahead)
 
     def places(self, situation: Situation) -> Mapping[int, int]:
         known = scores(rounds(situation))
@@ -111,26 +121,91 @@ def scores(past: Sequence[Round]) -> dict[int, SwissScore]:
     }
 
 
-def _draw(situation: Situation, past: Sequence[Round]) -> tuple[list[list[int]], list[int]]:
-    """The groups of the next round, and its byes."""
+class _Draw(NamedTuple):
+    groups: list[list[int]]
+    byes: list[int]
+    ahead: Sequence[Sequence[Sequence[int]]] = ()
+    """For each later round, its pairs."""
+
+
+def _draw(situation: Situation, past: Sequence[Round], rounds_left: int) -> _Draw:
     seats, known = situation.seats, scores(past)
     draws = SeededRandom(situation.secret).about("swiss", len(past))
     order = [situation.field[at] for at in draws.shuffle(len(situation.field))]
     order.sort(key=lambda version: known.get(version, SwissScore()), reverse=True)
     if len(order) <= seats:
-        return [order], []
+        return _Draw([order], [])
 
     had = Counter(version for one in past for version in one.byes)
-    byes = sorted(order, key=lambda v: (had[v], -order.index(v)))[: len(order) % seats]
+    byes = sorted(order[::-1], key=had.__getitem__)[: len(order) % seats]
     playing = [version for version in order if version not in byes]
-    index = {version: at for at, version in enumerate(playing)}
-    met = np.zeros((len(playing), len(playing)))
+    # At a large table some rematches cannot be helped, and avoiding all would ignore the standings.
+    rematch = 1e3 if seats == 2 else 2 / (seats - 1) ** 2.5
+    cost = _gaps(playing, known, len(past)) ** 2 + rematch * _met(playing, past) ** 2
+    cost += 1e6 * same_owner(playing, situation.owners)
+    labels = improve(np.arange(len(playing)) // seats, cost, passes=20)
+    groups = [np.array(playing)[labels == at].tolist() for at in dict.fromkeys(labels)]
+    draw = _Draw(groups, byes)
+    return (seats == 2 and _look_ahead(draw, order, situation, past, rounds_left, draws)) or draw
+
+
+def _look_ahead(
+    draw: _Draw,
+    order: list[int],
+    situation: Situation,
+    past: Sequence[Round],
+    rounds_left: int,
+    draws: SeededRandom,
+) -> _Draw | None:
+    """A draw of pairs that forces no rematch later, if that is in doubt and one can be found."""
+    versions = order + [_BYE] * len(draw.byes)
+    met = _met(versions, past)
+    cost = _gaps(versions, scores(past), len(past)) ** 2
+    if draw.byes:
+        had = Counter(version for one in past for version in one.byes)
+        met[-1, :-1] = met[:-1, -1] = np.array([had[v] for v in order]) - had[draw.byes[0]]
+        cost[-1, :-1] = cost[:-1, -1] = np.linspace(1, 0, len(order))
+    allowed = (met == 0) & ~same_owner(versions, situation.owners)
+    fewest = int(allowed.sum(axis=1).min())
+    # While everyone may still meet half the field, swaps of two find a round with no rematch.
+    if not fewest or fewest - rounds_left > len(versions) / 2:
+        return None
+
+    index = {version: at for at, version in enumerate(versions)}
+
+    def partners(pairs: Sequence[Sequence[int]]) -> list[int]:
+        both_ways = dict(each for a, b in pairs for each in ((a, b), (b, a)))
+        return [index[both_ways[version]] for version in versions]
+
+    openings = [plan.note for plan in situation.schedule if "groups" in plan.note]
+    noted = openings[-1].get("ahead", []) if openings else []
+    known = [partners(pairs) for pairs in noted if set(chain(*pairs)) == index.keys()]
+    preferred = partners([*draw.groups, *([version, _BYE] for version in draw.byes)])
+    schedule = plan_ahead(
+        preferred, known, allowed, cost, min(rounds_left, fewest), random.Random(draws.about().key)
+    )
+    if schedule is None:
+        return None
+    now, *later = (
+        [[versions[at], versions[other]] for at, other in enumerate(one) if at < other]
+        for one in schedule
+    )
+    return _Draw(
+        [pair for pair in now if _BYE not in pair], [a for a, b in now if b == _BYE], later
+    )
+
+
+def _gaps(versions: Sequence[int], known: Mapping[int, SwissScore], played: int) -> Floats:
+    """Between every two, in points a round."""
+    points = np.array([known.get(version, SwissScore()).points for version in versions])
+    return np.asarray(np.subtract.outer(points, points) / max(played, 1))
+
+
+def _met(versions: Sequence[int], past: Sequence[Round]) -> Floats:
+    """How often every two have been in one group."""
+    index = {version: at for at, version in enumerate(versions)}
+    met = np.zeros((len(versions), len(versions)))
     for group in (group for one in past for group in one.groups):
         members = [index[version] for version in group.versions if version in index]
         met[np.ix_(members, members)] += 1
-    points = np.array([known.get(version, SwissScore()).points for version in playing])
-    gaps = np.subtract.outer(points, points) / max(len(past), 1)
-    # At a large table some rematches cannot be helped, and avoiding all would ignore the standings.
-    cost = gaps**2 + 2 * met**2 / (seats - 1) ** 2.5 + 1e6 * same_owner(playing, situation.owners)
-    groups = improve(np.arange(len(playing)) // seats, cost, passes=20)
-    return [np.array(playing)[groups == at].tolist() for at in dict.fromkeys(groups)], byes
+    return met

@@ -12,9 +12,9 @@ from tests.rigs.simulated_league import SimulatedLeague
 from tests.rigs.studies import field
 
 
-def play(elos, seats, matches=3000, **options):
+def play(elos, seats, matches=3000, seed=0, **options):
     swiss = make_format("swiss", options)
-    league = SimulatedLeague(elos, seats, matches).run(swiss)
+    league = SimulatedLeague(elos, seats, matches, seed=seed).run(swiss)
     return rounds(league.situation), swiss.places(league.situation)
 
 
@@ -27,6 +27,21 @@ def meetings(played):
 def test_pairs_are_not_rematched(bots):
     played, _ = play(field(bots, 0), 2)
     assert set(meetings(played).values()) == {1}
+
+
+@pytest.mark.parametrize(("bots", "count"), [(5, 5), (6, 5), (7, 7), (8, 6), (12, 11)])
+def test_no_round_forces_a_rematch_on_a_later_one(bots, count):
+    for seed in range(12):
+        played, _ = play(field(bots, seed), 2, seed=seed, rounds=count, matches_per_group=2)
+        assert len(played) == count
+        assert set(meetings(played).values()) == {1}
+
+
+def test_a_round_stored_by_an_earlier_release_is_played_on():
+    swiss, league = make_format("swiss", {"rounds": 7}), SimulatedLeague(field(7, 0), 2, 100)
+    league.step(swiss)
+    del league.schedule[0].note["ahead"]
+    assert list(meetings(rounds(league.run(swiss).situation)).values()) == [1] * 21
 
 
 def test_large_tables_have_few_rematches_and_go_by_standing():

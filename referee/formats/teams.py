@@ -1,0 +1,54 @@
+"""`partners: self`: one bot takes all the seats of a team, so that whole teams are rated."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from referee.formats.contract import Format, Pause, Situation
+from referee.model.match import Plan, Scheduled
+from referee.model.result import Outcomes
+from referee.ratings.tally import Teams
+
+
+class WholeTeams(Format):
+    """Shows another format a table with one seat for each team, and fills the real seats."""
+
+    def __init__(self, format: Format, teams: Teams) -> None:
+        """Every seat must be in one of the `teams`."""
+        super().__init__(format.options)
+        self.format = format
+        self._leaders = [team[0] for team in teams]
+        team_of = {seat: at for at, team in enumerate(teams) for seat in team}
+        self._team_of = [team_of[seat] for seat in range(len(team_of))]
+
+    def next(self, situation: Situation) -> Plan | Pause:
+        plan = self.format.next(self.by_team(situation))
+        if isinstance(plan, Pause):
+            return plan
+        return replace(plan, lineups=np.ascontiguousarray(plan.lineups[:, self._team_of]))
+
+    def places(self, situation: Situation) -> Mapping[int, int] | None:
+        return self.format.places(self.by_team(situation))
+
+    def settled(self, situation: Situation) -> bool:
+        return self.format.settled(self.by_team(situation))
+
+    def expected(self, situation: Situation) -> int | None:
+        return self.format.expected(self.by_team(situation))
+
+    def by_team(self, situation: Situation) -> Situation:
+        """As the inner format sees it. A team has the worst rank of its seats, as after a fault."""
+
+        def outcomes(plan: Scheduled) -> Outcomes:
+            whole = situation.outcomes(plan)
+            members = np.equal.outer(range(len(self._leaders)), self._team_of)
+            return replace(
+                whole,
+                lineups=whole.lineups[:, self._leaders],
+                scores=whole.scores[:, self._leaders],
+                ranks=(whole.ranks[:, None, :] * members).max(axis=2),
+                forfeited=whole.forfeited @ members.T,
+            )
+
+        return replace(situation, seats=len(self._leaders), outcomes=outcomes)
