@@ -17,33 +17,44 @@ class Bot:
     """A player. One instance is made for each seat of each match, so `self` can remember things.
 
     Only `act` is needed. The views are `Any` here so that a subclass can name its game's own.
+    Any of the methods may be `async def`.
     """
 
     game: ClassVar[str] = ""
     """The name of the game that is being played."""
+    rules: ClassVar[str] = ""
+    """Its rules, in Markdown, if it states them."""
     params: ClassVar[Mapping[str, Any]] = {}
     """This bot's `params` from the league file."""
     max_tables: ClassVar[int | None] = None
     """The most matches that one process holds at once. Set it if an instance is large."""
+    concurrency: ClassVar[int | None] = None
+    """How many matches' turns to work on at once, for a bot that waits on something.
+
+    A plain `act` then runs on so many threads. For `async def act` the default is 32.
+    """
 
     @classmethod
-    def setup(cls) -> None:
+    def setup(cls) -> Any:
         """Runs once in each process, before any match and off the clock. Load a model here."""
 
-    def on_start(self, view: Any) -> None:
+    def on_start(self, view: Any) -> Any:
         """Runs before this seat's first turn. The view shows what the seat knows by then."""
 
-    def act(self, view: Any) -> int | str:
-        """Returns one of `view.legal`, or its name. It is called only when there is a choice."""
+    def act(self, view: Any) -> Any:
+        """Returns one of `view.legal`, or its name. It is called only when there is a choice.
+
+        Where `view.legal` is None it returns text, or a JSON value.
+        """
         raise NotImplementedError(f"{type(self).__name__} needs a method act(self, view)")
 
     @classmethod
-    def act_many(cls, bots: Sequence[Any], views: Sequence[Any]) -> Sequence[int | str]:
+    def act_many(cls, bots: Sequence[Any], views: Sequence[Any]) -> Sequence[Any]:
         """Chooses for many matches in one call. Define it, instead of `act`, to get batches.
 
         `bots[i]` is the instance that sits where `views[i]` is seen.
         """
         return [bot.act(view) for bot, view in zip(bots, views, strict=True)]
 
-    def on_end(self, view: Any, outcome: Outcome) -> None:
+    def on_end(self, view: Any, outcome: Outcome) -> Any:
         """Runs when the match is over."""
