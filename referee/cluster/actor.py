@@ -10,7 +10,6 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from croupier.wire.client import spare_the_collector
 from referee.cluster import quiet
-from referee.cluster.contract import SLICE_SECONDS
 from referee.cluster.cores import keep_to_core
 from referee.cluster.delivery import deliver, read_chunk
 from referee.model.errors import CroupierError
@@ -43,7 +42,7 @@ class WorkerActor:
         return self._worker.sandbox.warning
 
     def play(self, request: WorkRequest) -> WorkReport:
-        return self._worker.play(request, SLICE_SECONDS)
+        return self._worker.play(request, request.seconds)
 
     def _fetch(self, code: str, folder: Path) -> None:
         deliver(self._code_store / f"{code}.tar", folder, self._read)

@@ -12,13 +12,11 @@ from typing import Any
 
 import psutil
 
-from referee.cluster import quiet
+from referee.cluster import quiet, ray_internals
 from referee.cluster.contract import WorkerPool
 from referee.cluster.head import cluster_token, parse_address, reach, spell_address
 from referee.model.errors import CroupierError
 from referee.worker.config import WorkerConfig
-
-log = logging.getLogger(__name__)
 
 _OBJECT_STORE = 150 * 2**20
 _EMBEDDED = {
@@ -44,7 +42,7 @@ def open_workers(
     with _joined(address) if address else _embedded(workers):
         from referee.cluster.worker_pool import RayWorkerPool
 
-        pool = RayWorkerPool(config, code_store, workers, can_grow=bool(address))
+        pool = RayWorkerPool(config, code_store, workers, is_shared=bool(address))
         try:
             yield pool
         finally:
@@ -69,9 +67,7 @@ def _embedded(workers: int | None) -> Iterator[None]:
 
 
 def _start_in(folder: Path, workers: int | None) -> None:
-    # One machine has nothing to scale, and nobody reads its dashboard or its workers' logs.
-    quiet.leave_out("start_monitor", "start_api_server", "start_log_monitor")
-    quiet.leave_out_agents()
+    ray_internals.prepare_embedded()
     _init(
         "start Ray",
         address="local",
@@ -93,9 +89,7 @@ def _joined(address: str) -> Iterator[None]:
     if os.environ.get("RAY_AUTH_MODE", "").lower() != "disabled":
         settings |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": cluster_token()}
     with _environment(settings):
-        from ray._private.services import find_node_ids
-
-        if not find_node_ids():  # type: ignore[no-untyped-call]
+        if not ray_internals.has_local_node():
             raise CroupierError(
                 "A league is run from one of the cluster's nodes, and this machine is none. "
                 f"Make it one first: croupier node --join {address}"
@@ -110,12 +104,8 @@ def _joined(address: str) -> Iterator[None]:
 def _init(purpose: str, **options: Any) -> None:
     import ray
     from ray.exceptions import AuthenticationError
-    from ray.job_config import JobConfig
 
-    # Ray would print its news on stdout, which is for results.
-    ray._private.worker.print_to_stdstream = _log_news
-    # Otherwise workers import from the current folder, where a bot may be called grpc.py.
-    job = JobConfig(_client_job=True)
+    job = ray_internals.prepare_driver()
     on_terminate = signal.getsignal(signal.SIGTERM)
     # Ray's processes inherit this. A closing terminal would end them before we could stop play.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
@@ -130,15 +120,12 @@ def _init(purpose: str, **options: Any) -> None:
             "nodes were started with, or RAY_AUTH_MODE=disabled if they have none."
         ) from error
     except Exception as error:
+        # Ray's message for a cluster with another Ray or Python names both versions.
         raise CroupierError(f"Could not {purpose}: {error}") from error
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, on_terminate)
-
-
-def _log_news(data: dict[str, Any], ignore_prefix: bool) -> None:
-    log.debug("\n".join(data["lines"]), extra={"event": "ray"})
 
 
 def _shut_down() -> None:
@@ -177,8 +164,6 @@ def _set(values: Mapping[str, str | None]) -> None:
 
 
 def _usable_cpus() -> int:
-    from ray._private.utils import get_num_cpus
-
     allowed = psutil.Process().cpu_affinity() if sys.platform == "linux" else None
-    cpus = max(1, int(get_num_cpus()))
+    cpus = max(1, ray_internals.cpu_quota())
     return min(cpus, len(allowed)) if allowed else cpus

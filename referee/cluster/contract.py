@@ -4,9 +4,6 @@ from typing import NamedTuple, Protocol
 
 from referee.model.report import WorkReport, WorkRequest
 
-SLICE_SECONDS = 0.25
-"""How long a worker plays for each request."""
-
 
 class Requested(NamedTuple):
     """A worker has been asked for. It will join or be lost. Later ones have higher numbers."""

@@ -17,6 +17,7 @@ from referee.model.errors import BadInputError, CroupierError
 
 _OBJECT_STORE = 256 * 2**20
 _GRACE = 30.0
+_LONGEST_START = 300.0
 _LOG = "start.log"
 
 
@@ -39,7 +40,22 @@ class Node:
                 f"The cluster at {self.head} refuses the token. "
                 "Set RAY_AUTH_TOKEN to the one that its head was started with."
             )
-        raise CroupierError("\n".join(["Ray has stopped here:", *self.said.splitlines()[-8:]]))
+        raise self._failure("Ray has stopped here:")
+
+    def wait_until_up(self, seconds: float = _LONGEST_START) -> None:
+        deadline = time.monotonic() + seconds
+        while not self.log.with_name("ray_current_cluster").exists():
+            self.check()
+            if time.monotonic() > deadline:
+                raise self._failure(
+                    f"Ray has not come up here within {seconds:g} s. Check that this machine and "
+                    f"the head, {self.head}, can reach each other on every port."
+                )
+            time.sleep(0.1)
+        self.check()
+
+    def _failure(self, what: str) -> CroupierError:
+        return CroupierError("\n".join([what, *self.said.splitlines()[-8:]]))
 
 
 @contextmanager
@@ -69,9 +85,7 @@ def open_node(join: str | None, host: str | None, port: int, cpus: int | None) -
         command += [] if cpus is None else [f"--num-cpus={cpus}"]
         with _started(command, environment, folder) as process:
             node = Node(head, process, folder / _LOG)
-            while process.poll() is None and not (folder / "ray_current_cluster").exists():
-                time.sleep(0.1)
-            node.check()
+            node.wait_until_up()
             yield node
 
 

@@ -2,7 +2,7 @@
 
 Left alone, a Ray head asks the cloud metadata addresses where it is running, sends a usage report
 even when reports are disabled, and listens on every interface. These settings must be in place
-before `import ray`. They lean on Ray's internals, which is why its version is bounded.
+before `import ray`. What no setting can do is in `ray_internals`.
 """
 
 import os
@@ -11,7 +11,6 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 ALWAYS = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -29,17 +28,6 @@ loopback, and does not look up its route to a public DNS server."""
 
 USER_HOME = "CROUPIER_USER_HOME"
 """Tells workers the home that the private one replaced, where bots' runtimes are found."""
-
-_NO_AGENTS = [
-    "--dashboard_agent_command=/bin/sh -c 'read _'",
-    "--runtime_env_agent_command=/bin/sh -c 'read _'",
-    "--dashboard_agent_listen_port=-1",
-    "--metrics-agent-port=-1",
-    "--metrics_export_port=-1",
-    "--runtime_env_agent_port=1",
-]
-"""A raylet insists on two agents, so it gets two shells that wait for it to end. Told their ports,
-it does not wait to hear them. It would dial the last only for a runtime environment."""
 
 _LONGEST_TEMP = 25
 """Socket paths end at 107 bytes. Ray adds up to 64, and our folder's name 18."""
@@ -67,26 +55,3 @@ def private_home(folder: Path, token: str | None = None) -> dict[str, str]:
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN_PATH": str(token_file),
     }
-
-
-def leave_out(*starters: str) -> None:
-    """Has Ray go without the processes that these methods of its `Node` would start.
-
-    No setting does that, and each is a Python that takes half a second of CPU to import Ray.
-    """
-    from ray._private.node import Node
-
-    for name in starters:
-        setattr(Node, name, lambda *_, **__: None)
-
-
-def leave_out_agents() -> None:
-    """The same for the two that a raylet starts, for the dashboard and for runtime environments."""
-    from ray._private import services
-
-    start = services.start_ray_process
-
-    def without_agents(command: list[str], kind: str, **how: Any) -> Any:
-        return start(command + _NO_AGENTS if kind == "raylet" else command, kind, **how)
-
-    services.start_ray_process = without_agents  # type: ignore[assignment]

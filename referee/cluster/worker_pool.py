@@ -1,43 +1,57 @@
 """Worker actors, one for each CPU of each node."""
 
+import logging
+import queue
 import re
-import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 from ray.autoscaler.sdk import request_resources
 from ray.exceptions import OutOfMemoryError, RayError, RayTaskError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
+from referee.cluster import ray_internals
 from referee.cluster.actor import WorkerActor
 from referee.cluster.contract import Event, Joined, Lost, Reported, Requested
+from referee.cluster.placement import NodeResources, Placement, place_workers
 from referee.model.errors import CroupierError
 from referee.model.report import WorkRequest
 from referee.sandbox.stopwatch import Stopwatch
 from referee.worker.config import WorkerConfig
 
-_MEMORY_SHARE = 0.75
-"""Of a node's memory for each CPU, what a worker reserves for its bots."""
+log = logging.getLogger(__name__)
+
 _MOST_DEMAND = 256
 """The CPUs that the autoscaler may be asked for, unless the user names a number of workers."""
 _LONGEST_SILENCE = 30.0
-"""A worker reports several times a second, unless its game is slow."""
+"""Beyond the time for which a worker was asked to play, and that which its game may take."""
+_LONGEST_START = 300.0
+_CHECK_EVERY = 1.0
+_MOST_EVENTS = 1000
+"""From one wait, so that the coordinator gets to its other work."""
+
+
+class _Call(NamedTuple):
+    answer: Future[Any]
+    reference: Any
+    """Ray may free the answer once this is gone."""
+    seconds: float
+    """The worker has hung if this one call takes longer."""
 
 
 @dataclass
 class _Member:
     actor: Any
-    node: str
-    place: int
-    """Which of its node's CPUs it has."""
-    calls: deque[Any] = field(default_factory=deque)
+    placement: Placement
+    calls: deque[_Call] = field(default_factory=deque)
     joined: bool = False
     heard_at: float = 0.0
     """When it last answered, or was asked while it owed nothing."""
@@ -45,63 +59,57 @@ class _Member:
 
 class RayWorkerPool:
     def __init__(
-        self, config: WorkerConfig, code_store: Path, most: int | None, can_grow: bool
+        self, config: WorkerConfig, code_store: Path, most: int | None, is_shared: bool
     ) -> None:
+        """`is_shared` is for a cluster that was joined, which may grow and have other jobs."""
         self._config = config
         here = ray.get_runtime_context().get_node_id()
         self._begin_with = (version("croupier"), code_store.absolute(), here)
         self._most = most
-        self._can_grow = can_grow
+        self._is_shared = is_shared
         self._actor_class = ray.remote(WorkerActor)
         self._members: dict[int, _Member] = {}
+        self._answered: queue.SimpleQueue[int] = queue.SimpleQueue()
+        """Workers with a call that has ended. `ray.wait` would go through every worker's."""
         self._ids = count(1)
         self._requested: list[Event] = []
         self._aside: set[str] = set()
         self._demand: int | None = None
         self._stopwatch = Stopwatch(longest_gap=1.0)
-        self._longest_silence = _LONGEST_SILENCE + 3 * config.settings.game_limits.time
+        self._checked_at = 0.0
+        self._has_said_it_waits = False
 
     def scale(self, demand: int) -> None:
         self._state_demand(min(demand, self._most or _MOST_DEMAND))
-        taken = {(member.place, member.node) for member in self._members.values()}
+        room = None if self._most is None else self._most - len(self._members)
+        if room == 0:
+            return
         nodes = self._usable_nodes()
-        # A place on every node comes before a second on any.
-        places = sorted(
-            (place, name)
-            for name, node in nodes.items()
-            for place in range(int(node["Resources"]["CPU"]))
-            if (place, name) not in taken
-        )
-        room = len(places) if self._most is None else self._most - len(self._members)
-        for place, name in places[:room]:
-            self._start(name, nodes[name], place, every_place=room >= len(places))
+        taken = {(m.placement.slot, m.placement.node) for m in self._members.values()}
+        for placement in place_workers(nodes, taken, room):
+            self._start(placement, nodes[placement.node])
+        if not (self._members or self._has_said_it_waits) and self._stopwatch.now() > 5:
+            self._has_said_it_waits = True
+            log.warning("No CPU of the cluster is free, so play waits.", extra={"event": "no_cpu"})
 
     def set_aside(self, node: str) -> bool:
         self._aside.add(node)
         return bool(self._usable_nodes())
 
     def send(self, worker: int, request: WorkRequest) -> None:
-        member = self._members[worker]
-        if not member.calls:
-            member.heard_at = self._stopwatch.now()
-        member.calls.append(member.actor.play.remote(request))
+        seconds = request.seconds + _LONGEST_SILENCE + 3 * self._config.settings.game_limits.time
+        self._expect(worker, self._members[worker].actor.play.remote(request), seconds)
 
     def wait(self, seconds: float) -> list[Event]:
-        if self._requested:
-            requested, self._requested = self._requested, []
-            return requested
-        oldest = {m.calls[0]: worker for worker, m in self._members.items() if m.calls}
-        if not oldest:
-            time.sleep(seconds)
-            return []
-        ray.wait(list(oldest), timeout=seconds)
-        ready, _ = ray.wait(list(oldest), num_returns=len(oldest), timeout=0)
-        events = [self._event(oldest[call]) for call in ready]
-        since = self._stopwatch.tick() - self._longest_silence
-        for worker, member in list(self._members.items()):
-            if member.joined and member.calls and member.heard_at < since:
-                ray.kill(self._members.pop(worker).actor)
-                events.append(Lost(worker, f"it hung: no report for {self._longest_silence:g} s"))
+        events, self._requested = self._requested, []
+        with suppress(queue.Empty):
+            while len(events) < _MOST_EVENTS:
+                worker = self._answered.get(timeout=0 if events else seconds)
+                if event := self._take_answer(worker):
+                    events.append(event)
+        if self._stopwatch.tick() - self._checked_at >= _CHECK_EVERY:
+            self._checked_at = self._stopwatch.now()
+            events += self._kill_hung()
         return events
 
     def close(self) -> None:
@@ -111,49 +119,80 @@ class RayWorkerPool:
             self._state_demand(0)
 
     def _state_demand(self, demand: int) -> None:
-        if self._can_grow and demand != self._demand:
+        if self._is_shared and demand != self._demand:
             with _asking_the_head():
                 request_resources(num_cpus=demand)
             self._demand = demand
 
-    def _usable_nodes(self) -> dict[str, dict[str, Any]]:
+    def _usable_nodes(self) -> dict[str, NodeResources]:
         with _asking_the_head():
             nodes = ray.nodes()  # type: ignore[no-untyped-call]
-        named = {f"{node['NodeManagerAddress']} ({node['NodeID'][:8]})": node for node in nodes}
-        return {
-            name: node
-            for name, node in named.items()
-            if node["Alive"] and node["Resources"].get("CPU", 0) >= 1 and name not in self._aside
-        }
+            unheld = ray_internals.free_resources() if self._is_shared else None
+        starting = Counter(m.placement.node for m in self._members.values() if not m.joined)
+        usable = {}
+        for node in nodes:
+            id, has = node["NodeID"], node["Resources"]
+            name = f"{node['NodeManagerAddress']} ({id[:8]})"
+            if node["Alive"] and has.get("CPU", 0) >= 1 and name not in self._aside:
+                free = has if unheld is None else unheld.get(id, {})
+                free_cpus = int(free.get("CPU", 0)) - starting[name]
+                usable[name] = NodeResources(
+                    id, int(has["CPU"]), has.get("memory", 0), free_cpus, free.get("memory", 0)
+                )
+        return usable
 
-    def _start(self, name: str, node: dict[str, Any], place: int, every_place: bool) -> None:
-        resources = node["Resources"]
-        memory = int(_MEMORY_SHARE * resources.get("memory", 0) / resources["CPU"])
-        actor = self._actor_class.options(
+    def _start(self, placement: Placement, node: NodeResources) -> None:
+        actor: Any = self._actor_class.options(
             num_cpus=1,
-            memory=memory,
-            scheduling_strategy=NodeAffinitySchedulingStrategy(node["NodeID"], soft=False),
+            memory=placement.memory,
+            scheduling_strategy=NodeAffinitySchedulingStrategy(node.id, soft=False),
         ).remote()
         worker = next(self._ids)
-        member = self._members[worker] = _Member(actor, name, place)
-        self._requested.append(Requested(worker, name))
-        config = replace(self._config, memory=memory or self._config.memory)
-        core = (place, int(resources["CPU"])) if every_place else None
-        member.calls.append(actor.begin.remote(config, core, *self._begin_with))  # type: ignore[attr-defined]
+        self._members[worker] = _Member(actor, placement)
+        self._requested.append(Requested(worker, placement.node))
+        config = replace(self._config, memory=placement.memory or self._config.memory)
+        core = (placement.slot, node.cpus) if placement.has_own_core else None
+        self._expect(worker, actor.begin.remote(config, core, *self._begin_with), _LONGEST_START)
 
-    def _event(self, worker: int) -> Event:
-        member = self._members[worker]
+    def _expect(self, worker: int, reference: Any, seconds: float) -> None:
+        member, answer = self._members[worker], reference.future()
+        if not member.calls:
+            member.heard_at = self._stopwatch.now()
+        member.calls.append(_Call(answer, reference, seconds))
+        # Only the oldest is listened for, so that answers are taken in order.
+        if len(member.calls) == 1:
+            self._listen(worker, answer)
+
+    def _listen(self, worker: int, answer: Future[Any]) -> None:
+        answer.add_done_callback(lambda _: self._answered.put(worker))
+
+    def _take_answer(self, worker: int) -> Event | None:
+        if (member := self._members.get(worker)) is None:
+            return None
         try:
-            answer = ray.get(member.calls.popleft())
+            answer = member.calls.popleft().answer.result()
         except RayError as error:
             # A call that is reported as failed may have run, so its processes are never used again.
-            ray.kill(self._members.pop(worker).actor)
-            return Lost(worker, _cause(error), raised=isinstance(error, RayTaskError))
+            return self._kill(worker, _cause(error), raised=isinstance(error, RayTaskError))
         member.heard_at = self._stopwatch.now()
+        if member.calls:
+            self._listen(worker, member.calls[0].answer)
         if member.joined:
             return Reported(worker, answer)
         member.joined = True
-        return Joined(worker, member.node, answer)
+        return Joined(worker, member.placement.node, answer)
+
+    def _kill_hung(self) -> Iterator[Lost]:
+        now = self._stopwatch.now()
+        for worker, member in list(self._members.items()):
+            if member.calls and not (call := member.calls[0]).answer.done():
+                what = "it hung: no report for" if member.joined else "it did not start within"
+                if now - member.heard_at > call.seconds:
+                    yield self._kill(worker, f"{what} {call.seconds:.0f} s")
+
+    def _kill(self, worker: int, cause: str, raised: bool = False) -> Lost:
+        ray.kill(self._members.pop(worker).actor)
+        return Lost(worker, cause, raised)
 
 
 @contextmanager

@@ -1,38 +1,29 @@
 """Which worker holds which matches."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from math import ceil
 from types import MappingProxyType
 from typing import NamedTuple
 
 from referee.cluster.contract import WorkerPool
 from referee.league.backlog import Backlog
+from referee.league.worker_state import WorkerState, WorkerTotals
 from referee.model.match import Match
-from referee.model.report import WorkReport, WorkRequest
+from referee.model.report import SLICE_SECONDS, WorkReport, WorkRequest
 from referee.model.roster import Version
 
 _REQUESTS_AHEAD = 2
 """With a second request waiting, a worker need not idle while its last report is being stored."""
+_REPORTS_A_SECOND = 500
+"""From all workers together. Each reports less often as they grow in number."""
+_MOST_PASSED_OVER = 8
+"""Idle workers that can take none of the backlog, before the rest are left for the next round."""
 
 Held = list[tuple[int, Match]]
 """Matches, each with its stage."""
-
-
-@dataclass
-class WorkerState:
-    """A worker, as the coordinator knows it."""
-
-    node: str
-    held: dict[int, tuple[int, Match]] = field(default_factory=dict)
-    known: set[int] = field(default_factory=set)
-    """The versions that it has been told of and may start."""
-    requests: int = 0
-    room: dict[int, int] = field(default_factory=dict)
-    """How many more matches it may be sent of each version for which it has a quota."""
-    next_request: WorkRequest = field(default_factory=WorkRequest)
-    last: WorkReport = field(default_factory=lambda: WorkReport(capacity=2))
 
 
 class Capacity(NamedTuple):
@@ -52,19 +43,30 @@ class Dispatcher:
         self._pool = pool
         self._backlog = backlog
         self.states: dict[int, WorkerState] = {}
+        self.totals = WorkerTotals()
+        self._reported: set[int] = set()
+        """Workers that may be sent another request."""
+        self._idle: OrderedDict[int, None] = OrderedDict()
+        """Those that hold nothing, the longest idle first."""
+        self._looked_in_at = 0.0
 
     def capacity(self, stranded: Collection[int]) -> Capacity:
-        quotas, full = Counter[int](), set(stranded)
-        for state in self.states.values():
-            quotas.update({version: quota.wanted for version, quota in state.last.quotas.items()})
-            full.update(version for version, room in state.room.items() if room <= 0)
         # A stranded version keeps a match or two, with which a node can try it again.
-        limits = dict(quotas) | dict.fromkeys(stranded, 2)
-        return Capacity(sum(state.last.capacity for state in self.states.values()), limits, full)
+        quotas = dict(self.totals.quotas) | dict.fromkeys(stranded, 2)
+        return Capacity(self.totals.capacity, quotas, {*stranded, *self.totals.full})
 
     @property
     def held(self) -> int:
-        return sum(len(state.held) for state in self.states.values())
+        return self.totals.held
+
+    @property
+    def report_every(self) -> float:
+        return max(SLICE_SECONDS, len(self.states) / _REPORTS_A_SECOND)
+
+    def join(self, worker: int, node: str) -> None:
+        self.states[worker] = WorkerState(node)
+        self.totals.add(self.states[worker])
+        self._idle[worker] = None
 
     def dispatch(
         self, versions: Mapping[int, Version], avoided_by: Callable[[str], set[int]], hold: bool
@@ -72,27 +74,29 @@ class Dispatcher:
         """With `hold`, workers finish what they have and get nothing new."""
         left = 0 if hold else len(self._backlog)
         share = ceil(left / max(len(self.states), 1))
-        idle = not hold and not left and any(not state.held for state in self.states.values())
-        ready = [item for item in self.states.items() if item[1].requests < _REQUESTS_AHEAD]
-        for worker, state in sorted(ready, key=lambda item: len(item[1].held)):
-            while state.requests < _REQUESTS_AHEAD:
-                request = state.next_request
-                # What waits at one worker goes to another that has nothing.
-                request.recall |= idle and state.last.waiting > 0 and len(state.held) > 1
-                if (wanted := min(state.last.capacity - len(state.held), share)) > 0:
-                    room = state.room | dict.fromkeys(avoided_by(state.node), 0)
-                    taken = self._backlog.take(worker, wanted, room)
-                    state.room = {version: room[version] for version in state.room}
-                    self._add(state, taken, versions)
-                if not state.held:
-                    break
-                self._send(worker, state)
+        # What waits at one worker goes to another that has nothing.
+        recall = not hold and not left and bool(self._idle)
+        passed_over = 0
+        while share and passed_over < min(len(self._idle), _MOST_PASSED_OVER):
+            worker = next(iter(self._idle))
+            self._idle.move_to_end(worker)
+            self._supply(worker, share, versions, avoided_by)
+            passed_over += worker in self._idle
+        for worker in sorted(self._reported, key=lambda worker: len(self.states[worker].held)):
+            state = self.states[worker]
+            state.next_request.recall |= recall and state.last.waiting > 0 and len(state.held) > 1
+            self._supply(worker, share, versions, avoided_by)
+        self._reported.clear()
 
     def look_in(self) -> None:
         """Lets idle workers see to their idle bots, whose clocks would otherwise run down."""
-        for worker, state in self.states.items():
-            if state.last.processes and not state.requests:
-                self._send(worker, state)
+        if self.report_every > time.monotonic() - self._looked_in_at + SLICE_SECONDS:
+            return
+        self._looked_in_at = time.monotonic()
+        for worker in list(self._idle):
+            with self._changing(worker) as state:
+                if state.last.processes and not state.requests:
+                    self._send(worker, state)
 
     def recall(self, benched: Collection[int] = ()) -> None:
         """Asks for every match that has not begun, and has the benched versions stopped."""
@@ -103,23 +107,60 @@ class Dispatcher:
 
     def settle(self, worker: int, report: WorkReport) -> Held:
         """Takes a report, and gives the matches that came back unplayed."""
-        state = self.states[worker]
-        state.requests -= 1
-        state.last = report
-        state.room = {version: quota.room for version, quota in report.quotas.items()}
-        state.known -= {r.version for r in report.refusals} | {o.version for o in report.obstacles}
-        for id in report.ended:
-            state.held.pop(id, None)
-        return [state.held.pop(match.id) for match in report.returned if match.id in state.held]
+        self._reported.add(worker)
+        with self._changing(worker) as state:
+            state.requests -= 1
+            state.last = report.standing()
+            state.room = {version: quota.room for version, quota in report.quotas.items()}
+            state.known -= {refusal.version for refusal in report.refusals}
+            state.known -= {obstacle.version for obstacle in report.obstacles}
+            for id in report.ended:
+                state.held.pop(id, None)
+            return [state.held.pop(match.id) for match in report.returned if match.id in state.held]
 
     def lose(self, worker: int) -> Held:
         self._backlog.release(worker)
-        return list(self.states.pop(worker).held.values()) if worker in self.states else []
+        self._reported.discard(worker)
+        self._idle.pop(worker, None)
+        state = self.states.pop(worker)
+        self.totals.subtract(state)
+        return list(state.held.values())
 
     def close(self) -> None:
-        for worker, state in self.states.items():
-            state.next_request.closing = True
-            self._send(worker, state)
+        for worker in self.states:
+            with self._changing(worker) as state:
+                state.next_request.closing = True
+                self._send(worker, state)
+
+    @contextmanager
+    def _changing(self, worker: int) -> Iterator[WorkerState]:
+        state = self.states[worker]
+        self.totals.subtract(state)
+        yield state
+        self.totals.add(state)
+        if state.held:
+            self._idle.pop(worker, None)
+        else:
+            self._idle[worker] = None
+
+    def _supply(
+        self,
+        worker: int,
+        share: int,
+        versions: Mapping[int, Version],
+        avoided_by: Callable[[str], set[int]],
+    ) -> None:
+        """Sends it requests until it has enough of them, each with at most `share` matches."""
+        with self._changing(worker) as state:
+            while state.requests < _REQUESTS_AHEAD:
+                if (wanted := min(state.last.capacity - len(state.held), share)) > 0:
+                    room = state.room | dict.fromkeys(avoided_by(state.node), 0)
+                    taken = self._backlog.take(worker, wanted, room)
+                    state.room = {version: room[version] for version in state.room}
+                    self._add(state, taken, versions)
+                if not state.held:
+                    break
+                self._send(worker, state)
 
     def _add(
         self,
@@ -138,6 +179,7 @@ class Dispatcher:
         state.known |= seated
 
     def _send(self, worker: int, state: WorkerState) -> None:
+        state.next_request.seconds = self.report_every
         self._pool.send(worker, state.next_request)
         state.next_request = WorkRequest()
         state.requests += 1

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from math import ceil
 
 from referee.cluster.contract import Event, Joined, Lost, Requested, WorkerPool
-from referee.league.dispatch import Dispatcher, Held, WorkerState
+from referee.league.dispatch import Dispatcher, Held
 from referee.league.retry_limits import RetryLimits
 from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 _WORTH_A_NODE = 300.0
 """A new node takes minutes to come up, so each worker asked for must have so many seconds' work."""
 _LONGEST_START = 120.0
-"""A worker that takes longer is waiting for a CPU that another job holds."""
+"""A worker that takes longer may be waiting for a CPU that another job took first."""
 
 
 def demand(progress: Progress, matches_per_second: float) -> int:
@@ -47,7 +47,7 @@ class WorkerSupply:
         """Those that have workers, or soon will."""
         since = time.monotonic() - _LONGEST_START
         soon = {node for node, requested_at in self._starting.values() if requested_at > since}
-        return soon | {state.node for state in self._dispatcher.states.values()}
+        return soon | self._dispatcher.totals.nodes.keys()
 
     def note(self, events: Iterable[Event]) -> Held:
         """Gives the matches of the workers that were lost."""
@@ -73,7 +73,7 @@ class WorkerSupply:
     def _join(self, event: Joined) -> None:
         worker, node, warning = event
         self._starting.pop(worker, None)
-        self._dispatcher.states[worker] = WorkerState(node)
+        self._dispatcher.join(worker, node)
         log.debug(
             f"Worker {worker} has joined on {node}.",
             extra={"event": "worker_joined", "worker": worker, "node": node},

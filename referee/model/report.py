@@ -9,6 +9,9 @@ from referee.model.match import Match
 from referee.model.program import Program
 from referee.model.result import FaultKind, Result, Void
 
+SLICE_SECONDS = 0.25
+"""How long a worker plays for each request, unless workers are many."""
+
 LATENCY_BOUNDS = (1e-5, 3e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 
 
@@ -92,6 +95,8 @@ class WorkRequest:
     """Return every match that has not begun."""
     closing: bool = False
     """There will be no more: let the bots hear of their last matches, and stop them."""
+    seconds: float = SLICE_SECONDS
+    """How long to play before reporting."""
 
 
 @dataclass
@@ -128,3 +133,14 @@ class WorkReport:
     def ended(self) -> list[int]:
         """The ids of the matches that began and are over."""
         return [each.id for kind in (self.results, self.voids, self.abandoned) for each in kind]
+
+    def standing(self) -> "WorkReport":
+        """Only how the worker stands, without what has happened."""
+        return WorkReport(
+            capacity=self.capacity,
+            quotas=self.quotas,
+            tables=self.tables,
+            seated=self.seated,
+            waiting=self.waiting,
+            processes=self.processes,
+        )

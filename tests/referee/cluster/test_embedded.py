@@ -13,13 +13,13 @@ import psutil
 import pytest
 
 from tests.harness import croupier, records_in, write_bot
-from tests.referee.cluster.watching import addresses, traced
+from tests.referee.cluster.watching import addresses, events, traced
 from tests.rigs.machines import CROUPIER, Machine, scratch, stored, wait_for
 
 pytestmark = [pytest.mark.needs("ip", "unshare", "nsenter", "strace"), pytest.mark.timeout(900)]
 
 LEAGUE = """
-{game: commit, seed: 5, tables: 8, clock: {bank: 60s, startup: 120s},
+{game: commit, seed: 5, tables: 8, clock: {bank: 60s, startup: 120s}, game_limits: {time: 1s},
  bots: [sample:random, drowsy.py]}
 """
 DROWSY = "def act(self, view): time.sleep(0.005); return view.legal[0]"
@@ -82,6 +82,25 @@ def two_workers(machine):
     return seen
 
 
+@pytest.fixture(scope="module")
+def hung_worker(machine):
+    """Its only worker is frozen, and in the end its terminal is closed."""
+    seen = SimpleNamespace(data=machine.folder / "hung")
+    entered, league = start(machine, *run(seen.data, "--workers", 1, "--matches", 10**6))
+    wait_for(lambda: stored(seen.data), "the first result")
+    family = league.children(recursive=True)
+    (worker,) = [process for process in family if process.name().startswith("ray::Worker")]
+    frozen = [worker, *worker.children(recursive=True)]
+    worker.suspend()
+    seen.lost = wait_for(lambda: events(seen.data, "worker_lost"), "the watchdog")
+    before = stored(seen.data)
+    wait_for(lambda: stored(seen.data) > before + 60, "a new worker's results")
+    seen.survivors = [process for process in frozen if process.is_running()]
+    os.killpg(league.pid, signal.SIGHUP)
+    seen.stderr, seen.status = entered.communicate()[1], entered.returncode
+    return seen
+
+
 def test_ray_uses_no_address_beyond_loopback(one_worker):
     assert stored(one_worker.data) == 60, one_worker.stderr
     for calls in (("bind",), ("connect", "sendto")):
@@ -130,6 +149,19 @@ def test_ctrl_c_keeps_what_is_finished_and_leaves_nothing_running(machine, two_w
     assert status(two_workers.data)["state"] == "stopped"
     assert stored(two_workers.data) >= two_workers.live["matches"]
     wait_for(lambda: not leftovers(machine), "Ray and the bots to go")
+
+
+def test_a_worker_that_hangs_is_replaced_and_no_record_changes(hung_worker, one_worker):
+    (lost,) = hung_worker.lost
+    assert "it hung" in lost["cause"]
+    assert hung_worker.survivors == []
+    assert records_in(hung_worker.data)[:60] == records_in(one_worker.data)
+
+
+def test_sighup_stops_a_run_in_good_order_and_leaves_no_folder(machine, hung_worker):
+    assert hung_worker.status == 1
+    assert events(hung_worker.data, "run_ended")[-1]["matches"] == stored(hung_worker.data)
+    wait_for(lambda: not leftovers(machine), "Ray, the bots and their folders to go", seconds=30)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])

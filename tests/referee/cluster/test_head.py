@@ -1,12 +1,13 @@
 """What is refused before Ray is so much as imported."""
 
 import socket
+from types import SimpleNamespace
 
 import pytest
 
 from referee.cluster.connection import open_workers
 from referee.cluster.head import cluster_token, parse_address
-from referee.cluster.node import open_node
+from referee.cluster.node import Node, open_node
 from referee.model.errors import BadInputError, CroupierError
 
 
@@ -78,3 +79,11 @@ def test_a_head_does_not_start_on_a_port_that_is_taken(port, monkeypatch):
         open_node(None, "127.0.0.1", port.getsockname()[1], 0),
     ):
         pass
+
+
+def test_a_node_that_neither_comes_up_nor_ends_is_given_up_on(tmp_path):
+    (tmp_path / "start.log").write_text("waiting for the head\n")
+    node = Node("head:6379", SimpleNamespace(poll=lambda: None), tmp_path / "start.log")
+
+    with pytest.raises(CroupierError, match=r"(?s)not come up here.*head:6379.*waiting for the"):
+        node.wait_until_up(seconds=0)

@@ -51,7 +51,7 @@ def story(namespaces, tmp_path_factory):
         wait_for(lambda: len(other.playing_workers(bots=2)) == 2, "the second node's workers")
         wait_for(lambda: events(seen.data, "node_set_aside"), "the missing runtime")
         seen.metrics = other.run(sys.executable, "-c", SCRAPE, f"http://{head.address}:9750")
-        seen.code_store = list(other.folder.glob("croupier/shelf/*.tar"))
+        seen.code_store = list(other.folder.glob("croupier/code/*.tar"))
 
         # Whatever is stored while the head's worker stands still was played on the other node.
         (frozen,) = wait_for(lambda: head.playing_workers(bots=2), "the head's worker")

@@ -1,0 +1,124 @@
+"""All that Croupier uses of Ray's internals, which is why Ray's version is bounded.
+
+Each is looked up by name, so a Ray that has moved one is refused before it starts. Otherwise it
+would run on, with one more port open or one more address contacted. Call these only once the
+settings of `quiet` are in place, since they import Ray.
+"""
+
+import logging
+from collections.abc import Sequence
+from importlib.metadata import version
+from pkgutil import resolve_name
+from typing import Any
+
+from referee.model.errors import CroupierError
+
+log = logging.getLogger(__name__)
+
+_MULTI_NODE = "ray._private.ray_constants:ENABLE_RAY_CLUSTER"
+_NO_AGENTS = {
+    "--dashboard_agent_command": "/bin/sh -c 'read _'",
+    "--runtime_env_agent_command": "/bin/sh -c 'read _'",
+    "--dashboard_agent_listen_port": "-1",
+    "--metrics-agent-port": "-1",
+    "--metrics_export_port": "-1",
+    "--runtime_env_agent_port": "1",
+}
+"""A raylet insists on two agents, so it gets two shells that wait for it to end. Told their ports,
+it does not wait to hear them. It would dial the last only for a runtime environment."""
+
+
+class UnknownRayError(CroupierError):
+    def __init__(self, missing: str) -> None:
+        super().__init__(
+            f"Ray {version('ray')} has no {missing}, on which Croupier relies, so Ray was not "
+            "started. Install Croupier again, which brings a Ray that it supports."
+        )
+
+
+def prepare_driver() -> Any:
+    """For a process that is about to call `ray.init`. Gives its `job_config`."""
+    # Ray would print its news on stdout, which is for results.
+    _replace("ray._private.worker:print_to_stdstream", _log_news)
+    job = _find("ray.job_config:JobConfig")()
+    if not hasattr(job, "_client_job"):
+        raise UnknownRayError("JobConfig._client_job")
+    # Otherwise workers import from the current folder, where a bot may be called grpc.py.
+    job._client_job = True
+    return job
+
+
+def prepare_embedded() -> None:
+    """For a Ray on one machine, which has nothing to scale and whose logs nobody reads."""
+    if _find(_MULTI_NODE):
+        raise UnknownRayError("setting that keeps it to loopback")
+    _leave_out("start_api_server", "start_monitor", "start_log_monitor")
+
+
+def start_node(host: str, arguments: Sequence[str]) -> None:
+    """Runs `ray start` in this process."""
+    # `quiet.LOOPBACK_ONLY` is meant for the processes that this one starts.
+    _replace(_MULTI_NODE, True)
+    # Even when it is told its address, Ray looks up its route to a public DNS server.
+    _replace("ray._private.services:node_ip_address_from_perspective", lambda address=None: host)
+    # No flag turns off Ray Client's server, which is one more open port.
+    _replace("ray.scripts.scripts:get_ray_client_dependency_error", ImportError)
+    # Without a dashboard, all that this server does is to gather usage statistics.
+    _leave_out("start_api_server")
+    start = _find("ray.scripts.scripts:start")
+    start([f"--node-ip-address={host}", "--include-log-monitor=false", *arguments])
+
+
+def has_local_node() -> bool:
+    return bool(_find("ray._private.services:find_node_ids")())
+
+
+def cpu_quota() -> int:
+    """The machine's CPUs, or a container's share of them."""
+    return int(_find("ray._private.utils:get_num_cpus")())
+
+
+def free_resources() -> dict[str, dict[str, float]]:
+    """What no job holds, by node id. It may be a moment out of date."""
+    return dict(_find("ray._private.state:available_resources_per_node")())
+
+
+def _leave_out(*starters: str) -> None:
+    """Has Ray go without its agents, and the processes that these methods of its `Node` start.
+
+    No setting does that, and each is a Python that takes half a second of CPU to import Ray.
+    """
+    for name in starters:
+        _replace(f"ray._private.node:Node.{name}", lambda *_, **__: None)
+    raylet = _find("ray._private.ray_constants:PROCESS_TYPE_RAYLET")
+
+    def without_agents(command: list[str], kind: str, **how: Any) -> Any:
+        return start(_without_agents(command) if kind == raylet else command, kind, **how)
+
+    start = _replace("ray._private.services:start_ray_process", without_agents)
+
+
+def _without_agents(command: list[str]) -> list[str]:
+    given = {word.partition("=")[0] for word in command}
+    if missing := {flag for flag in _NO_AGENTS if flag.endswith("_command")} - given:
+        raise UnknownRayError(f"raylet flag {min(missing)}")
+    return command + [f"{flag}={value}" for flag, value in _NO_AGENTS.items()]
+
+
+def _log_news(data: dict[str, Any], ignore_prefix: bool) -> None:
+    log.debug("\n".join(data["lines"]), extra={"event": "ray"})
+
+
+def _find(name: str) -> Any:
+    try:
+        return resolve_name(name)
+    except (ImportError, AttributeError) as error:
+        raise UnknownRayError(name.replace(":", ".")) from error
+
+
+def _replace(name: str, value: object) -> Any:
+    """Gives what was there."""
+    before = _find(name)
+    owner, _, attribute = name.replace(":", ".").rpartition(".")
+    setattr(resolve_name(owner), attribute, value)
+    return before
