@@ -13,9 +13,8 @@ _MARKER = re.compile(
     re.IGNORECASE,
 )
 _WRAPPED = re.compile(r"(\*{1,2}|`{1,3}|\")(.+?)\1\.?", re.DOTALL)
-_RANKS = dict(zip(["two", "three", "four", "five", "six", "seven", "eight", "nine"], "23456789", strict=True)) | {
-    "ten": "T", "10": "T", "jack": "J", "queen": "Q", "king": "K", "ace": "A",
-}  # fmt: skip
+_WORDS = "two three four five six seven eight nine ten jack queen king ace 10"
+_RANKS = dict(zip(_WORDS.split(), "23456789TJQKAT", strict=True))
 _SUITS = {"♣": "C", "♦": "D", "♥": "H", "♠": "S"}
 _CARD = re.compile(
     rf"\b({'|'.join(_RANKS)}|[2-9TJQKA])(?: ?([♣♦♥♠])|(?: of)? ([cdhs])(?:lub|iamond|eart|pade)s?\b"
