@@ -113,6 +113,8 @@ class Settings(Section):
     tables: Count = 4096
     """The most tables that one worker keeps open."""
     keep_moves: Literal["all", "faults"] | float = "all"
+    notes: Literal["private", "public"] = "private"
+    """Private notes on moves are for the bot's author and the organiser."""
 
     @field_validator("format")
     @classmethod
