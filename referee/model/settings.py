@@ -61,6 +61,8 @@ class BuildSettings(Section):
     time: Seconds = 300.0
     memory: Bytes = 2 * 2**30
     """Also the most that it may add to the disk."""
+    cache: Bytes = 10 * 2**30
+    """What all builds may take on one machine, before those that are not in use are evicted."""
     requirements: bool = False
     """Whether a bot's requirements.txt is installed."""
     wheels: str | None = None
