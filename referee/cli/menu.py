@@ -7,6 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from referee.cli.commands import admin, bot
+from referee.cli.commands.backup import backup
 from referee.cli.commands.check import check
 from referee.cli.commands.compare import compare
 from referee.cli.commands.doctor import doctor
@@ -35,6 +36,7 @@ MENU: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
         "web": web,
         "export": export,
         "verify": verify,
+        "backup": backup,
     },
     "Enter a hosted league": {"submit": submit, "bot": bot.group},
     "Host one": {"serve": serve, "admin": admin.group},

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from referee.formats.contract import Format, Pause, Situation
 from referee.league.backlog import Backlog
+from referee.league.challenge_queue import ChallengeQueue
 from referee.league.dispatch import Capacity, Held
 from referee.league.stage import FormatMaker, StageState, format_of
 from referee.model.errors import BadInputError
 from referee.model.match import Match, Plan
 from referee.model.result import Outcomes, Result
-from referee.model.roster import Version
+from referee.model.roster import MAIN_STAGE, Version
 from referee.ratings.tally import Tally
 from referee.store.store import Store
 
@@ -34,6 +35,7 @@ class Planner:
     def __init__(self, store: Store, backlog: Backlog, make_format: FormatMaker) -> None:
         self._store = store
         self._backlog = backlog
+        self._challenges = ChallengeQueue()
         self._make_format = make_format
         self.states: dict[int, StageState] = {}
         self.versions: dict[int, Version] = {}
@@ -76,7 +78,11 @@ class Planner:
                     self._make_way(state)
                 self._playable[id], changed = playable, True
                 self._pauses.pop(id, None)
-            if changed or not state.stage.rated:
+            if not state.stage.rated:
+                # They may since have been cancelled, or a final may have begun.
+                self._challenges.take_back(self._backlog.remove_outside(id, []))
+                self._withdraw(state, self._challenges.remove_outside(playable) if changed else [])
+            elif changed:
                 self._withdraw(state, self._backlog.remove_outside(id, playable))
         return changed
 
@@ -99,6 +105,7 @@ class Planner:
                     self._last_lineups[id] = answer.lineups[-_LINEUPS_KEPT:]
                 else:
                     self._pauses[id] = answer
+        self._release_challenges(capacity)
 
     def review(self, capacity: Capacity) -> None:
         """A ladder drops what a slow bot cannot use, and may seat it again when it has room."""
@@ -130,6 +137,8 @@ class Planner:
         for id, results in stored.items():
             state = self.states[id]
             state.tally.add(Outcomes.of(results, self._store.settings.seats))
+            if state.stage.rated:
+                self._challenges.note_rated(len(results))
             self.faults += sum(len(result.faults) for result in results)
             state.see_schedule()
             self._pauses.pop(id, None)
@@ -174,6 +183,21 @@ class Planner:
                 self._store.history.add_ratings(id, matches, time.time(), ratings)
                 self._rated_at[id] = matches
 
+    def _release_challenges(self, capacity: Capacity) -> None:
+        """They get a share beside the main stage, and wait for a final to end."""
+        for id, state in self.states.items():
+            if state.stage.rated:
+                continue
+            busy = {
+                other.stage.name
+                for other in self.states.values()
+                if other.stage.rated and any(plan.pending for plan in reversed(other.schedule))
+            }
+            if busy <= {MAIN_STAGE} and (
+                matches := self._challenges.release(state.schedule, capacity.matches, bool(busy))
+            ):
+                self._backlog.put_back(id, matches)
+
     def _held_up(self, state: StageState, full: Collection[int]) -> int:
         """The matches that wait for a slow bot, if planning further would give others a game."""
         lineups = self._last_lineups.get(state.stage.id)
@@ -208,8 +232,10 @@ class Planner:
         id = state.stage.id
         state.see_schedule()
         for plan in state.schedule[self._loaded[id] :]:
-            if plan.pending:
-                self._backlog.add(id, self._store.schedule.pending(plan), not state.stage.rated)
+            if plan.pending and state.stage.rated:
+                self._backlog.add(id, self._store.schedule.pending(plan))
+            elif plan.pending:
+                self._challenges.add(plan.first_id, self._store.schedule.pending(plan))
         self._loaded[id] = len(state.schedule)
 
     def _make_way(self, state: StageState) -> None:

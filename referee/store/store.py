@@ -7,9 +7,11 @@ from typing import Any, Self
 from referee.model.errors import BadInputError
 from referee.model.settings import Settings
 from referee.store.accounts import Accounts
+from referee.store.audit_log import AuditLog
 from referee.store.database import Database, StoreError
 from referee.store.embargo import Embargo
 from referee.store.history import History
+from referee.store.invitations import Invitations
 from referee.store.logs import Logs
 from referee.store.results import Results
 from referee.store.roster import Roster
@@ -48,6 +50,8 @@ class Store:
         self.logs = Logs(database)
         self.history = History(database)
         self.accounts = Accounts(database)
+        self.invitations = Invitations(database)
+        self.audit_log = AuditLog(database)
         self.submissions = Submissions(database)
         self.challenges = Challenges(database)
         self.embargo = Embargo(database)
