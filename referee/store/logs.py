@@ -21,7 +21,7 @@ class Logs:
         """Gives those that are new. A match that is played again may repeat its incidents."""
         added = []
         for incident in incidents:
-            *columns, tables = incident
+            columns, tables = incident[:8], incident.tables
             id = self._db.run(
                 """INSERT OR IGNORE INTO incidents
                    (version_id, kind, detail, output, match_id, seat, move, position)
