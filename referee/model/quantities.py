@@ -71,6 +71,10 @@ def parse_share(text: str) -> float:
     return float(_measure(text, {"": 1, "%": Decimal("0.01")}, "a share such as 0.1 or 10%"))
 
 
+def parse_money(text: str) -> float:
+    return float(_measure(text.strip().strip("$€£"), {"": 1}, "an amount such as 0.15 or 20"))
+
+
 def show_bytes(size: int, digits: int = 4) -> str:
     for unit, power in (("GB", 3), ("MB", 2), ("KB", 1)):
         if size >= 1024**power:
@@ -113,3 +117,4 @@ Bytes = Annotated[int, Field(gt=0, le=2**50), _from_text(_size_with_unit)]
 Whole = Annotated[int, _from_text(parse_count)]
 Count = Annotated[int, Field(ge=1, le=10**12), _from_text(parse_count)]
 Share = Annotated[float, Field(ge=0, le=1), _from_text(parse_share)]
+Money = Annotated[float, Field(ge=0, allow_inf_nan=False), _from_text(parse_money)]
