@@ -48,14 +48,14 @@ class BenchWatch:
         self._matches.update(chain.from_iterable(result.lineup for result in results))
         self._matches.subtract(r.lineup[fault.seat] for r in results for fault in r.faults)
 
-    def note_fault(self, incident: Incident, tables: Iterable[int] = ()) -> str | None:
+    def note_fault(self, incident: Incident, tables: int = 0, workers: int = 1) -> str | None:
         """The reason to bench the incident's version, if there now is one.
 
-        `tables` has how many the version holds at each worker. They move in step, so the faults
+        The version holds `tables` at so many `workers`. They move in step, so the faults
         among thousands can all come before one of them ends, and must be set against them all.
         """
         # A death takes seconds, so we cannot wait for thousands.
-        playing = sum(n if incident.kind in _SURVIVED else min(n, _LATEST) for n in tables)
+        playing = tables if incident.kind in _SURVIVED else min(tables, _LATEST * workers)
         self._matches[incident.version] += 1
         matches, faults = self._matches[incident.version], self._faults[incident.version]
         faults.append((matches, incident.kind))

@@ -16,6 +16,7 @@ from referee.league.planner import Planner
 from referee.league.stage import FormatMaker, format_of
 from referee.league.start_failures import StartFailures
 from referee.league.void_streak import BrokenGameError, VoidStreak
+from referee.league.worker_state import WorkerTotals
 from referee.league.worker_supply import WorkerSupply, demand
 from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
@@ -169,8 +170,7 @@ class Coordinator:
     def _drain(self, seconds: float) -> None:
         """Stores the reports that are on their way."""
         deadline = time.monotonic() + seconds
-        states = self._dispatcher.states
-        while any(state.requests for state in states.values()) and time.monotonic() < deadline:
+        while self._dispatcher.totals.requests and time.monotonic() < deadline:
             self._absorb()
 
     def _absorb(self) -> None:
@@ -233,13 +233,10 @@ class Coordinator:
         self.planner.note_voids(stage for stage, _ in stored)
         self._metrics.note_voids(len(stored))
         self._void += len(stored)
-        tables = (
-            sum(state.last.tables for state in self._dispatcher.states.values()) if stored else 0
-        )
         try:
             for stage, void in stored:
                 if self.planner.states[stage].stage.rated:
-                    self._void_streak.note_void(void, tables)
+                    self._void_streak.note_void(void, self._dispatcher.totals.tables)
         except BrokenGameError as error:
             if not self._keep_running:
                 raise
@@ -252,11 +249,11 @@ class Coordinator:
             # Whoever asks for unrated matches chooses them, and must not get a rival benched.
             if incident.match is not None and not self.planner.is_rated(incident.match):
                 continue
-            version = incident.version
-            tables = (
-                state.last.seated.get(version, 0) for state in self._dispatcher.states.values()
-            )
-            if version not in self._benched and (why := self._bench.note_fault(incident, tables)):
+            version, totals = incident.version, self._dispatcher.totals
+            if version in self._benched:
+                continue
+            tables, workers = totals.seated[version], totals.seating[version]
+            if why := self._bench.note_fault(incident, tables, workers):
                 self._put_out(version, Status.BENCHED, why)
         for refusal in self._nodes.failures(self._supply.nodes, self.planner.versions):
             if refusal.version not in self._benched:
@@ -275,25 +272,23 @@ class Coordinator:
         self._refresh()
 
     def _progress(self, state: str | None = None) -> Progress:
-        states = [] if state else list(self._dispatcher.states.values())
+        totals = WorkerTotals() if state else self._dispatcher.totals
         tallies = self.planner.tallies
-        tables = sum(min(state.last.tables, len(state.held)) for state in states)
-        busy = sum(bool(state.held) for state in states)
         slowest = max(self._thinking, key=self._thinking.__getitem__, default=0)
         thinking = sum(self._thinking.values())
         progress = Progress(
             at=time.time(),
             began_at=self._began_at,
-            state=state or ("paused" if self._paused else "running" if busy else "waiting"),
+            state=state or ("paused" if self._paused else "running" if totals.busy else "waiting"),
             matches=sum(tally.matches for tally in tallies),
             decisions=sum(tally.decisions for tally in tallies),
             faults=self.planner.faults,
             expected=self.planner.expected(),
-            queued=len(self._backlog) + self._dispatcher.held - tables,
-            tables=tables,
-            workers=len(states),
-            busy=busy,
-            processes=sum(state.last.processes for state in states),
+            queued=len(self._backlog) + self._dispatcher.held - totals.tables,
+            tables=totals.tables,
+            workers=totals.nodes.total(),
+            busy=totals.busy,
+            processes=totals.processes,
             void=self._void,
             slowest=self.planner.versions[slowest].name if thinking else "",
             slowest_share=self._thinking[slowest] / thinking if thinking else 0.0,

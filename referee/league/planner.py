@@ -162,10 +162,11 @@ class Planner:
         for stage, match in held:
             by_stage[stage].append(match)
         for id, matches in by_stage.items():
-            self._withdraw(self.states[id], [m.id for m in matches if m.id < self._outdated[id]])
-            if current := [match for match in matches if match.id >= self._outdated[id]]:
+            playable, outdated = set(self._playable[id]), self._outdated[id]
+            gone = {m.id for m in matches if m.id < outdated or not playable.issuperset(m.lineup)}
+            self._withdraw(self.states[id], sorted(gone))
+            if current := [match for match in matches if match.id not in gone]:
                 self._backlog.put_back(id, current)
-            self._withdraw(self.states[id], self._backlog.remove_outside(id, self._playable[id]))
 
     def save(self, last: bool = False) -> None:
         """Saves the totals, so that readers need not add up every match."""

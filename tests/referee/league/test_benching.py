@@ -18,7 +18,7 @@ def clean(matches):
 def faults_until_benched(watch, kind=FaultKind.ERROR, tables=(), clean_between=0):
     for faults in range(1, 3000):
         watch.note_results(clean(clean_between))
-        if reason := watch.note_fault(Incident(1, kind, ""), tables):
+        if reason := watch.note_fault(Incident(1, kind, ""), sum(tables), len(tables)):
             return faults, reason
     return None
 
