@@ -11,6 +11,7 @@ from referee.cluster.contract import Joined, Reported, WorkerPool
 from referee.league.backlog import Backlog
 from referee.league.benching import BenchWatch, FaultsSeen
 from referee.league.dispatch import Capacity, Dispatcher
+from referee.league.finished_stages import finish
 from referee.league.forecast import Forecaster
 from referee.league.planner import Planner
 from referee.league.stage import FormatMaker, format_of
@@ -101,6 +102,7 @@ class Coordinator:
                 self._tick()
                 self._ticked_at = time.monotonic()
             self.planner.plan(self._capacity_of(), self._keep_running)
+            self._finish_stages()
             if not self._keep_running and self.planner.is_finished():
                 self._dispatcher.close()
                 return True
@@ -112,6 +114,13 @@ class Coordinator:
                 watch(self._progress())
                 watched_at = self._waited_at
         return False
+
+    def _finish_stages(self) -> None:
+        if completed := self.planner.just_completed():
+            self._save(last=True)
+            for state in completed:
+                finish(self._store, state)
+            self._refresh()
 
     def _capacity_of(self) -> Capacity:
         return self._dispatcher.capacity(self._nodes.stranded)
@@ -161,6 +170,7 @@ class Coordinator:
         if self.planner.refresh() or self._paused > was_paused:
             versions = self.planner.versions.values()
             benched = {v.id for v in versions if v.status in (Status.BENCHED, Status.FAILED)}
+            benched |= self.planner.unchallengeable
             self._dispatcher.recall(benched - self._benched)
             for version in benched - self._benched:
                 self._bench.forget(version)
@@ -254,15 +264,24 @@ class Coordinator:
                 continue
             tables, workers = totals.seated[version], totals.seating[version]
             if why := self._bench.note_fault(incident, tables, workers):
-                self._put_out(version, Status.BENCHED, why)
+                self._put_out(incident, Status.BENCHED, why)
         for refusal in self._nodes.failures(self._supply.nodes, self.planner.versions):
             if refusal.version not in self._benched:
                 self._store.logs.add_incidents([refusal])
                 self._metrics.note_incidents([refusal])
-                self._put_out(refusal.version, Status.FAILED, refusal.detail)
+                self._put_out(refusal, Status.FAILED, refusal.detail)
 
-    def _put_out(self, version: int, status: Status, reason: str) -> None:
-        name = self.planner.versions[version].name
+    def _put_out(self, cause: Incident, status: Status, reason: str) -> None:
+        version, name = cause.version, self.planner.versions[cause.version].name
+        if cause.match is None and not self.planner.plays_rated(version):
+            # Only unrated matches have asked for it. They are dropped, and its status stands.
+            log.warning(
+                f"The unrated matches of {name} are cancelled: {reason}.",
+                extra={"event": "challenges_cancelled", "bot": name, "reason": reason},
+            )
+            self.planner.unchallengeable.add(version)
+            self._refresh()
+            return
         self._store.roster.set_status(version, status, reason)
         verb = "is benched" if status is Status.BENCHED else "could not be started"
         log.warning(

@@ -8,12 +8,19 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from typing import Any
 
 from referee.model.errors import CroupierError
 
-JOURNAL = "log.jsonl"
+LOG_FILE = "log.jsonl"
 _LONGEST = 10 * 2**20
 _NOT_OURS = {*vars(logging.makeLogRecord({})), "message", "asctime"}
+
+
+def details_of(record: logging.LogRecord) -> dict[str, Any]:
+    """What it was given as `extra`."""
+    # Ray adds private fields of its own to every record.
+    return {k: v for k, v in vars(record).items() if k not in _NOT_OURS and k[0] != "_"}
 
 
 class JsonLines(logging.Formatter):
@@ -24,8 +31,7 @@ class JsonLines(logging.Formatter):
             "event": "note",
             "message": record.getMessage(),
         }
-        # Ray adds private fields of its own to every record.
-        line |= {k: v for k, v in vars(record).items() if k not in _NOT_OURS and k[0] != "_"}
+        line |= details_of(record)
         if record.exc_info:
             line["traceback"] = self.formatException(record.exc_info)
         return json.dumps(line, default=str)
@@ -37,11 +43,12 @@ class _File(RotatingFileHandler):
 
 
 @contextmanager
-def journal(folder: Path) -> Iterator[None]:
+def log_file(folder: Path) -> Iterator[None]:
     """Keeps all that is logged, and the error that ends the block, in the data folder."""
-    handler = _File(folder / JOURNAL, maxBytes=_LONGEST, backupCount=1, delay=True)
+    handler = _File(folder / LOG_FILE, maxBytes=_LONGEST, backupCount=1, delay=True)
     handler.setFormatter(JsonLines())
     logger = logging.getLogger("referee")
+    level = logger.level
     logger.addHandler(handler)
     logger.setLevel(logging.DEBUG)
     try:
@@ -55,5 +62,6 @@ def journal(folder: Path) -> Iterator[None]:
         raise
     finally:
         logger.removeHandler(handler)
+        logger.setLevel(level)
         with suppress(OSError):
             handler.close()

@@ -1,26 +1,23 @@
 """Opens a league's data for a run, and brings it into line with the league file."""
 
 import json
-import logging
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from croupier.games.registry import find_game
 from referee.league.entries import enter_all
+from referee.league.field import set_field
 from referee.league.file import LeagueConfig
-from referee.league.json_log import journal
+from referee.league.finished_stages import finish_stages
+from referee.league.json_log import log_file
 from referee.league.lock import only_coordinator
 from referee.model.errors import BadInputError
-from referee.model.program import Entry
-from referee.model.roster import MAIN_STAGE, Stage, Status
 from referee.model.settings import Settings
 from referee.store.store import Store
 from referee.table.chance import league_secret
 from referee.worker.config import WorkerConfig
-
-log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -31,7 +28,7 @@ def open_league(league: LeagueConfig, folder: Path) -> Iterator[Store]:
     facts = {"game": rules.name, "rules_version": rules.rules_version}
     with (
         only_coordinator(folder),
-        journal(folder),
+        log_file(folder),
         Store.create(folder, settings, league_secret(settings.seed), **facts) as store,
     ):
         store.check_integrity()
@@ -41,7 +38,18 @@ def open_league(league: LeagueConfig, folder: Path) -> Iterator[Store]:
         with store.writing():
             if _changes(store, settings, facts):
                 store.begin_afresh(settings, league_secret(settings.seed), **facts)
-            _enter(store, settings, entries)
+            # A run may have been killed, or may be of a release that kept no places.
+            finish_stages(store)
+            set_field(store, settings, entries)
+        yield store
+
+
+@contextmanager
+def reopen_league(folder: Path) -> Iterator[Store]:
+    """The same for a league whose settings and bots stay as they are."""
+    with only_coordinator(folder), log_file(folder), Store.open(folder) as store:
+        store.check_integrity()
+        finish_stages(store)
         yield store
 
 
@@ -75,9 +83,14 @@ def discard_demo(folder: Path) -> None:
         shutil.rmtree(folder)
 
 
+def private_paths(folder: Path, league: LeagueConfig) -> tuple[Path, ...]:
+    """What no bot may see: the data, the league file and the bots' own files."""
+    private = [folder, *filter(None, [league.path]), *(bot.source for bot in league.bots)]
+    return tuple(path.absolute() for path in private)
+
+
 def worker_config(store: Store, league: LeagueConfig) -> WorkerConfig:
-    private = [store.folder, *filter(None, [league.path]), *(bot.source for bot in league.bots)]
-    return WorkerConfig(store.settings, store.secret, tuple(path.absolute() for path in private))
+    return WorkerConfig(store.settings, store.secret, private_paths(store.folder, league))
 
 
 def _changes(store: Store, settings: Settings, facts: dict[str, object]) -> list[str]:
@@ -110,54 +123,3 @@ def _refuse_unlike(store: Store, settings: Settings, facts: dict[str, object]) -
             f"The results in {store.folder} were played another way: {'; '.join(changes)}. "
             "Change that back to go on, or begin a new league with another name or --data."
         )
-
-
-def _enter(store: Store, settings: Settings, entries: Sequence[Entry]) -> None:
-    """Makes the entries the organiser's part of the field. Entrants' choices are left alone."""
-    before, known = store.stages.named(MAIN_STAGE), store.roster.versions()
-    new_terms = (store.settings.clock, store.settings.limits, store.settings.bench) != (
-        settings.clock, settings.limits, settings.bench,
-    )  # fmt: skip
-    store.set_settings(settings)
-    open_ended = settings.format == "ladder" and "matches" not in settings.model_fields_set
-    matches = None if open_ended else settings.matches
-    stage = store.stages.put(
-        MAIN_STAGE, settings.format, settings.format_options, matches, settings.duplicate
-    )
-    if taken := {v.bot for v in known.values() if v.owner} & {entry.name for entry in entries}:
-        raise BadInputError(f"An entrant has a bot named {min(taken)!r}. Give yours another name.")
-
-    listed = [store.roster.add(entry) for entry in entries]
-    store.stages.enter(stage.id, listed)
-    played = sum(plan.played for plan in store.schedule.plans(stage.id))
-    # What failed may start now, and what was benched may keep within new limits.
-    waiting = {Status.RETIRED}
-    if matches is None or played < matches:
-        waiting |= {Status.FAILED, Status.BENCHED} if new_terms else {Status.FAILED}
-    chosen = {bot.chosen for bot in store.roster.bots().values() if bot.held is None}
-    newcomers, tally = False, store.results.tally(stage.id)
-    for version in store.roster.versions().values():
-        if version.id in listed and version.status in waiting:
-            store.roster.set_status(version.id, Status.ACTIVE)
-            newcomers |= version.status is Status.RETIRED
-            if version.id not in known and played:
-                log.info(f"{version.name} enters the league.", extra={"event": "bot_entered"})
-        elif version.status is Status.FAILED and (
-            version.id in chosen or (version.id in listed and tally.played(version.id))
-        ):
-            store.roster.set_status(version.id, Status.ACTIVE)
-        elif version.id not in listed and version.owner is None and version.status is Status.ACTIVE:
-            store.roster.set_status(version.id, Status.RETIRED)
-    if before and (newcomers or _is_cut_short(before, stage)):
-        _withdraw_pending(store, stage)
-
-
-def _is_cut_short(before: Stage, now: Stage) -> bool:
-    return now.matches is not None and (before.matches is None or now.matches < before.matches)
-
-
-def _withdraw_pending(store: Store, stage: Stage) -> None:
-    """So that the format plans afresh."""
-    for plan in store.schedule.plans(stage.id):
-        if plan.pending:
-            store.schedule.withdraw(store.schedule.pending(plan).ids.tolist())

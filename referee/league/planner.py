@@ -12,6 +12,7 @@ from referee.formats.contract import Format, Pause, Situation
 from referee.league.backlog import Backlog
 from referee.league.challenge_queue import ChallengeQueue
 from referee.league.dispatch import Capacity, Held
+from referee.league.finished_stages import is_complete
 from referee.league.stage import FormatMaker, StageState, format_of
 from referee.model.errors import BadInputError
 from referee.model.match import Match, Plan
@@ -39,6 +40,8 @@ class Planner:
         self._make_format = make_format
         self.states: dict[int, StageState] = {}
         self.versions: dict[int, Version] = {}
+        self.unchallengeable: set[int] = set()
+        """The versions that are left out of the unrated matches that have been asked for so far."""
         self._playable: dict[int, list[int]] = {}
         self._loaded: defaultdict[int, int] = defaultdict(int)
         """For each stage, how many of its plans have been put in the backlog."""
@@ -119,6 +122,19 @@ class Planner:
 
     def is_finished(self) -> bool:
         return all(map(self._is_finished, self.states.values()))
+
+    def just_completed(self) -> list[StageState]:
+        """The stages that have played their last match, and have not yet been finished."""
+        return [
+            state
+            for id, state in self.states.items()
+            if (self._pauses.get(id) is Pause.DONE or not state.stage.open)
+            and not state.stage.finished
+            and is_complete(state)
+        ]
+
+    def plays_rated(self, version: int) -> bool:
+        return any(s.stage.rated and version in self._playable[id] for id, s in self.states.items())
 
     def expected(self) -> int | None:
         total = 0
@@ -216,13 +232,17 @@ class Planner:
         return {v: n if 2 * seats[v] < n else 0 for v, n in capacity.quotas.items()}
 
     def _field(self, state: StageState) -> list[int]:
+        if not state.stage.rated:
+            if not any(plan.pending for plan in reversed(state.schedule)):
+                self.unchallengeable.clear()
+            return [version for version in state.field if version not in self.unchallengeable]
         settled = state.format is not None and state.format.settled(state.situation())
-        return state.field if state.stage.open and not settled else []
+        return state.field if state.stage.open and not (settled or state.stage.finished) else []
 
     def _is_finished(self, state: StageState) -> bool:
         if any(plan.pending for plan in state.schedule):
             return False
-        if state.format is None or not state.stage.open:
+        if state.format is None or state.stage.finished or not state.stage.open:
             return True
         if not self._playable[state.stage.id]:
             return state.stage.matches is not None or bool(state.field)

@@ -1,9 +1,11 @@
 """A stage as it stands in the store: its field, its schedule, its totals and its format."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 from referee.formats.contract import Format, Situation
 from referee.formats.registry import make_format
+from referee.model.report import Timing
 from referee.model.roster import Stage, Status, Version
 from referee.ratings.standings import Ratings, rate
 from referee.ratings.tally import Total
@@ -29,8 +31,18 @@ class StageState:
             self.see_versions(store.roster.versions())
 
     def see_versions(self, versions: Mapping[int, Version]) -> None:
-        entered = self._store.stages.entered(self.stage.id)
-        self.versions = {id: versions[id] for id in entered if id in versions}
+        """In a finished stage, each version has the status with which it ended that stage."""
+        stages = self._store.stages
+        self._final = stages.final_entries(self.stage.id) if self.stage.finished else None
+        if self._final is None:
+            self.versions = {
+                id: versions[id] for id in stages.entered(self.stage.id) if id in versions
+            }
+        else:
+            self.versions = {
+                id: replace(versions[id], status=entry.status, reason=entry.reason)
+                for id, entry in self._final.items()
+            }
         self.field = [id for id, v in self.versions.items() if v.status is Status.ACTIVE]
 
     def see_schedule(self) -> None:
@@ -63,6 +75,23 @@ class StageState:
             voids=self._store.voids.ids,
             room=room or {},
         )
+
+    def places(self) -> Mapping[int, int] | None:
+        """The format's own places, or None if they go by rating."""
+        if self._final is None:
+            return self.format.places(self.situation()) if self.format else None
+        return {id: entry.place for id, entry in self._final.items() if entry.place} or None
+
+    def timings(self) -> Mapping[int, Timing]:
+        if self._final is None:
+            return self._store.logs.timings()
+        return {id: entry.timing for id, entry in self._final.items()}
+
+    def failures(self) -> Mapping[int, int]:
+        """Each version's faults outside matches."""
+        if self._final is None:
+            return self._store.logs.failures_outside_matches()
+        return {id: entry.failures for id, entry in self._final.items()}
 
     def count_faults(self) -> int:
         return int(self.tally.totals(list(self.versions))[..., Total.FAULTS].sum())

@@ -53,6 +53,13 @@ class Stage:
     duplicate: bool
     open: bool
     """Whether its matches are being played."""
+    finished: bool = False
+    """Whether its field and its places are final."""
+
+    @property
+    def in_rounds(self) -> bool:
+        """Whether its rounds decide its places and its end, rather than ratings and a total."""
+        return self.format in ("swiss", "knockout")
 
     @property
     def rated(self) -> bool:

@@ -2,10 +2,22 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
-from referee.model.roster import Stage
+from referee.model.report import Timing
+from referee.model.roster import Stage, Status
 from referee.store.database import Database
+
+
+class FinalEntry(NamedTuple):
+    """A version as it was when a stage finished."""
+
+    status: Status
+    reason: str
+    place: int | None
+    timing: Timing
+    failures: int
 
 
 class Stages:
@@ -14,12 +26,12 @@ class Stages:
 
     def all(self) -> list[Stage]:
         rows = self._db.rows(
-            "SELECT id, name, format, format_options, matches, duplicate, open "
-            "FROM stages ORDER BY id"
+            """SELECT id, name, format, format_options, matches, duplicate, open,
+               id IN (SELECT stage_id FROM finished_stages) FROM stages ORDER BY id"""
         )
         return [
-            Stage(id, name, format, json.loads(options), matches, bool(duplicate), bool(open))
-            for id, name, format, options, matches, duplicate, open in rows
+            Stage(id, name, format, json.loads(options), matches, *map(bool, flags))
+            for id, name, format, options, matches, *flags in rows
         ]
 
     def named(self, name: str) -> Stage | None:
@@ -59,3 +71,32 @@ class Stages:
         """In order of entry. The stage's field is those of them that are active."""
         rows = self._db.rows("SELECT version_id FROM entries WHERE stage_id = ? ORDER BY id", stage)
         return [version for (version,) in rows]
+
+    def finish(self, stage: int, entries: Mapping[int, FinalEntry]) -> None:
+        """A stage that has finished already stays as it is."""
+        with self._db.writing():
+            if self._db.value("SELECT 1 FROM finished_stages WHERE stage_id = ?", stage):
+                return
+            self._db.run("INSERT INTO finished_stages VALUES (?)", stage)
+            self._db.run_many(
+                "INSERT INTO final_entries VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [
+                    (stage, id, status, reason, place, json.dumps(asdict(timing)), failures)
+                    for id, (status, reason, place, timing, failures) in entries.items()
+                ],
+            )
+
+    def reopen(self, stage: int) -> None:
+        self._db.run("DELETE FROM finished_stages WHERE stage_id = ?", stage)
+
+    def final_entries(self, stage: int) -> dict[int, FinalEntry]:
+        """By version, in order of entry. A stage that has not finished has none."""
+        rows = self._db.rows(
+            """SELECT version_id, status, reason, place, timing, failures FROM final_entries
+               JOIN entries USING (stage_id, version_id) WHERE stage_id = ? ORDER BY entries.id""",
+            stage,
+        )
+        return {
+            id: FinalEntry(Status(status), reason, place, Timing(**json.loads(timing)), failures)
+            for id, status, reason, place, timing, failures in rows
+        }

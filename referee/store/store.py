@@ -102,7 +102,7 @@ class Store:
     def begin_afresh(self, settings: Settings, secret: bytes, **facts: Any) -> None:
         """Gives a league that has no results other rules, and drops its schedule."""
         with self.database.writing():
-            for table in ("lineups", "voids", "withdrawals", "plans", "tallies"):
+            for table in ("lineups", "voids", "withdrawals", "plans", "tallies", "finished_stages"):
                 self.database.run(f"DELETE FROM {table}")
             for name, value in (facts | {"secret": secret.hex()}).items():
                 self.set_fact(name, value)

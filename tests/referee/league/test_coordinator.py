@@ -208,7 +208,7 @@ def test_a_plan_from_another_connection_may_seat_a_version_that_is_new(tmp_path,
 
 
 @pytest.mark.parametrize(
-    ("pulse", "rate", "wanted"),
+    ("progress", "rate", "wanted"),
     [
         (Progress(state="waiting", expected=10**6, queued=20_000), 0, 1),
         (Progress(expected=1000, queued=900, workers=2, busy=2), 500, 1),

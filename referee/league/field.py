@@ -1,0 +1,145 @@
+"""Which of the organiser's bots play: those that the league lists, and those a program adds."""
+
+import logging
+from collections.abc import Collection, Sequence
+
+from referee.league.candidates import Candidate
+from referee.league.entries import enter_all
+from referee.league.finished_stages import finish_stages, reopen_if_extended
+from referee.league.lock import held_since
+from referee.league.reports.standings import find_stage
+from referee.model.errors import BadInputError, suggest
+from referee.model.program import Entry
+from referee.model.roster import MAIN_STAGE, Stage, Status, Version, split_version
+from referee.model.settings import Settings
+from referee.model.text import quote
+from referee.store.store import Store
+
+log = logging.getLogger(__name__)
+
+_ADDED = "added_versions"
+"""A fact: the versions that were added one by one, and so play though they are not listed."""
+
+
+def set_field(store: Store, settings: Settings, entries: Sequence[Entry]) -> None:
+    """Makes the entries the organiser's part of the field. Entrants' choices are left alone."""
+    before, known = store.stages.named(MAIN_STAGE), store.roster.versions()
+    new_terms = (store.settings.clock, store.settings.limits, store.settings.bench) != (
+        settings.clock, settings.limits, settings.bench,
+    )  # fmt: skip
+    store.set_settings(settings)
+    open_ended = settings.format == "ladder" and "matches" not in settings.model_fields_set
+    matches = None if open_ended else settings.matches
+    stage = store.stages.put(
+        MAIN_STAGE, settings.format, settings.format_options, matches, settings.duplicate
+    )
+    stage = reopen_if_extended(store, stage)
+    listed = _enter(store, stage, entries)
+    names = {entry.name for entry in entries}
+    listed |= _keep_added(store, {id for id, v in known.items() if v.bot in names})
+    played = sum(plan.played for plan in store.schedule.plans(stage.id))
+    # What failed may start now, and what was benched may keep within new limits.
+    waiting = {Status.RETIRED}
+    if matches is None or played < matches:
+        waiting |= {Status.FAILED, Status.BENCHED} if new_terms else {Status.FAILED}
+    chosen = {bot.chosen for bot in store.roster.bots().values() if bot.held is None}
+    newcomers, tally = False, store.results.tally(stage.id)
+    for version in store.roster.versions().values():
+        if version.id in listed and version.status in waiting:
+            store.roster.set_status(version.id, Status.ACTIVE)
+            newcomers |= version.status is Status.RETIRED
+            if version.id not in known and played:
+                _announce(version, stage)
+        elif version.status is Status.FAILED and (
+            version.id in chosen or (version.id in listed and tally.played(version.id))
+        ):
+            store.roster.set_status(version.id, Status.ACTIVE)
+        elif version.id not in listed and version.owner is None and version.status is Status.ACTIVE:
+            store.roster.set_status(version.id, Status.RETIRED)
+    if before and (newcomers or _is_cut_short(before, stage)):
+        _withdraw_pending(store, stage)
+
+
+def add_bot(store: Store, candidate: Candidate) -> Version:
+    """It replaces the version that plays under its name. The league may be running."""
+    (entry,) = enter_all([candidate], store.code_store, store.settings)
+    with store.writing():
+        finish_stages(store)
+        stage = find_stage(store, MAIN_STAGE)
+        if stage.finished or not stage.open:
+            raise BadInputError(f"{entry.name} cannot be added: {_why_closed(stage)}")
+        (id,) = _enter(store, stage, [entry])
+        versions = store.roster.versions()
+        earlier = [v for v in versions.values() if v.bot == entry.name]
+        _retire(store, earlier)
+        store.roster.set_status(id, Status.ACTIVE)
+        store.set_fact(_ADDED, sorted({*(store.fact(_ADDED) or ()), id}))
+        if held_since(store.folder) is None:
+            _withdraw_pending(store, stage)
+    return versions[id]
+
+
+def retire_bot(store: Store, name: str) -> None:
+    """`name` is a bot's, or one version's, as in `mine@2`."""
+    bot, number = split_version(name)
+    with store.writing():
+        finish_stages(store)
+        ours = [version for version in store.roster.versions().values() if version.owner is None]
+        named = [v for v in ours if v.bot == bot and number in (None, v.number)]
+        if not named:
+            raise BadInputError(
+                f"There is no bot {quote(name)}. {suggest(name, (v.name for v in ours))}"
+            )
+        _retire(store, named)
+
+
+def _enter(store: Store, stage: Stage, entries: Sequence[Entry]) -> set[int]:
+    owned = {name for name, bot in store.roster.bots().items() if bot.owner}
+    if taken := owned & {entry.name for entry in entries}:
+        raise BadInputError(f"An entrant has a bot named {min(taken)!r}. Give yours another name.")
+    ids = [store.roster.add(entry) for entry in entries]
+    store.stages.enter(stage.id, ids)
+    return set(ids)
+
+
+def _retire(store: Store, versions: Sequence[Version]) -> None:
+    # One that is benched stays so, since the results of retired versions count in the ratings.
+    for version in versions:
+        if version.status is Status.ACTIVE:
+            store.roster.set_status(version.id, Status.RETIRED)
+    _keep_added(store, {version.id for version in versions})
+
+
+def _keep_added(store: Store, but: Collection[int]) -> set[int]:
+    kept = set(store.fact(_ADDED) or ()).difference(but)
+    store.set_fact(_ADDED, sorted(kept))
+    return kept
+
+
+def _announce(version: Version, stage: Stage) -> None:
+    if stage.finished:
+        log.warning(
+            f"{version.name} does not play: {_why_closed(stage)}",
+            extra={"event": "bot_too_late", "bot": version.name},
+        )
+    else:
+        log.info(
+            f"{version.name} enters the league.",
+            extra={"event": "bot_entered", "bot": version.name},
+        )
+
+
+def _why_closed(stage: Stage) -> str:
+    more = "Raise `matches` to play on, or begin" if stage.open and not stage.in_rounds else "Begin"
+    return f"the league has finished, and its standings are final. {more} a new league."
+
+
+def _is_cut_short(before: Stage, now: Stage) -> bool:
+    return now.matches is not None and (before.matches is None or now.matches < before.matches)
+
+
+def _withdraw_pending(store: Store, stage: Stage) -> None:
+    """So that the format plans afresh."""
+    for plan in store.schedule.plans(stage.id):
+        if plan.pending:
+            store.schedule.withdraw(store.schedule.pending(plan).ids.tolist())
