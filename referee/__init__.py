@@ -1,1 +1,36 @@
-"""The harness. All of it is internal: build on the `croupier` package and the command line."""
+"""Croupier as a library. Only the names in `__all__` are public; see docs/library.md."""
+
+import importlib
+import logging
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from referee.app.events import Event
+    from referee.app.league import League
+    from referee.app.rows import Row
+    from referee.model.errors import BadInputError, CroupierError
+    from referee.model.progress import Progress
+
+__all__ = ["BadInputError", "CroupierError", "Event", "League", "Progress", "Row"]
+
+# Each is imported at its first use, so that a command does not load all of them as it starts.
+_MODULES = {
+    "BadInputError": "referee.model.errors",
+    "CroupierError": "referee.model.errors",
+    "Event": "referee.app.events",
+    "League": "referee.app.league",
+    "Progress": "referee.model.progress",
+    "Row": "referee.app.rows",
+}
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from referee.model.errors import BadInputError
-
-DATA_ROOT = Path("croupier-data")
+from referee.model.names import DATA_ROOT as DATA_ROOT
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 StoredData = Annotated[

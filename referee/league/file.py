@@ -58,9 +58,16 @@ def read_league(path: Path, **overrides: Any) -> LeagueConfig:
     return _resolve(document, path)
 
 
-def league_of(bots: Sequence[str], **settings: Any) -> LeagueConfig:
+def league_of(bots: Sequence[Any], **settings: Any) -> LeagueConfig:
     """The league that command-line values describe, with paths from the current folder."""
     return _resolve(Document().with_flags(bots=list(bots), **settings), None)
+
+
+def bots_of(bots: Sequence[Any], settings: Settings) -> list[Candidate]:
+    """The bots that items of `bots` describe, for a league that has these settings."""
+    document = Document().with_flags(bots=list(bots), game=settings.game)
+    entries, game = document.validate(_Written).bots, find_game(settings.game).name
+    return find_candidates(entries, document, Path.cwd(), game, settings.archive)
 
 
 def _read(path: Path) -> bytes:

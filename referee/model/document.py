@@ -27,6 +27,15 @@ _EXPECTED = {
 _BOUNDS = {"gt": "more than", "ge": "at least", "le": "at most"}
 
 
+class FlagError(BadInputError):
+    """A mistake in a value that came from a flag or a keyword, and not from a file."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        flag = "option" if key == "options" else key.replace("_", "-")
+        super().__init__(f"--{flag}: {problem}")
+        self.key, self.problem = key, problem
+
+
 @dataclass(frozen=True)
 class Document:
     content: dict[str, Any] = field(default_factory=dict)
@@ -83,8 +92,7 @@ class Document:
             # Such a message names the bot or the game, which are arguments and have no flag.
             if not place or place[0] in ("bots", "game"):
                 return BadInputError(message)
-            flag = "option" if place[0] == "options" else str(place[0]).replace("_", "-")
-            return BadInputError(f"--{flag}: {message.removeprefix(f'{place[0]}: ')}")
+            return FlagError(str(place[0]), message.removeprefix(f"{place[0]}: "))
         lines = {_folded(written): line for written, line in self.lines.items()}
         for length in range(len(place), 0, -1):
             if line := self.lines.get(place[:length]) or lines.get(folded[:length]):

@@ -2,12 +2,17 @@
 
 import difflib
 from collections.abc import Iterable
+from typing import Any
 
 
 class CroupierError(Exception):
     """Something could not be done. The message names the cause and what to do."""
 
     exit_status = 1
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Unpickled without `__init__`, whose arguments differ from class to class."""
+        return type(self).__new__, (type(self), *self.args), vars(self)
 
 
 class BadInputError(CroupierError):

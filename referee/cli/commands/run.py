@@ -23,11 +23,14 @@ def demo(
 
     It begins anew each time, unless --data names a folder in which to resume it.
     """
+    from referee.app.league_run import RunOptions
     from referee.bundled import bundled
-    from referee.cli.leagues.running import RunOptions, run_league
+    from referee.cli.leagues.running import run_league
+    from referee.cli.terminal import show_log
     from referee.league.file import read_league
     from referee.league.opening import discard_demo
 
+    show_log()
     league = read_league(bundled("configs") / "demo.yaml")
     folder = data or options.DATA_ROOT / league.settings.name
     if data is None:
@@ -62,9 +65,12 @@ def run(
 
     Give it a league file, or --game and the bots. Flags override the file.
     """
-    from referee.cli.leagues.running import RunOptions, run_league
+    from referee.app.league_run import RunOptions
+    from referee.cli.leagues.running import run_league
+    from referee.cli.terminal import show_log
     from referee.league.opening import with_seats_played
 
+    show_log(json_log)
     seconds = None if duration is None else _seconds(duration)
     flags = {
         "seats": seats,

@@ -8,8 +8,11 @@ from contextlib import nullcontext
 
 import pytest
 
-from referee.cli.leagues import running
-from referee.cli.leagues.running import RunOptions, interruptions, run_league
+from referee.app import league_run
+from referee.app.league_run import RunOptions
+from referee.cli.interruptions import interruptions
+from referee.cli.leagues.running import run_league
+from referee.cli.terminal import show_log
 from referee.model.errors import CroupierError
 from tests.harness import croupier
 from tests.referee.league.made_up import league
@@ -22,10 +25,11 @@ OPTIONS = RunOptions(metrics_port=0)
 @pytest.fixture(autouse=True)
 def no_ray(monkeypatch):
     pool = StandInPool(StandInWorker("here", 10))
-    monkeypatch.setattr(running, "open_workers", lambda *_: nullcontext(pool))
+    monkeypatch.setattr(league_run, "open_workers", lambda *_: nullcontext(pool))
     logger = logging.getLogger("referee")
     monkeypatch.setattr(logger, "handlers", [])
     monkeypatch.setattr(logger, "propagate", True)
+    show_log()
 
 
 def test_running_out_of_time_is_no_error(tmp_path, capsys):
@@ -47,7 +51,7 @@ def test_for_takes_only_a_time(time):
 def test_a_finished_league_needs_no_ray_to_show_its_standings(tmp_path, monkeypatch, capsys):
     run_league(league(), tmp_path, OPTIONS, as_json=True)
     first = capsys.readouterr().out
-    monkeypatch.setattr(running, "open_workers", None)
+    monkeypatch.setattr(league_run, "open_workers", None)
 
     run_league(league(), tmp_path, OPTIONS, as_json=True)
 
@@ -59,6 +63,7 @@ def test_a_metrics_port_that_is_taken_is_named_also_in_a_json_log(tmp_path, caps
         options = RunOptions(metrics_port=taken.getsockname()[1])
         with pytest.raises(CroupierError, match="Choose another --metrics-port"):
             run_league(league(), tmp_path, options, as_json=False)
+        show_log(as_json=True)
         with pytest.raises(SystemExit, match="1"):
             run_league(league(), tmp_path, options, as_json=False, json_log=True)
 

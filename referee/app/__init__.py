@@ -1,0 +1,1 @@
+"""The application: what the commands, the server and a user's script have in common."""

@@ -1,0 +1,119 @@
+"""Plays a league in this process, as its only coordinator."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from referee.cluster.connection import open_workers
+from referee.cluster.contract import WorkerPool
+from referee.league.coordinator import Coordinator
+from referee.league.file import LeagueConfig
+from referee.league.opening import open_league, private_paths, reopen_league
+from referee.league.planner import has_work
+from referee.league.reports.standings import find_stage, standings
+from referee.league.stage import StageState
+from referee.metrics.metrics import Metrics
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.progress import Progress
+from referee.model.roster import MAIN_STAGE
+from referee.model.settings import Settings
+from referee.sandbox.sandbox import Sandbox
+from referee.store.store import Store
+from referee.worker.config import WorkerConfig
+
+log = logging.getLogger(__name__)
+
+
+class NoBotsLeftError(CroupierError):
+    """Every bot is retired, benched or failed."""
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """Where a league is played and watched."""
+
+    workers: int | None = None
+    ray: str | None = None
+    metrics_port: int | None = None
+    metrics_host: str = "127.0.0.1"
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and not (type(self.workers) is int and self.workers > 0):
+            raise BadInputError(f"workers: expected a whole number from 1, got {self.workers!r}.")
+
+
+class LeagueRun:
+    """Get one from `open_run` or `resume_run`. A process can start workers only once."""
+
+    def __init__(self, store: Store, hidden: tuple[Path, ...], options: RunOptions) -> None:
+        self.store = store
+        self.hidden = hidden
+        """The paths that no bot may see."""
+        self.metrics = Metrics()
+        self._options = options
+
+    def has_work(self) -> bool:
+        return has_work(self.store)
+
+    @contextmanager
+    def workers(self) -> Iterator[WorkerPool]:
+        store, options = self.store, self._options
+        config = WorkerConfig(store.settings, store.secret, self.hidden)
+        with open_workers(config, store.code_store, options.workers, options.ray) as pool:
+            yield pool
+
+    def play(self, should_stop: Callable[[], bool], watch: Callable[[Progress], None]) -> bool:
+        """Plays until the league has finished or it should stop, and says if it has finished."""
+        folder, options = self.store.folder, self._options
+        with self.metrics.served(options.metrics_host, options.metrics_port) as address:
+            log.info(
+                f"Results go to {folder}." + (f" Metrics are at {address}" if address else ""),
+                extra={"event": "opened", "data": folder, "metrics": address},
+            )
+            with self.workers() as pool:
+                progress = Coordinator(self.store, pool, self.metrics).run(should_stop, watch)
+        return progress.state == "finished"
+
+    def host(self, should_stop: Callable[[], bool]) -> None:
+        """Plays until it should stop. When nothing is left to play, it waits for more."""
+        with self.workers() as pool:
+            Coordinator(self.store, pool, self.metrics).run(should_stop, keep_running=True)
+
+    def standings(self) -> dict[str, Any]:
+        return standings(self.store, self._main_stage())
+
+    def check_field(self) -> None:
+        """Raises NoBotsLeftError if that is why the league has ended."""
+        if not self._main_stage().field:
+            raise NoBotsLeftError("No bot is left that can play. `croupier logs BOT` says why.")
+
+    def _main_stage(self) -> StageState:
+        return StageState(self.store, find_stage(self.store, MAIN_STAGE))
+
+
+@contextmanager
+def open_run(
+    league: LeagueConfig, folder: Path, options: RunOptions, demo: bool = False
+) -> Iterator[LeagueRun]:
+    """Makes or opens the league, and enters its bots. The next demo may delete a `demo`."""
+    _check_sandbox(league.settings, options)
+    with open_league(league, folder) as store:
+        store.set_fact("demo", demo)
+        yield LeagueRun(store, private_paths(folder, league), options)
+
+
+@contextmanager
+def resume_run(folder: Path, hidden: tuple[Path, ...], options: RunOptions) -> Iterator[LeagueRun]:
+    """Opens the league with the settings and the bots that it has."""
+    with reopen_league(folder) as store:
+        _check_sandbox(store.settings, options)
+        yield LeagueRun(store, hidden, options)
+
+
+def _check_sandbox(settings: Settings, options: RunOptions) -> None:
+    # A cluster's workers may have a sandbox that this machine lacks.
+    if settings.sandbox == "required" and options.ray is None:
+        Sandbox.choose("required")
