@@ -13,7 +13,7 @@ import numpy as np
 
 from referee.model.match import Scheduled
 from referee.model.result import Fault, FaultKind, Outcomes, Result
-from referee.ratings.tally import Tally
+from referee.ratings.tally import Tally, Teams
 from referee.store.database import Database
 from referee.store.schedule import Schedule
 
@@ -24,10 +24,13 @@ _ROW_BYTES, _SEAT_BYTES, _MOVES_SLACK = 42, 13, 1.08
 
 
 class Results:
-    def __init__(self, database: Database, schedule: Schedule, seats: int) -> None:
+    def __init__(
+        self, database: Database, schedule: Schedule, seats: int, teams: Teams = ()
+    ) -> None:
         self._db = database
         self._schedule = schedule
         self._seats = seats
+        self.teams = teams
         self._lineup = struct.Struct(f"<{seats}i")
         self._scores = struct.Struct(f"<{seats}d")
 
@@ -80,8 +83,9 @@ class Results:
         """The stage's totals: those last saved, and whatever has arrived since."""
         with self._db.reading():
             saved = self._db.rows("SELECT arrival, tally FROM tallies WHERE stage_id = ?", stage)
-            tally = Tally.from_bytes(saved[0][1]) if saved else None
-            done, tally = (0, Tally(self._seats)) if tally is None else (saved[0][0], tally)
+            tally = Tally.from_bytes(saved[0][1], self.teams) if saved else None
+            done = 0 if tally is None else saved[0][0]
+            tally = tally or Tally(self._seats, self.teams)
             query = f"SELECT {_COLUMNS} FROM matches WHERE stage_id = ? AND arrival BETWEEN ? AND ?"
             for first in range(done + 1, self.last_arrival() + 1, _PAGE):
                 tally.add(self._outcomes(self._db.rows(query, stage, first, first + _PAGE - 1)))
@@ -89,9 +93,11 @@ class Results:
 
     def save_tally(self, stage: int, tally: Tally) -> None:
         """It must cover all that the stage has stored."""
-        self._db.run(
-            "REPLACE INTO tallies VALUES (?, ?, ?)", stage, self.last_arrival(), tally.to_bytes()
-        )
+        self.save_packed_tally(stage, self.last_arrival(), tally.to_bytes())
+
+    def save_packed_tally(self, stage: int, arrival: int, packed: bytes) -> None:
+        """It covers the stage's matches up to that arrival."""
+        self._db.run("REPLACE INTO tallies VALUES (?, ?, ?)", stage, arrival, packed)
 
     def _row(self, result: Result) -> tuple[object, ...]:
         return (
