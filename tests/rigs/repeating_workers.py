@@ -45,5 +45,5 @@ if __name__ == "__main__":
         with open_workers(*args) as pool:
             yield RepeatingPool(pool, seed)
 
-    with patch("referee.cli.leagues.running.open_workers", repeating):
+    with patch("referee.app.league_run.open_workers", repeating):
         main()
