@@ -13,7 +13,8 @@ from referee.formats.round_robin import RoundRobin
 from referee.formats.seeded_random import SeededRandom
 from referee.formats.tables import among, as_plan, facing
 from referee.model.match import Plan
-from referee.ratings.fit import ELO, NORMAL_95, Floats
+from referee.ratings.collusion import Suspicion, feeding, helping
+from referee.ratings.fit import ELO, NORMAL_95, Floats, fit
 from referee.ratings.misfit import Unexplained, cycles, unexplained
 from referee.ratings.sequential import Hypotheses, Verdict
 from referee.ratings.standings import CENTRE, rate
@@ -207,3 +208,8 @@ def misfits(league: SimulatedLeague) -> tuple[list[list[int]], list[Unexplained]
     return cycles(league.tally, ratings.fitted, shown), unexplained(
         league.tally, ratings.fitted, shown
     )
+
+
+def suspicions(league: SimulatedLeague) -> list[Suspicion]:
+    fitted, batches = fit(league.tally), map(league.outcomes, league.schedule)
+    return helping(league.tally, fitted, batches) + feeding(league.tally, fitted)

@@ -22,30 +22,40 @@ def standings(
     by_position: Annotated[
         bool, typer.Option("--by-position", help="Add the results of each seat.")
     ] = False,
+    check_collusion: Annotated[
+        bool, typer.Option("--collusion", help="Add evidence that one bot helps another.")
+    ] = False,
     as_json: options.Json = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print one table as CSV.")] = False,
 ) -> None:
     """Show a league's ratings, also while it runs."""
     from referee.cli.leagues.ratings_table import (
         print_by_position,
+        print_collusion,
         print_head_to_head,
         print_standings,
     )
     from referee.league.reports.breakdown import breakdown
+    from referee.league.reports.collusion import collusion
     from referee.league.reports.standings import find_stage, standings
     from referee.league.stage import StageState
     from referee.store.store import Store
 
-    if as_csv and (as_json or (head_to_head and by_position)):
+    added = sum([head_to_head, by_position, check_collusion])
+    if as_csv and (as_json or check_collusion or added > 1):
         raise BadInputError(
-            "--csv prints one table, and cannot go with --json or with both others."
+            "--csv prints one table, and cannot go with --json, --collusion or both other tables."
         )
     if league is None:
         with Store.open(options.stored_data(data)) as store:
             state = StageState(store, find_stage(store, stage))
             report = standings(store, state, retired)
-    elif data or head_to_head or by_position:
-        raise BadInputError("--league cannot go with --data, --head-to-head or --by-position.")
+            if check_collusion:
+                report["collusion"] = collusion(store, state)["flags"]
+    elif data or added:
+        raise BadInputError(
+            "--league cannot go with --data, --head-to-head, --by-position or --collusion."
+        )
     else:
         from referee.cli.remote import Remote
 
@@ -64,6 +74,8 @@ def standings(
             print_head_to_head(report["head_to_head"])
         if by_position:
             print_by_position(report["by_position"], report["seat_advantage"])
+        if check_collusion:
+            print_collusion(report["collusion"])
 
 
 def _print_csv(report: dict[str, Any]) -> None:

@@ -65,6 +65,16 @@ def print_by_position(seats: list[Row], advantages: list[Row]) -> None:
     print_table(list(rows[0]), (list(row.values()) for row in rows), left=())
 
 
+def print_collusion(flags: list[Row]) -> None:
+    if not flags:
+        print("\nNo bot does suspiciously well with, or against, any other.")
+        return
+    print("\nThese pairs deserve a look. The figures show an effect, not an intent:")
+    for flag in flags:
+        print(printable(f"\n{flag['text']}"))
+        print(f"  See `croupier replay ID` for matches {', '.join(map(str, flag['matches']))}.")
+
+
 def _cells(row: Row) -> dict[str, str]:
     best, worst = row["best_rank"], row["worst_rank"]
     rated = {
