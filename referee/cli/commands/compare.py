@@ -47,8 +47,8 @@ def compare(
     Both play the same cards from the same seats against the same opponents, until a sequential
     test knows. The exit status is 0 for better, 3 for not better and 4 for undecided.
     """
+    from referee.app.league_run import RunOptions
     from referee.cli.leagues.comparing import run_comparison, tell_comparison
-    from referee.cli.leagues.running import RunOptions
     from referee.ratings.sequential import Hypotheses
 
     if more and not against:

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from referee.cli.leagues.running import RunOptions, interruptions
+from referee.app.league_run import RunOptions, open_run
+from referee.cli.interruptions import interruptions
 from referee.cli.leagues.status_bar import status_bar
 from referee.cli.matches.narration import tell_incident
 from referee.cli.terminal import say, show_log
-from referee.cluster.connection import open_workers
 from referee.league.comparison import Comparison
 from referee.league.file import LeagueConfig
-from referee.league.opening import open_league, worker_config
 from referee.model.errors import CroupierError
 from referee.model.progress import Progress
 from referee.model.roster import Status
@@ -26,14 +25,14 @@ def run_comparison(
     show_log()
     with (
         tempfile.TemporaryDirectory(prefix="croupier-compare-") as folder,
-        open_league(league, Path(folder)) as store,
+        open_run(league, Path(folder), options) as run,
         interruptions() as interrupted,
     ):
+        store = run.store
         comparison = Comparison(store, hypotheses)
-        config = worker_config(store, league)
         with (
             status_bar() as show,
-            open_workers(config, store.code_store, options.workers, options.ray) as pool,
+            run.workers() as pool,
         ):
             report = comparison.run(
                 pool, interrupted, lambda *seen: show(*_words(hypotheses, *seen))
