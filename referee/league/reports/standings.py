@@ -25,8 +25,8 @@ def find_stage(store: Store, name: str | None) -> Stage:
 def standings(store: Store, state: StageState, retired: bool = False) -> dict[str, Any]:
     """The format decides the places, where it has its own; otherwise the ratings do."""
     ratings = state.ratings(retired)
-    places = state.format.places(state.situation()) if state.format else None
-    timings, failures = store.logs.timings(), store.logs.failures_outside_matches()
+    places = state.places()
+    timings, failures = state.timings(), state.failures()
     seconds = {row.version: timings.get(row.version, Timing()).seconds for row in ratings.rows}
     thinking = sum(seconds.values()) or 1
     swiss = scores(rounds(state.situation())) if state.stage.format == "swiss" else {}
