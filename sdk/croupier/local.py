@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 from weakref import WeakSet
 
+from croupier.awaiting import finish
 from croupier.bot import Bot, Outcome
 from croupier.game import Game, IllegalAction, RandomChance, State
 from croupier.game.text_actions import listed, text_of
@@ -40,10 +41,11 @@ def play(
         if not (isinstance(bot, type) and issubclass(bot, Bot)):
             raise TypeError(f"play() takes a subclass of Bot for each seat, but got {bot!r}")
     rules = (find_game(game) if isinstance(game, str) else game)(len(bots), options)
+    Bot.rules = rules.rules
     for bot in bots:
         bot.game = rules.name
         if bot not in _set_up:
-            bot.setup()
+            finish(bot.setup())
             _set_up.add(bot)
     rng = random.Random(seed)
     size = min(bot.max_tables or TABLES for bot in bots)
@@ -148,7 +150,7 @@ def _finish(tables: list[LocalMatch], bots: Sequence[type[Bot]]) -> list[Outcome
     def seated(view: View) -> Bot:
         if view not in instances:
             instances[view] = bots[view.seat]()
-            instances[view].on_start(view)
+            finish(instances[view].on_start(view))
         return instances[view]
 
     playing = tables
@@ -159,7 +161,8 @@ def _finish(tables: list[LocalMatch], bots: Sequence[type[Bot]]) -> list[Outcome
                 waiting[seat].append(table)
         for seat, turns in waiting.items():
             views = [table.show(seat) for table in turns]
-            choices = list(bots[seat].act_many(list(map(seated, views)), views))
+            chosen = finish(bots[seat].act_many(list(map(seated, views)), views))
+            choices = list(map(finish, chosen))
             if len(choices) != len(views):
                 raise ValueError(f"act_many gave {len(choices)} actions for {len(views)} views")
             for table, choice in zip(turns, choices, strict=True):
@@ -167,5 +170,5 @@ def _finish(tables: list[LocalMatch], bots: Sequence[type[Bot]]) -> list[Outcome
     outcomes = [table.outcome() for table in tables]
     for table, outcome in zip(tables, outcomes, strict=True):
         for view in map(table.show, range(len(bots))):
-            seated(view).on_end(view, outcome)
+            finish(seated(view).on_end(view, outcome))
     return outcomes

@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import repeat, starmap
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from croupier.awaiting import finish, is_async
 from croupier.bot import Bot, Outcome
 from croupier.game import IllegalAction
 from croupier.game.text_actions import text_of
@@ -20,6 +21,11 @@ from croupier.view import Action, Deadline, Move, View
 from croupier.wire import varints
 from croupier.wire.replies import replies
 from croupier.wire.waiting_referee import DEBUG
+
+if TYPE_CHECKING:
+    from croupier.wire.in_flight import InFlight
+
+_ASYNC_CONCURRENCY = 32
 
 Send = Callable[[pb.PlayRequest], None]
 
@@ -55,6 +61,17 @@ class OpenTables:
         self._view_class, actions = find_view(welcome.game)
         self._actions = actions or tuple(Action(*pair) for pair in enumerate(welcome.action_names))
         self._action_types = frozenset(map(type, self._actions))
+        self._in_flight: InFlight[_Place] | None = None
+
+    def allow_concurrency(self) -> int:
+        """Call it after `setup`. Gives the turns that the bot works on at once, or 0 for one."""
+        bot, awaits = self._bot, is_async(self._bot.act)
+        at_once = bot.concurrency or (_ASYNC_CONCURRENCY if awaits else 0)
+        if not self._batches and (awaits or at_once > 1):
+            from croupier.wire.in_flight import InFlight
+
+            self._in_flight = InFlight(self._await_at if awaits else self._act_at, at_once)
+        return at_once
 
     def answer(self, turns: pb.Turns, send: Send) -> None:
         """Answers a message, in parts if it takes long, since the clock gains only on arrival."""
@@ -69,9 +86,12 @@ class OpenTables:
         waiting = self._unpack(turns, list(map(self._places.__getitem__, tables)))
         while tables or ends:
             pause = monotonic() + (self._deadline.at - monotonic()) / 4
-            choices = (
-                self._act_many(self._show(waiting)) if self._batches else self._act(waiting, pause)
-            )
+            if self._in_flight:
+                choices = self._act_at_once(self._in_flight, waiting, pause)
+            elif self._batches:
+                choices = self._act_many(self._show(waiting))
+            else:
+                choices = self._act(waiting, pause)
             answered = tables[: len(choices)]
             notes = self._take_notes(answered)
             *full, reply = replies(answered, choices, self._failures, notes, bool(turns.text_turns))
@@ -116,7 +136,7 @@ class OpenTables:
         """An instance is not made before its turn, whose fault any failure then is."""
         if place.bot is None:
             bot = self._bot()
-            bot.on_start(place.view)
+            finish(bot.on_start(place.view))
             place.bot = bot
         return place.bot
 
@@ -141,12 +161,38 @@ class OpenTables:
                 break
         return choices
 
+    def _act_at(self, place: _Place) -> Any:
+        return self._bot_at(place).act(place.view)
+
+    async def _await_at(self, place: _Place) -> Any:
+        if place.bot is None:
+            bot: Any = self._bot()
+            if is_async(bot.on_start):
+                await bot.on_start(place.view)
+            else:
+                bot.on_start(place.view)
+            place.bot = bot
+        return await self._act_at(place)
+
+    def _act_at_once(
+        self, in_flight: "InFlight[_Place]", waiting: Iterator[_Turn], pause: float
+    ) -> list[int | str]:
+        choices: list[int | str] = []
+        for place, acted in in_flight.take(self._show(waiting), pause):
+            try:
+                choices.append(self._interpret(place, acted.result()))
+            except Exception as error:
+                self._fail(place.table, error)
+                choices.append(0)
+        return choices
+
     def _act_many(self, shown: list[_Place]) -> list[int | str]:
         if not shown:
             return []
         try:
             bots = list(map(self._bot_at, shown))
-            choices: list[Any] = list(self._bot.act_many(bots, [place.view for place in shown]))
+            views = [place.view for place in shown]
+            choices: list[Any] = list(finish(self._bot.act_many(bots, views)))
             if len(choices) != len(shown):
                 raise ValueError(f"act_many gave {len(choices)} actions for {len(shown)} views")
         except Exception as error:
@@ -185,13 +231,10 @@ class OpenTables:
         return action
 
     def _take_notes(self, tables: list[int]) -> dict[int, str]:
-        """Any others were written as a match ended, and belong to no move."""
         if not self._notes:
             return {}
         views = ((table, self._places[table].view) for table in tables)
-        notes = {table: self._notes[view] for table, view in views if view in self._notes}
-        self._notes.clear()
-        return notes
+        return {table: self._notes.pop(view) for table, view in views if view in self._notes}
 
     def _end(self, end: pb.End) -> None:
         place = self._places.pop(end.table)
@@ -200,9 +243,11 @@ class OpenTables:
         view.observation = end.observation
         view.legal = ()
         try:
-            self._bot_at(place).on_end(view, Outcome(tuple(end.scores[:]), tuple(end.ranks[:])))
+            outcome = Outcome(tuple(end.scores[:]), tuple(end.ranks[:]))
+            finish(self._bot_at(place).on_end(view, outcome))
         except Exception as error:
             _report(error)
+        self._notes.pop(view, None)  # It belongs to no move.
 
 
 def _report(error: Exception) -> str:
