@@ -25,6 +25,8 @@ _OPTIONS = (
     ("grpc.max_receive_message_length", 32 * 2**20),
     ("grpc.max_allowed_incoming_connections", 4),
     ("grpc.http2.bdp_probe", 0),
+    # By default a ping comes after two hours, which a bot paused in a debugger cannot answer.
+    ("grpc.keepalive_time_ms", 2**31 - 1),
     ("grpc.enable_channelz", 0),
 )
 
