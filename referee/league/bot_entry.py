@@ -24,13 +24,15 @@ class BotEntry(Section):
     args: tuple[str, ...] = ()
     env: dict[str, str] = Field(default_factory=dict)
     python: str | None = None
+    models: tuple[Name, ...] = ()
 
     @classmethod
     def spelled_out(cls, given: Any) -> Any:
         """Takes the short forms: a path alone, and `sample: NAME`, which YAML reads as a key."""
-        if isinstance(given, dict) and "sample" in given and "path" not in given:
-            rest = {key: value for key, value in given.items() if key != "sample"}
-            return rest | {"path": f"sample:{given['sample']}"}
+        for kind in ("sample", "model"):
+            if isinstance(given, dict) and kind in given and "path" not in given:
+                rest = {key: value for key, value in given.items() if key != kind}
+                return rest | {"path": f"{kind}:{given[kind]}"}
         if given is None or isinstance(given, list):
             raise ValueError(f"expected a bot, as in ./mine.py, got {quote(given)}")
         return given if isinstance(given, dict) else {"path": str(given)}
@@ -44,6 +46,11 @@ class BotEntry(Section):
     @classmethod
     def _split_args(cls, args: Any) -> Any:
         return shlex.split(args) if isinstance(args, str) else args
+
+    @field_validator("models", mode="before")
+    @classmethod
+    def _list_models(cls, models: Any) -> Any:
+        return models.split(",") if isinstance(models, str) else models
 
     @field_validator("env")
     @classmethod

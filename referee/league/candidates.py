@@ -6,9 +6,10 @@ import json
 import os
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from referee.bots.archives import ARCHIVE_SUFFIXES
@@ -17,8 +18,10 @@ from referee.bots.ignored_files import is_ignored
 from referee.bots.languages.registry import SUFFIXES
 from referee.bots.samples import sample_folders
 from referee.league.bot_entry import MAX_BOTS, BotEntry
+from referee.league.model_bots import PLAYER, granted, played_model
 from referee.model.document import Document
 from referee.model.errors import BadInputError, suggest
+from referee.model.language_models import ModelSettings
 from referee.model.manifest import Manifest
 from referee.model.names import name_from
 from referee.model.settings import ArchiveLimits
@@ -35,6 +38,7 @@ class Candidate:
     args: tuple[str, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     python: str | None = None
+    models: tuple[str, ...] = ()
 
 
 @dataclass
@@ -48,7 +52,12 @@ class _Unnamed:
 
 
 def find_candidates(
-    listings: Sequence[BotEntry], document: Document, folder: Path, game: str, limits: ArchiveLimits
+    listings: Sequence[BotEntry],
+    document: Document,
+    folder: Path,
+    game: str,
+    limits: ArchiveLimits,
+    models: Mapping[str, ModelSettings] = MappingProxyType({}),
 ) -> list[Candidate]:
     bots: list[_Unnamed] = []
     chosen: set[str] = set()
@@ -61,7 +70,8 @@ def find_candidates(
                 "Name an interpreter or a virtual environment",
             )
         try:
-            for bot in _expand(listing.model_copy(update={"python": python}), folder, game, limits):
+            resolved = {"python": python, "models": granted(listing, models)}
+            for bot in _expand(listing.model_copy(update=resolved), folder, game, limits):
                 if len(bots) == MAX_BOTS:
                     raise BadInputError(f"more than the limit of {MAX_BOTS:,} bots")
                 if bot.fixed and bot.name.casefold() in chosen:
@@ -91,17 +101,20 @@ def check_plays(manifest: Manifest, bot: str, game: str) -> None:
 def _expand(
     listing: BotEntry, folder: Path, game: str, limits: ArchiveLimits
 ) -> Iterator[_Unnamed]:
-    sources = _sources(listing.path.strip(), folder)
+    is_model = played_model(listing) is not None
+    sources = [PLAYER] if is_model else _sources(listing.path.strip(), folder)
     for source in sources:
         manifest = read_manifest(source, limits)
         check_plays(manifest, listing.path if len(sources) == 1 else str(source), game)
-        name = manifest.name or _stem(source)
+        name = listing.models[0] if is_model else manifest.name or _stem(source)
         if listing.name:
             name = listing.name if len(sources) == 1 else f"{listing.name}-{name}"
         fixed = bool(listing.name) and len(sources) == 1 and not listing.sweep
         for variant in listing.variants():
             params = listing.params | variant
-            candidate = Candidate(name, source, params, listing.args, listing.env, listing.python)
+            candidate = Candidate(
+                name, source, params, listing.args, listing.env, listing.python, listing.models
+            )
             yield _Unnamed(candidate, name, _describe(variant), fixed)
 
 

@@ -1,0 +1,75 @@
+"""What a league file says of a bot's models and secrets, checked against the league's."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from croupier.llm import prompt
+from referee.bots import samples
+from referee.league.bot_entry import BotEntry
+from referee.model.errors import BadInputError, suggest
+from referee.model.language_models import ModelSettings
+from referee.model.secret_env import variables_in
+from referee.model.text import quote
+from referee.relay.chat_format import REQUEST_FIELDS
+
+PLAYER = Path(samples.__file__).with_name("model_player.py")
+_PREFIX = "model:"
+
+
+def played_model(listing: BotEntry) -> str | None:
+    """The NAME of `model:NAME`."""
+    path = listing.path.strip()
+    return path[len(_PREFIX) :].strip() if path.lower().startswith(_PREFIX) else None
+
+
+def granted(listing: BotEntry, models: Mapping[str, ModelSettings]) -> tuple[str, ...]:
+    """The models that the bot may use, as the league spells them. Raises BadInputError."""
+    _check_secrets(listing.env.values(), models)
+    wanted = listing.models
+    if (played := played_model(listing)) is not None:
+        if wanted:
+            raise BadInputError(f"{listing.path} uses that one model. Remove its 'models'")
+        _check_params(listing)
+        wanted = (played,)
+    known = {name.casefold(): name for name in models}
+    for name in wanted:
+        if name.casefold() not in known:
+            advice = (
+                suggest(name, models) if models else "Describe it under 'models' in a league file"
+            )
+            raise BadInputError(f"there is no model {quote(name)}. {advice}")
+    return tuple(name if name in models else known[name.casefold()] for name in wanted)
+
+
+def secrets_for(envs: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    """The values of the variables that these `env` name, where they are set."""
+    names = {name for env in envs for value in env.values() for name in variables_in(value)}
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
+def _check_secrets(values: Iterable[str], models: Mapping[str, ModelSettings]) -> None:
+    for variable in (name for value in values for name in variables_in(value)):
+        for name, model in models.items():
+            if model.key_env == variable:
+                raise BadInputError(
+                    f"{variable} is the key of the model {name!r}, which no bot may have. "
+                    f"Give the bot 'models: [{name}]' instead"
+                )
+        if variable not in os.environ:
+            raise BadInputError(
+                f"the variable {variable} is not set. Set it, or write $${{{variable}}} for the "
+                "text itself"
+            )
+
+
+def _check_params(listing: BotEntry) -> None:
+    known = sorted({"prompt", *REQUEST_FIELDS} - {"messages"})
+    for variant in listing.variants():
+        params = listing.params | variant
+        for key in params.keys() - known:
+            raise BadInputError(f"a model has no param {quote(key)}. {suggest(key, known)}")
+        try:
+            prompt.check(params.get("prompt", prompt.DEFAULT))
+        except ValueError as error:
+            raise BadInputError(f"prompt: {error}") from None

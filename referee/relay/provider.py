@@ -1,0 +1,146 @@
+"""One request to a model's provider. The key goes no further than this module."""
+
+import asyncio
+import json
+import os
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+from math import isfinite
+from typing import Any, NamedTuple
+
+import httpx
+
+from referee.model.errors import BadInputError
+from referee.model.language_models import ModelSettings, Tokens
+from referee.model.text import printable
+from referee.relay import chat_format
+
+_SHORTEST_SECRET = 8
+"""Local servers take any key, and one such as `none` must not be cut out of every reply."""
+_LONGEST_MESSAGE = 500
+
+
+class Verdict(Enum):
+    ANSWERED = auto()
+    BAD_REQUEST = auto()
+    """The request is at fault, and so whoever made it."""
+    REFUSED = auto()
+    """The key, the model's name or the account is wrong."""
+    OVERLOADED = auto()
+    FAILED = auto()
+    """The provider says that it has failed."""
+    NO_ANSWER = auto()
+    """Nothing came, or nothing that could be read."""
+
+
+class Attempt(NamedTuple):
+    verdict: Verdict
+    message: str = ""
+    completion: dict[str, Any] | None = None
+    tokens: Tokens | None = None
+    status: int = 0
+    code: str | None = None
+    retry_after: float = 0.0
+
+
+class Provider:
+    def __init__(self, name: str, settings: ModelSettings) -> None:
+        self.name = name
+        self.settings = settings
+        self._key = _key_of(name, settings)
+        url = httpx.URL(settings.url)
+        self._url = url.copy_with(path=f"{url.path.rstrip('/')}/chat/completions")
+        self._client = httpx.AsyncClient(
+            headers={"Authorization": f"Bearer {self._key}"} if self._key else None,
+            timeout=httpx.Timeout(None, connect=10),
+            limits=httpx.Limits(max_connections=None, max_keepalive_connections=None),
+            # A proxy cannot reach a server on this machine.
+            trust_env=url.host not in ("localhost", "127.0.0.1", "::1"),
+        )
+
+    async def ask(self, request: dict[str, Any]) -> Attempt:
+        """Never streams, so that a reply that breaks off can be asked for again unseen."""
+        content = json.dumps(request | self.settings.identity)
+        try:
+            async with asyncio.timeout(self.settings.timeout):
+                response = await self._client.post(
+                    self._url, content=content, headers={"Content-Type": "application/json"}
+                )
+        except TimeoutError:
+            return Attempt(Verdict.NO_ANSWER, f"no reply within {self.settings.timeout:g} s")
+        except httpx.HTTPError as error:
+            return Attempt(Verdict.NO_ANSWER, self._tell(str(error) or type(error).__name__))
+        return self._read(request, response)
+
+    async def close(self) -> None:
+        await self._client.aclose()
+
+    def _read(self, request: dict[str, Any], response: httpx.Response) -> Attempt:
+        try:
+            body = self._without_key(response.json())
+        except (ValueError, RecursionError):
+            body = self._without_key(response.text)
+        status, tokens = response.status_code, chat_format.tokens_counted(body)
+        if response.is_success and chat_format.is_completion(body):
+            tokens = tokens or chat_format.tokens_guessed(request, body)
+            return Attempt(Verdict.ANSWERED, "", body, tokens)
+        words, code = chat_format.error_in(body)
+        what = "a reply that is no chat completion" if response.is_success else f"HTTP {status}"
+        message = self._tell(f"{what}: {words}" if words else what)
+        verdict = _verdict(status, code)
+        return Attempt(verdict, message, None, tokens, status, code, _retry_after(response.headers))
+
+    def _without_key(self, body: Any) -> Any:
+        text, key = json.dumps(body), json.dumps(self._key)[1:-1]
+        if len(self._key) < _SHORTEST_SECRET or key not in text:
+            return body
+        return json.loads(text.replace(key, "[key]"))
+
+    def _tell(self, message: str) -> str:
+        """One short line, without any word that holds even a part of the key."""
+        size = _SHORTEST_SECRET
+        parts = [self._key[at : at + size] for at in range(len(self._key) - size + 1)]
+        words = printable(message[: 4 * _LONGEST_MESSAGE]).split()
+        kept = ("[key]" if any(part in word for part in parts) else word for word in words)
+        return " ".join(kept)[:_LONGEST_MESSAGE].rstrip(".")
+
+
+def _key_of(name: str, settings: ModelSettings) -> str:
+    if not settings.key_env:
+        return ""
+    key = os.environ.get(settings.key_env, "").strip()
+    if not re.fullmatch(r"[!-~]+", key):
+        # A key that was written in place of its variable's name must not be repeated.
+        named = settings.key_env if settings.key_env.isupper() else "that key_env names"
+        fault = "holds spaces or other characters that no key has" if key else "is not set"
+        raise BadInputError(
+            f"The variable {named} {fault}. Set it to the key of the model {name!r}."
+        )
+    return key
+
+
+def _verdict(status: int, code: str | None) -> Verdict:
+    if code in ("insufficient_quota", "model_not_found", "invalid_api_key"):
+        return Verdict.REFUSED
+    if status in (429, 503, 529):
+        return Verdict.OVERLOADED
+    if status >= 500 or status in (408, 409):
+        return Verdict.FAILED
+    if status in (400, 413, 422):
+        return Verdict.BAD_REQUEST
+    return Verdict.REFUSED if status >= 300 else Verdict.NO_ANSWER
+
+
+def _retry_after(headers: httpx.Headers) -> float:
+    """Seconds. The standard header gives them, or else a date."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        with suppress(KeyError, ValueError):
+            if isfinite(seconds := float(headers[name]) * unit):
+                return max(seconds, 0.0)
+    with suppress(KeyError, ValueError, TypeError):
+        wait = parsedate_to_datetime(headers["retry-after"]) - datetime.now(UTC)
+        return max(wait.total_seconds(), 0.0)
+    return 0.0

@@ -1,0 +1,56 @@
+"""What bots have spent on language models."""
+
+from collections.abc import Sequence
+
+from referee.model.language_models import Bill
+from referee.model.roster import MAIN_STAGE
+from referee.store.database import Database
+
+
+class Bills:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, version: int, bill: Bill, seats: Sequence[tuple[int, int]]) -> None:
+        """`seats`, each a match and a seat, share the bill. With none, the main stage pays."""
+        sums = ", ".join(f"{field} = {field} + excluded.{field}" for field in Bill._fields)
+        with self._db.writing():
+            self._db.run(
+                f"INSERT INTO bills VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET {sums}",
+                self._stage_of(seats[0][0] if seats else 0),
+                version,
+                *bill,
+            )
+            self._db.run_many(
+                "INSERT INTO seat_bills VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE "
+                "SET tokens = tokens + excluded.tokens, cost = cost + excluded.cost",
+                [(*seat, bill.tokens / len(seats), bill.cost / len(seats)) for seat in seats],
+            )
+
+    def of_stage(self, stage: int) -> dict[int, Bill]:
+        """By version."""
+        rows = self._db.rows("SELECT * FROM bills WHERE stage_id = ?", stage)
+        return {version: Bill(*figures) for _, version, *figures in rows}
+
+    def total(self) -> Bill:
+        sums = ", ".join(f"coalesce(sum({field}), 0)" for field in Bill._fields)
+        return Bill(*self._db.rows(f"SELECT {sums} FROM bills")[0])
+
+    def of_match(self, match: int, seats: int) -> tuple[list[int], list[float]]:
+        """Each seat's tokens, and each seat's cost."""
+        tokens, cost = [0] * seats, [0.0] * seats
+        query = "SELECT seat, tokens, cost FROM seat_bills WHERE match_id = ?"
+        for seat, used, paid in self._db.rows(query, match):
+            tokens[seat], cost[seat] = round(used), paid
+        return tokens, cost
+
+    def of_finished_matches(self) -> tuple[float, float]:
+        """Their tokens and their cost."""
+        query = "SELECT total(tokens), total(cost) FROM seat_bills JOIN matches ON id = match_id"
+        tokens, cost = self._db.rows(query)[0]
+        return tokens, cost
+
+    def _stage_of(self, match: int) -> int:
+        query = "SELECT stage_id FROM plans WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1"
+        main = "SELECT id FROM stages WHERE name = ?"
+        return int(self._db.value(query, match) or self._db.value(main, MAIN_STAGE))
