@@ -92,7 +92,9 @@ def _resolve(document: Document, path: Path | None) -> LeagueConfig:
     written = document.validate(_Written)
     folder = path.absolute().parent if path else Path.cwd()
     named, rules = _game(written.game, document, folder)
-    bots = find_candidates(written.bots, document, folder, rules.name, written.archive)
+    bots = find_candidates(
+        written.bots, document, folder, rules.name, written.archive, written.models
+    )
     game = _settle(rules, written, len(bots), document)
     try:
         if find_source(named):

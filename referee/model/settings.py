@@ -1,22 +1,24 @@
 """What an organiser decides about a league. Times are in seconds and sizes in bytes."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from referee.model.datetimes import DateTime
+from referee.model.language_models import ModelSettings
 from referee.model.names import Name
 from referee.model.quantities import (
     Bytes,
     Count,
+    Money,
     Seconds,
     Share,
     Whole,
     parse_share,
     seconds_with_unit_from,
 )
-from referee.model.section import Section
+from referee.model.section import BadKeyError, Section
 from referee.model.text import quote
 from referee.model.yaml_tree import Values
 
@@ -111,12 +113,24 @@ class Settings(Section):
     build: BuildSettings = BuildSettings()
     bench: Benching = Benching()
     hosting: Hosting = Hosting()
+    models: dict[Name, ModelSettings] = Field(default_factory=dict)
+    budget: Money | None = None
+    """The most that all calls to models may cost, in the currency of their prices."""
+    calls_per_move: Count = 10
     sandbox: SandboxMode = "auto"
     tables: Count = 4096
     """The most tables that one worker keeps open."""
     keep_moves: Literal["all", "faults"] | float = "all"
     notes: Literal["private", "public"] = "private"
     """Private notes on moves are for the bot's author and the organiser."""
+
+    @model_validator(mode="after")
+    def _check_prices(self) -> Self:
+        for name, model in self.models.items():
+            if self.budget is not None and model.price is None:
+                example = "price: {input: 0.15, output: 0.60}"
+                raise BadKeyError("budget", f"a budget needs a price for {name!r}, as in {example}")
+        return self
 
     @field_validator("format")
     @classmethod

@@ -8,11 +8,13 @@ from referee.model.errors import BadInputError
 from referee.model.settings import Settings
 from referee.store.accounts import Accounts
 from referee.store.audit_log import AuditLog
+from referee.store.bills import Bills
 from referee.store.database import Database, StoreError
 from referee.store.embargo import Embargo
 from referee.store.history import History
 from referee.store.invitations import Invitations
 from referee.store.logs import Logs
+from referee.store.model_replies import ModelReplies
 from referee.store.results import Results
 from referee.store.roster import Roster
 from referee.store.schedule import Schedule
@@ -54,6 +56,8 @@ class Store:
         self.audit_log = AuditLog(database)
         self.submissions = Submissions(database)
         self.challenges = Challenges(database)
+        self.bills = Bills(database)
+        self.model_replies = ModelReplies(database)
         self.embargo = Embargo(database)
         self.reading, self.writing = database.reading, database.writing
         self.check_integrity, self.skip_disk_sync = database.check, database.skip_disk_sync
@@ -102,7 +106,8 @@ class Store:
     def begin_afresh(self, settings: Settings, secret: bytes, **facts: Any) -> None:
         """Gives a league that has no results other rules, and drops its schedule."""
         with self.database.writing():
-            for table in ("lineups", "voids", "withdrawals", "plans", "tallies", "finished_stages"):
+            schedule = ("lineups", "voids", "withdrawals", "plans", "finished_stages")
+            for table in (*schedule, "tallies", "seat_bills"):
                 self.database.run(f"DELETE FROM {table}")
             for name, value in (facts | {"secret": secret.hex()}).items():
                 self.set_fact(name, value)
