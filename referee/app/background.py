@@ -55,12 +55,10 @@ class BackgroundJob(Generic[T]):
         on_progress: Callable[[Any], object] | None = None,
         on_event: Callable[[Event], object] | None = None,
     ) -> None:
-        environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
         if options.ray is None and (ray := callers_ray()):
             # Half, so that the caller's own tasks can still be scheduled.
             workers = options.workers or max(1, ray.cpus // 2)
             options = replace(options, ray=ray.address, workers=workers)
-            environment |= ray.environment
         self._on_progress, self._on_event = on_progress, on_event
         self._ended: JobEnded | None = None
         self._done = threading.Event()
@@ -78,7 +76,7 @@ class BackgroundJob(Generic[T]):
                 stdout=self._output,
                 stderr=self._output,
                 pass_fds=[theirs.fileno()],
-                env=environment,
+                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
                 # Ctrl-C is the caller's to handle.
                 start_new_session=True,
             )

@@ -67,7 +67,7 @@ def bots_of(bots: Sequence[Any], settings: Settings) -> list[Candidate]:
     """The bots that items of `bots` describe, for a league that has these settings."""
     document = Document().with_flags(bots=list(bots), game=settings.game)
     entries, game = document.validate(_Written).bots, find_game(settings.game).name
-    return find_candidates(entries, document, Path.cwd(), game, settings.archive)
+    return find_candidates(entries, document, Path.cwd(), game, settings.archive, settings.models)
 
 
 def _read(path: Path) -> bytes:

@@ -75,7 +75,7 @@ def broken(published, offered):
 
 def _python():
     inner = [found.name for found in pkgutil.walk_packages(croupier.__path__, "croupier.")]
-    for module in map(importlib.import_module, ["croupier", *inner]):
+    for module in map(importlib.import_module, ["croupier", *inner, "referee"]):
         for name in getattr(module, "__all__", ()):
             path, thing = f"{module.__name__}.{name}", getattr(module, name)
             yield path

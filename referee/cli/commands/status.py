@@ -84,6 +84,8 @@ def _in_words(now: "LeagueStatus") -> str:
     if now.live:
         rows["workers"] = f"{now.busy} of {now.workers} busy, with {now.tables:,} open tables"
     rows["faults"] = f"{now.faults:,}"
+    if now.void:
+        rows["void"] = f"{now.void:,}"
     needed = f"{show_bytes(now.disk_needed, 2)} more needed, " if now.disk_needed else ""
     rows["disk"] = f"{show_bytes(now.disk, 2)} used, {needed}{show_bytes(now.disk_free, 2)} free"
     return "\n".join([heading.rstrip(), *(f"  {name:<11}{text}" for name, text in rows.items())])

@@ -34,6 +34,7 @@ class LeagueStatus:
     disk: int
     disk_needed: int | None
     disk_free: int
+    void: int
 
 
 def status_of(store: Store) -> LeagueStatus:
@@ -70,4 +71,5 @@ def status_of(store: Store) -> LeagueStatus:
         disk=store.size(),
         disk_needed=None if progress.remaining is None else disk_needed(store, progress.remaining),
         disk_free=shutil.disk_usage(store.folder).free,
+        void=progress.void,
     )
