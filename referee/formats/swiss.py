@@ -137,7 +137,7 @@ def _draw(situation: Situation, past: Sequence[Round], rounds_left: int) -> _Dra
         return _Draw([order], [])
 
     had = Counter(version for one in past for version in one.byes)
-    byes = sorted(order[::-1], key=had.__getitem__)[: len(order) % seats]
+    byes = sorted(order, key=had.__getitem__, reverse=True)[::-1][: len(order) % seats]
     playing = [version for version in order if version not in byes]
     # At a large table some rematches cannot be helped, and avoiding all would ignore the standings.
     rematch = 1e3 if seats == 2 else 2 / (seats - 1) ** 2.5

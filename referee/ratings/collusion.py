@@ -141,7 +141,7 @@ class _Sums:
             return by_set((values.sum(axis=2, keepdims=True) - values) / np.maximum(met - 1, 1))
 
         overall = by_set(surprise.sum(axis=2, keepdims=True) / met)
-        for row, values in zip(self.by_version, (1, overall, overall**2), strict=True):
+        for row, values in zip(self.by_version, (overall**0, overall, overall**2), strict=True):
             np.add.at(row, seated[starts, :, None], values)
 
         mine, theirs = lineups[starts, :, None], lineups[starts, None, :]
@@ -149,9 +149,10 @@ class _Sums:
         counted = (opposed & (met > 1))[starts]
         cells = (2 * self._keys.searchsorted(keys) + (mine > theirs))[counted]
         thirds = against_thirds(surprise)
-        columns = (1.0, thirds, thirds**2, against_thirds(above), overall, sizes[:, None, None])
+        matches = sizes.astype(np.float64)[:, None, None]
+        columns = (thirds**0, thirds, thirds**2, against_thirds(above), overall, matches)
         for row, values in zip(self.by_pair, columns, strict=True):
-            np.add.at(row, cells, np.broadcast_to(values, counted.shape)[counted].astype(float))
+            np.add.at(row, cells, np.broadcast_to(values, counted.shape)[counted])
 
 
 def _worst_of_each(pairs: list[Unexplained]) -> list[Unexplained]:

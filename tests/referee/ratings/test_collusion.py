@@ -33,6 +33,7 @@ def test_a_bot_that_throws_its_matches_to_one_rival_is_the_only_one_named():
 
 def test_honest_fields_raise_few_alarms():
     leagues = (
-        SimulatedLeague(field(10, seed), 5, 600, seed=seed, duplicate=seed % 2) for seed in range(40)
+        SimulatedLeague(field(10, seed), 5, 600, seed=seed, duplicate=seed % 2)
+        for seed in range(40)
     )
     assert sum(bool(suspicions(league.run(RoundRobin()))) for league in leagues) <= 2
