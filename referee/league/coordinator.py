@@ -146,9 +146,9 @@ class Coordinator:
         self._pool.scale(demand(progress, self._rate.matches))
         with self._store.writing():
             self._store.history.add_progress(progress)
-            if now - self._saved_at >= _SAVE_EVERY:
-                self._save()
-                self._saved_at = now
+        if now - self._saved_at >= _SAVE_EVERY:
+            self._save()
+            self._saved_at = now
         self._forecaster.note(progress, self._rate)
         if progress.busy and now - self._logged_at >= _LOG_EVERY:
             _log_progress(progress, "progress")
@@ -156,8 +156,8 @@ class Coordinator:
 
     def _save(self, last: bool = False) -> None:
         """Totals that would cost too much to store with every report."""
+        self.planner.save(last)
         with self._store.writing():
-            self.planner.save(last)
             self._store.logs.add_timings(self._timings)
         self._timings.clear()
 

@@ -38,6 +38,7 @@ def open_league(league: LeagueConfig, folder: Path) -> Iterator[Store]:
         with store.writing():
             if _changes(store, settings, facts):
                 store.begin_afresh(settings, league_secret(settings.seed), **facts)
+            store.set_teams(rules(settings.seats, settings.options).teams)
             # A run may have been killed, or may be of a release that kept no places.
             finish_stages(store)
             set_field(store, settings, entries)
@@ -101,7 +102,7 @@ def _changes(store: Store, settings: Settings, facts: dict[str, object]) -> list
         "the version of the rules": (store.fact("rules_version"), facts["rules_version"]),
         **{
             key: (getattr(old, key), getattr(settings, key))
-            for key in ("seats", "format", "duplicate", "seed")
+            for key in ("seats", "format", "duplicate", "seed", "partners")
         },
     }
     if store.fact("game") == facts["game"]:

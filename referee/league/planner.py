@@ -1,7 +1,6 @@
 """Keeps the backlog filled from the stages' formats, and true to their fields."""
 
 import logging
-import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 from referee.formats.contract import Format, Pause, Situation
 from referee.league.backlog import Backlog
 from referee.league.challenge_queue import ChallengeQueue
+from referee.league.checkpoints import Checkpoints
 from referee.league.dispatch import Capacity, Held
 from referee.league.finished_stages import is_complete
 from referee.league.stage import FormatMaker, StageState, format_of
@@ -23,8 +23,6 @@ from referee.store.store import Store
 
 log = logging.getLogger(__name__)
 
-_RATINGS_GROWTH = 1.05
-"""Ratings are noted for the history each time that the matches have grown by this factor."""
 _MOST_HELD_UP = 1_000_000
 """With so many matches waiting for slow bots, the quick ones wait too."""
 _LINEUPS_KEPT = 1000
@@ -51,8 +49,7 @@ class Planner:
         """For each ladder, the id below which matches were planned before its latest newcomer."""
         self._last_lineups: dict[int, NDArray[np.int32]] = {}
         self.faults = 0
-        self._rated_at: defaultdict[int, int] = defaultdict(int)
-        self._saved_at: defaultdict[int, int] = defaultdict(int)
+        self._checkpoints = Checkpoints(store)
 
     @property
     def tallies(self) -> list[Tally]:
@@ -71,7 +68,7 @@ class Planner:
                 if state.stage != stage:
                     self._pauses.pop(stage.id, None)
                     if state.stage.format_options != stage.format_options:
-                        state.format = self._make_format(stage)
+                        state.set_format(self._make_format(stage))
                 state.stage = stage
                 state.see_versions(self.versions)
                 self._load(state)
@@ -165,8 +162,8 @@ class Planner:
             self._pauses.pop(id, None)
 
     def is_rated(self, match: int) -> bool:
-        unrated = (p for s in self.states.values() if not s.stage.rated for p in s.schedule)
-        return not any(0 <= match - plan.first_id < plan.size for plan in unrated)
+        unrated = (state for state in self.states.values() if not state.stage.rated)
+        return not any(state.schedule.has_match(match) for state in unrated)
 
     def withdraw(self, matches: Sequence[Match]) -> None:
         for state in self.states.values():
@@ -185,20 +182,8 @@ class Planner:
                 self._backlog.put_back(id, current)
 
     def save(self, last: bool = False) -> None:
-        """Saves the totals, so that readers need not add up every match."""
-        for id, state in self.states.items():
-            matches = state.tally.matches
-            if matches == self._saved_at[id]:
-                continue
-            self._store.results.save_tally(id, state.tally)
-            self._saved_at[id] = matches
-            if state.stage.rated and (last or matches >= _RATINGS_GROWTH * self._rated_at[id]):
-                rows = state.ratings().rows
-                ratings = {
-                    row.version: (row.rating, row.low, row.high) for row in rows if row.rated
-                }
-                self._store.history.add_ratings(id, matches, time.time(), ratings)
-                self._rated_at[id] = matches
+        """Saves the totals. Only the `last` time does it wait for them."""
+        (self._checkpoints.finish if last else self._checkpoints.advance)(self.states.values())
 
     def _release_challenges(self, capacity: Capacity) -> None:
         """They get a share beside the main stage, and wait for a final to end."""
@@ -208,10 +193,11 @@ class Planner:
             busy = {
                 other.stage.name
                 for other in self.states.values()
-                if other.stage.rated and any(plan.pending for plan in reversed(other.schedule))
+                if other.stage.rated and other.schedule.pending
             }
+            asked = state.schedule.unfinished
             if busy <= {MAIN_STAGE} and (
-                matches := self._challenges.release(state.schedule, capacity.matches, bool(busy))
+                matches := self._challenges.release(asked, capacity.matches, bool(busy))
             ):
                 self._backlog.put_back(id, matches)
 
@@ -233,14 +219,14 @@ class Planner:
 
     def _field(self, state: StageState) -> list[int]:
         if not state.stage.rated:
-            if not any(plan.pending for plan in reversed(state.schedule)):
+            if not state.schedule.pending:
                 self.unchallengeable.clear()
             return [version for version in state.field if version not in self.unchallengeable]
         settled = state.format is not None and state.format.settled(state.situation())
         return state.field if state.stage.open and not (settled or state.stage.finished) else []
 
     def _is_finished(self, state: StageState) -> bool:
-        if any(plan.pending for plan in state.schedule):
+        if state.schedule.pending:
             return False
         if state.format is None or state.stage.finished or not state.stage.open:
             return True

@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from referee.formats.contract import Format, Situation
+from referee.formats.plans import Plans
 from referee.formats.registry import make_format
+from referee.formats.teams import WholeTeams
 from referee.model.report import Timing
 from referee.model.roster import Stage, Status, Version
 from referee.ratings.standings import Ratings, rate
@@ -24,11 +26,15 @@ class StageState:
     def __init__(self, store: Store, stage: Stage, make: FormatMaker = format_of) -> None:
         self._store = store
         self.stage = stage
-        self.format = make(stage)
+        self.set_format(make(stage))
         with store.reading():
             self.tally = store.results.tally(stage.id)
-            self.schedule = store.schedule.plans(stage.id)
+            self.schedule = Plans(store.schedule.plans(stage.id))
             self.see_versions(store.roster.versions())
+
+    def set_format(self, format: Format | None) -> None:
+        teams = self._store.results.teams if self._store.settings.partners == "self" else ()
+        self.format = WholeTeams(format, teams) if format and teams else format
 
     def see_versions(self, versions: Mapping[int, Version]) -> None:
         """In a finished stage, each version has the status with which it ended that stage."""
@@ -44,20 +50,19 @@ class StageState:
                 for id, entry in self._final.items()
             }
         self.field = [id for id, v in self.versions.items() if v.status is Status.ACTIVE]
+        self._names = {id: version.bot for id, version in self.versions.items()}
+        self._owners = {id: v.owner for id, v in self.versions.items() if v.owner is not None}
 
     def see_schedule(self) -> None:
         """Reads again the plans that can have changed."""
         plans, schedule = self.schedule, self._store.schedule
-        unsettled = [at for at, plan in enumerate(plans) if plan.pending]
         with self._store.reading():
-            now = schedule.plans_at([plans[at].first_id for at in unsettled])
-            plans += schedule.plans(self.stage.id, plans[-1].first_id + 1 if plans else 0)
-        for at, plan in zip(unsettled, now, strict=True):
-            plans[at] = plan
+            plans.update(schedule.plans_at([plan.first_id for plan in plans.unfinished]))
+            plans.update(schedule.plans(self.stage.id, plans.next_id))
 
     @property
     def void(self) -> int:
-        return sum(plan.void for plan in self.schedule)
+        return self.schedule.void
 
     def situation(self, wanted: int = 0, room: Mapping[int, int] | None = None) -> Situation:
         return Situation(
@@ -66,8 +71,8 @@ class StageState:
             matches=self.stage.matches,
             duplicate=self.stage.duplicate,
             field=self.field,
-            names={id: version.bot for id, version in self.versions.items()},
-            owners={id: v.owner for id, v in self.versions.items() if v.owner is not None},
+            names=self._names,
+            owners=self._owners,
             schedule=self.schedule,
             tally=self.tally,
             outcomes=self._store.results.outcomes,

@@ -104,6 +104,8 @@ class Settings(Section):
     format_options: Values = Field(default_factory=dict)
     matches: Count = 1000
     duplicate: bool = False
+    partners: Literal["mixed", "self"] = "mixed"
+    """In a game with teams, `self` seats one bot in all of a team's seats."""
     seed: Whole | None = None
     anchor: str | None = None
     clock: ClockSettings = ClockSettings()

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from referee.model.errors import BadInputError
 from referee.model.settings import Settings
+from referee.ratings.tally import Teams
 from referee.store.accounts import Accounts
 from referee.store.audit_log import AuditLog
 from referee.store.bills import Bills
@@ -47,7 +48,9 @@ class Store:
         self.roster = Roster(database)
         self.stages = Stages(database)
         self.schedule = Schedule(database)
-        self.results = Results(database, self.schedule, self.settings.seats)
+        self.results = Results(
+            database, self.schedule, self.settings.seats, self.fact("teams") or ()
+        )
         self.voids = Voids(database, self.schedule)
         self.logs = Logs(database)
         self.history = History(database)
@@ -102,6 +105,11 @@ class Store:
     def set_settings(self, settings: Settings) -> None:
         self.set_fact("settings", settings.model_dump())
         self.settings = settings
+
+    def set_teams(self, teams: Teams) -> None:
+        """The game's. They are stored so that a reader need not load the game."""
+        self.set_fact("teams", teams)
+        self.results.teams = teams
 
     def begin_afresh(self, settings: Settings, secret: bytes, **facts: Any) -> None:
         """Gives a league that has no results other rules, and drops its schedule."""
