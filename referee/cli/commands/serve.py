@@ -28,12 +28,10 @@ def serve(
 
     It plays until it is stopped, and the same command carries on.
     """
-    from referee.cli.leagues.running import interruptions
+    from referee.app.league_run import RunOptions, open_run
+    from referee.cli.interruptions import interruptions
     from referee.cli.terminal import say, show_log
-    from referee.cluster.connection import open_workers
-    from referee.league.coordinator import Coordinator
-    from referee.league.opening import open_league, with_seats_played, worker_config
-    from referee.metrics.metrics import Metrics
+    from referee.league.opening import with_seats_played
     from referee.server.app import create_app
     from referee.server.hosting import hosted, read_hosted_league
     from referee.server.listening import listen, serving
@@ -43,25 +41,17 @@ def serve(
     league = read_hosted_league(file, trusted)
     folder = data or options.DATA_ROOT / league.settings.name
     league = with_seats_played(league, folder, lambda n: read_hosted_league(file, trusted, n))
-    metrics = Metrics()
     with (
         suppress(KeyboardInterrupt),
         interruptions(at_once=True) as interrupted,
         listen(host, port) as listener,
-        open_league(league, folder) as store,
+        open_run(league, folder, RunOptions(workers, ray)) as run,
+        hosted(run.store, run.metrics, run.hidden) as site,
+        serving(create_app(site), listener) as address,
+        announced(folder, address),
     ):
-        # A demo may be discarded, and entrants' work may not.
-        store.set_fact("demo", False)
-        config = worker_config(store, league)
-        with (
-            hosted(store, metrics, config.hidden) as site,
-            serving(create_app(site), listener) as address,
-            announced(folder, address),
-        ):
-            _welcome(store, address, listener.getsockname()[0], named=data is not None)
-            with open_workers(config, store.code_store, workers, ray) as pool:
-                interrupted.at_once = False
-                Coordinator(store, pool, metrics).run(interrupted, keep_running=True)
+        _welcome(run.store, address, listener.getsockname()[0], named=data is not None)
+        run.host(interrupted.should_stop)
     say("Stopped. Everything is kept: run the same command to go on.")
 
 
