@@ -1,12 +1,14 @@
 """What one seat was asked in a recorded match, and what it did."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from croupier.game import Game
 from croupier.view import Action
-from referee.table.runner import Turn
+from referee.table.runner import RefusedAction, Step, Turn
 from referee.table.turn import is_decision
-from referee.table.verify import Record, RecordedFault, VerifiedMatch
+from referee.table.verify import Record, RecordedFault, VerifiedMatch, WrongRecordError
 
 
 class Decision(NamedTuple):
@@ -18,6 +20,8 @@ class Decision(NamedTuple):
     played: Action | str
     fault: RecordedFault | None
     """If the seat forfeited here. The move was then the referee's, and so were its later ones."""
+    judge: Callable[[str], str | None] | None = None
+    """At a forfeited text turn: plays a text, and gives the game's objection. Call it once."""
 
     def named(self, choice: int | str) -> Action | str:
         return choice if isinstance(choice, str) else self.legal[self.legal.index(choice)]
@@ -43,8 +47,19 @@ def decisions_of(record: Record, game: Game, seat: int) -> list[Decision]:
             actions, position = runner.actions(turn), runner.describe(view, [turn])
             failed = fault if fault and fault.move <= made else None
             action = played if isinstance(played, str) else actions[actions.index(played)]
-            decisions.append(Decision(made, turn, actions, position, action, failed))
+            judge = partial(_judge, replay, step, seat) if failed and not actions else None
+            decisions.append(Decision(made, turn, actions, position, action, failed, judge))
             if failed:
                 break
         made += len(step)
     return decisions
+
+
+def _judge(replay: VerifiedMatch, step: Step, seat: int, text: str) -> str | None:
+    try:
+        replay.runner.apply(replay.state, [(s, text if s == seat else made) for s, made in step])
+    except RefusedAction as refusal:
+        return refusal.reason
+    except WrongRecordError:  # It was accepted, and led to luck that the record does not have.
+        return None
+    return replay.runner.disqualified(replay.state).get(seat)

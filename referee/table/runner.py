@@ -7,7 +7,8 @@ and whatever it returns that the contract forbids, comes out as a GameError.
 import traceback
 from abc import ABC, abstractmethod
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
@@ -68,7 +69,7 @@ class Turn(NamedTuple):
     def again(self, refusal: str) -> "Turn":
         """A text turn, asked once more."""
         assert isinstance(self.legal, TextTurn)
-        return self._replace(legal=TextTurn(self.legal.default, refusal))
+        return self._replace(legal=replace(self.legal, refusal=refusal))
 
 
 class TurnLike(Protocol):
@@ -132,10 +133,10 @@ class GameRunner(ABC):
     @_contained
     def legal(self, state: State, seat: int) -> Legal:
         if (actions := state.legal(seat)) is None and not self.game.actions:
-            default = state.default_action(seat)
-            if not isinstance(default, str):
-                raise GameError(f"default_action must give a str, got {default!r:.100}")
-            return TextTurn(_storable(default))
+            texts = state.default_action(seat), state.forfeit_action(seat)
+            if not (isinstance(texts[0], str) and isinstance(texts[1], str)):
+                raise GameError(f"default_action must give a str, got {texts[0]!r:.100}")
+            return TextTurn(*map(_storable, texts))
         legal = listed(() if actions is None else actions)
         if not legal or not _are_actions(legal):
             raise GameError(f"seat {seat} is to act, and its actions are {legal!r:.100}")
@@ -154,7 +155,7 @@ class GameRunner(ABC):
     @_contained
     def disqualified(self, state: State) -> dict[int, str]:
         """The seats that the game has put out, each with its reason."""
-        if not (out := state.disqualified):
+        if not (out := state.disqualified) or not isinstance(out, Mapping):
             return {}
         return {s: _storable(out[s][:_LONGEST_REASON]) for s in range(self.game.seats) if s in out}
 

@@ -14,7 +14,9 @@ class TextTurn:
     """Takes the place of the legal actions on a turn that has no list of them."""
 
     default: str
-    """The move of a seat that has forfeited."""
+    """The example that the seat is sent."""
+    forfeit: str
+    """The move of a seat that has forfeited. In most games it is the same."""
     refusal: str | None = None
     """Why the last answer was refused, if this is another try."""
 
@@ -33,7 +35,7 @@ def is_decision(legal: Legal) -> bool:
 
 def plain_move(legal: Legal) -> Choice:
     """What the referee plays for a seat that is not asked."""
-    return legal.default if isinstance(legal, TextTurn) else legal[0]
+    return legal.forfeit if isinstance(legal, TextTurn) else legal[0]
 
 
 def numbers_of(legal: Legal) -> Sequence[int]:

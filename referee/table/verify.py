@@ -4,12 +4,13 @@ import math
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
-from typing import Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
 
 from croupier.cards import PACK
 from croupier.game import Game, RulesError, State
+from croupier.game.contract import UnknownGameError
 from croupier.games.names import is_path
 from croupier.games.registry import find_game
 from croupier.view import shortened
@@ -22,9 +23,17 @@ from referee.table.turn import Choice, TextTurn
 
 _CARDS = {card.name: card for card in PACK}
 
+T = TypeVar("T")
+_List = Annotated[list[T], FailFast()]
+"""An error for each of a million wrong items would take gigabytes."""
+
 
 class WrongRecordError(CroupierError):
     """The first thing in a record that the rules do not bear out."""
+
+
+class UnknownRulesError(WrongRecordError):
+    """A record's game is not installed. Its rules may be in a file."""
 
 
 class _Part(BaseModel):
@@ -33,10 +42,10 @@ class _Part(BaseModel):
 
 class RecordedDeal(_Part):
     dealer: int
-    hands: list[list[str]]
-    aside: list[str] = []
-    moves: list[tuple[int | None, str]]
-    scores: list[float]
+    hands: _List[_List[str]]
+    aside: _List[str] = []
+    moves: _List[tuple[int | None, str]]
+    scores: _List[float]
 
 
 class RecordedFault(_Part):
@@ -65,24 +74,24 @@ class Record(_Part):
     id: int | str = "?"
     game: str
     options: dict[str, Any] = {}
-    seats: list[str]
-    deals: list[RecordedDeal] | None = None
-    moves: list[tuple[int | None, str]] | None = None
-    scores: list[float]
-    ranks: list[int]
-    faults: list[RecordedFault] = []
-    notes: list[RecordedNote] = []
-    refusals: list[RecordedRefusal] = []
+    seats: _List[str]
+    deals: _List[RecordedDeal] | None = None
+    moves: _List[tuple[int | None, str]] | None = None
+    scores: _List[float]
+    ranks: _List[int]
+    faults: _List[RecordedFault] = []
+    notes: _List[RecordedNote] = []
+    refusals: _List[RecordedRefusal] = []
     record_version: int = RECORD_VERSION
     rules_version: int | None = None
-    bot_seeds: list[int] | None = None
+    bot_seeds: _List[int] | None = None
 
     @classmethod
     def read(cls, data: object) -> Self:
         try:
             record = cls.model_validate(data)
         except ValidationError as error:
-            first = error.errors()[0]
+            first = error.errors(include_input=False)[0]
             where = ".".join(map(str, first["loc"])) or "the line"
             raise WrongRecordError(f"not a record: {where}: {first['msg'].lower()}") from None
         if record.record_version > RECORD_VERSION:
@@ -100,8 +109,10 @@ def game_of(record: Record, rules: type[Game] | None = None) -> Game:
         if rules is not None and rules.name != record.game:
             raise RulesError(f"it is a record of {record.game!r}, not of {rules.name!r}")
         if rules is None and is_path(record.game):
-            raise RulesError(f"there is no game {record.game!r}")
+            raise UnknownGameError(f"there is no game {record.game!r}")
         game = (rules or find_game(record.game))(len(record.seats), record.options)
+    except UnknownGameError as error:
+        raise UnknownRulesError(str(error)) from None
     except RulesError as error:
         raise WrongRecordError(str(error)) from None
     if record.rules_version not in (None, game.rules_version):
@@ -165,13 +176,13 @@ class VerifiedMatch:
         name = str(self._deals[0].dealer) if self._deals else self._take(None)
         if name not in names or (weights and not weights[names.index(name)]):
             what = "the dealer cannot be" if self._deals else f"{self._where}: chance cannot give"
-            raise WrongRecordError(f"{what} {name!r}")
+            raise WrongRecordError(f"{what} {name!r:.100}")
         return names.index(name)
 
     def shuffle(self, count: int) -> Sequence[int]:
         if self._deals:
             return self._next_pack()
-        words = self._take(None).split()
+        words = self._take(None).split(maxsplit=count)
         if sorted(words) != sorted(map(str, range(count))):
             raise WrongRecordError(f"{self._where}: expected a shuffle of 0 to {count - 1}")
         return list(map(int, words))
@@ -203,7 +214,7 @@ class VerifiedMatch:
         legal = dict(zip(self.runner.names(self.state, seat, actions), actions, strict=True))
         if name not in legal:
             raise WrongRecordError(
-                f"{self._where}: seat {seat} cannot play {name!r}; "
+                f"{self._where}: seat {seat} cannot play {name!r:.100}; "
                 f"its legal moves are {', '.join(shortened(list(legal)))}"
             )
         return legal[name]
@@ -238,5 +249,5 @@ def _who(seat: int | None) -> str:
 
 def _compare(what: str, recorded: Sequence[float], played: Sequence[float]) -> None:
     if len(recorded) != len(played) or not all(map(math.isclose, recorded, played)):
-        said, true = (", ".join(f"{n:g}" for n in numbers) for numbers in (recorded, played))
+        said, true = (", ".join(f"{n:g}" for n in each[:255]) for each in (recorded, played))
         raise WrongRecordError(f"{what} should be {true}, but the record has {said}")

@@ -46,7 +46,8 @@ def welcome(game: Game, params: Mapping[str, Any], clock: ClockSettings) -> byte
         action_names=[action.name for action in game.actions],
         per_move=clock.per_move,
         bank=clock.bank,
-        rules=game.rules,
+        # A game from before `rules` had a meaning may use the name for something else.
+        rules=game.rules if isinstance(game.rules, str) else "",
     )
     return pb.PlayResponse(welcome=message).SerializeToString()
 

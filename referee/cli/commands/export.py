@@ -35,7 +35,7 @@ def export(
     from referee.store.store import Store
 
     with Store.open(options.stored_data(data)) as store:
-        records = Records(store)
+        records = Records.with_all_notes(store)
         if form is Form.CSV and void:
             print_csv(chain([VOID_COLUMNS], records.void_rows()))
         elif form is Form.CSV:

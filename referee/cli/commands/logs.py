@@ -1,8 +1,9 @@
-"""`croupier logs`: a bot's faults, and what it wrote."""
+"""`croupier logs`: a bot's faults, its notes, and what it wrote."""
 
 import json
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from referee.store.roster import Roster
 
 _LINES_SHOWN = 40
+_NOTES_SHOWN = 10
 
 
 def logs(
@@ -26,10 +28,11 @@ def logs(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Show a bot's faults, and what it wrote.
+    """Show a bot's faults, its latest notes on moves, and what it wrote.
 
     BOT means the version that plays now, or else the newest. BOT@1 is the first.
     """
+    from referee.league.reports.notes import latest_notes
     from referee.league.trials.explanation import explain
     from referee.store.store import Store
 
@@ -37,12 +40,16 @@ def logs(
         version = _find(bot, store.roster)
         faults = [explain(i, store.settings) for i in store.logs.incidents(version.id)]
         output = store.logs.output(version.id)
+        notes = latest_notes(store, version.id)
     if as_json:
         about = {"bot": version.name, "status": version.status, "reason": version.reason}
-        print(json.dumps(about | {"faults": [f.model_dump() for f in faults], "output": output}))
+        kept = {"faults": [f.model_dump() for f in faults], "notes": notes, "output": output}
+        print(json.dumps(about | kept))
         return
     heading = f"{version.name} ({version.status}){': ' if version.reason else ''}{version.reason}"
     parts = [heading, *_tell_faults(faults, everything), _tell_output(output, everything)]
+    if notes:
+        parts.insert(-1, _tell_notes(notes, everything))
     print(printable("\n\n".join(parts)))
 
 
@@ -77,6 +84,14 @@ def _tell_faults(faults: list["Explanation"], everything: bool) -> list[str]:
     if len(shown) < len(faults):
         heading += " Here is the latest of each sort; --all shows every one."
     return [heading, *map(tell_fault, shown)]
+
+
+def _tell_notes(notes: list[dict[str, Any]], everything: bool) -> str:
+    lines = [
+        f"match {note['match']}, move {note['move']}:\n{indent(note['text'], '    ')}"
+        for note in notes[0 if everything else -_NOTES_SHOWN :]
+    ]
+    return "\n".join(["Its latest notes (croupier replay MATCH shows them in place):", *lines])
 
 
 def _tell_output(output: str, everything: bool) -> str:

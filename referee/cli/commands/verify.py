@@ -18,7 +18,7 @@ def verify(
     from croupier.game import RulesError
     from croupier.games.registry import find_game
     from referee.cli.matches.record_files import read_records
-    from referee.table.verify import WrongRecordError, verify
+    from referee.table.verify import UnknownRulesError, WrongRecordError, verify
 
     try:
         rules = None if game is None else find_game(game)
@@ -30,7 +30,8 @@ def verify(
             if record.has_moves:
                 verify(record, rules)
         except WrongRecordError as error:
-            advice = " For rules in a file, use --game." if "there is no game" in str(error) else ""
+            unknown = isinstance(error, UnknownRulesError)
+            advice = " For rules in a file, use --game." if unknown else ""
             raise CroupierError(f"{where}, match {record.id}: {error}{advice}") from None
         right += record.has_moves
         bare += not record.has_moves

@@ -1,5 +1,6 @@
 """Matches and faults, told in plain text."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import count
 from textwrap import indent
@@ -9,6 +10,8 @@ from referee.cli.terminal import print_table
 from referee.league.trials.explanation import explain, tell_fault
 from referee.model.report import Incident
 from referee.model.settings import Settings
+
+_LONGEST_SHOWN = 500
 
 
 def tell_match(
@@ -23,10 +26,11 @@ def tell_match(
     seats = {seat: f"  {seat:>2} {name:<{width}}" for seat, name in enumerate(record["seats"])}
     faults = sorted(record["faults"], key=lambda fault: fault["move"], reverse=True)
     unshown = dict(positions or {})
+    asides = _asides(record, only)
     made = 0
     for number, part in enumerate(record.get("deals") or [record], 1):
         if "hands" in part:
-            yield f"Deal {number}, dealt by seat {part['dealer']}"
+            yield f"Deal {number} (view.deal {number - 1}), dealt by seat {part['dealer']}"
             for seat, hand in zip(seats, part["hands"], strict=False):
                 if only in (None, seat):
                     yield f"{seats[seat]}  {' '.join(hand)}"
@@ -41,11 +45,35 @@ def tell_match(
                 yield f"  Seat {fault['seat']} forfeits ({fault['kind']}): {fault['detail']}"
             # In the card games every move is public. In others we cannot tell.
             if only is None or only == seat or "hands" in part:
-                yield f"{seats.get(seat, '     chance'):<{width + 5}}  {action}"
+                yield f"{seats.get(seat, '     chance'):<{width + 5}}  {_one_line(action)}"
+            # Seats that act at once share a move's number, so theirs may be due already.
+            while seat is not None and asides[seat] and asides[seat][-1][0] <= made:
+                yield indent(asides[seat].pop()[1], "       # ", lambda _: True)
             made += seat is not None
         if "hands" in part and "scores" in part:
             yield f"\nScores for deal {number}: {' '.join(f'{s:g}' for s in part['scores'])}"
         yield ""
+
+
+def _asides(record: Mapping[str, Any], only: int | None) -> dict[int, list[tuple[int, str]]]:
+    """Each seat's refused tries and notes with their moves' numbers, the latest first."""
+    told = [
+        (each, f"It first tried {_one_line(each['action'])}, but {_one_line(each['reason'])}")
+        for each in record.get("refusals", ())
+    ]
+    told += [(each, each["text"]) for each in record.get("notes", ())]
+    by_seat = defaultdict(list)
+    told.sort(key=lambda pair: pair[0]["move"])
+    for each, text in reversed(told):
+        if only in (None, each["seat"]):
+            by_seat[each["seat"]].append((each["move"], text))
+    return by_seat
+
+
+def _one_line(action: str) -> str:
+    """A bot's text, which must not pass for other lines of the story."""
+    line = " ".join(action[:_LONGEST_SHOWN].splitlines())
+    return f"{line}... ({len(action):,} characters)" if len(action) > _LONGEST_SHOWN else line
 
 
 def print_ranks(record: Mapping[str, Any]) -> None:

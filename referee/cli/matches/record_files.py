@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TextIO
 
 from referee.model.errors import BadInputError
-from referee.model.text import marked_encoding
 from referee.table.verify import Record, WrongRecordError
 
 LONGEST_RECORD = 256 * 2**20
@@ -19,7 +18,7 @@ def read_records(path: Path) -> Iterator[tuple[str, Record]]:
     """Each record, with words for where it is. `-` is stdin."""
     try:
         with io.BufferedReader(io.FileIO(sys.stdin.fileno() if str(path) == "-" else path)) as file:
-            encoding = marked_encoding(file.peek(4)) or "utf-8-sig"
+            encoding = json.detect_encoding(file.peek(4)[:4])
             for number, value in _values(io.TextIOWrapper(file, encoding), path):
                 for item in value if isinstance(value, list) else [value]:
                     where = f"{path} line {number}"

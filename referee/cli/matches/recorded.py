@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from croupier.game import Game, RulesError
-from croupier.games.names import is_path
+from croupier.game.contract import UnknownGameError
 from croupier.games.registry import find_game
 from referee.cli.matches.record_files import read_records
 from referee.cli.options import stored_data
@@ -14,7 +14,7 @@ from referee.model.errors import BadInputError
 from referee.model.program import Program
 from referee.model.settings import Settings
 from referee.store.store import Store
-from referee.table.verify import Record, WrongRecordError, game_of
+from referee.table.verify import Record, UnknownRulesError, WrongRecordError, game_of
 
 
 class Recorded(NamedTuple):
@@ -32,7 +32,7 @@ class Recorded(NamedTuple):
                 self.record, find_game(named) if named else None
             )
         except (RulesError, WrongRecordError) as error:
-            unknown = "there is no" in str(error) and not is_path(self.record.game)
+            unknown = isinstance(error, UnknownRulesError | UnknownGameError)
             advice = " If its rules are in a file, name that with --game." if unknown else ""
             raise BadInputError(
                 f"Match {self.record.id}: {str(error).rstrip('.')}.{advice}"
@@ -59,7 +59,9 @@ def _from_store(id: int, folder: Path) -> Recorded:
             raise BadInputError(f"The league in {folder} has not played a match {id}.")
         versions = store.roster.versions()
         programs = tuple(versions[version].program for version in found[1].lineup)
-        return Recorded(Record.read(Records(store).of(*found)), store.settings, programs)
+        return Recorded(
+            Record.read(Records.with_all_notes(store).of(*found)), store.settings, programs
+        )
 
 
 def _from_file(path: Path, id: str | None) -> Record:

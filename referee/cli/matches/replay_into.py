@@ -12,6 +12,7 @@ from referee.league.file import LeagueConfig, league_of
 from referee.model.errors import BadInputError, CroupierError
 from referee.model.program import Program
 from referee.model.report import Incident
+from referee.model.result import FaultKind
 from referee.model.roster import split_version
 from referee.model.settings import Settings
 from referee.model.text import printable
@@ -92,6 +93,9 @@ def _tell(steps: Iterable[Replayed], name: str, settings: Settings) -> bool:
     for decision, answer, output in steps:
         asked += 1
         where = f"After {decision.move} moves"
+        if decision.judge and isinstance(answer, str) and (objection := decision.judge(answer)):
+            refused = f"It sent {answer!r:.500}: {objection}"
+            answer = Incident(0, FaultKind.ILLEGAL, "the game refused its action", refused)
         if isinstance(answer, Incident):
             was = decision.fault
             verdict = f"it fails, where the record has {decision.played}"

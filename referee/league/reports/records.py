@@ -1,9 +1,10 @@
 """Stored matches as records, and as rows for a spreadsheet."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, Self
 
 from referee.model.result import Result, Void
+from referee.model.roster import Version
 from referee.store.store import Store
 from referee.table.record import record_of
 
@@ -23,11 +24,18 @@ VOID_COLUMNS = ("match", "stage", "set", "seat", "bot", "version", "void")
 
 
 class Records:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, may_read: Callable[[Version], bool] | None = None) -> None:
+        """`may_read` says whose private notes the reader may see. By default, nobody's."""
+        self._may_read = may_read or (lambda version: False)
         self._store = store
         self._game = store.fact("game")
         self._rules_version = store.fact("rules_version")
         self._look_up()
+
+    @classmethod
+    def with_all_notes(cls, store: Store) -> Self:
+        """For the organiser, or whoever else holds the data folder."""
+        return cls(store, lambda version: True)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (self.of(stage, result) for stage, result in self._store.results.each())
@@ -44,6 +52,7 @@ class Records:
         if stage not in self._stages or not self._versions.keys() >= set(result.lineup):
             self._look_up()
         versions = [self._versions[id] for id in result.lineup]
+        public = self._store.settings.notes == "public"
         return record_of(
             result,
             game=self._game,
@@ -54,6 +63,7 @@ class Records:
             hashes=[version.hash for version in versions],
             stage=self._stages[stage].name,
             rated=self._stages[stage].rated,
+            notes_of=[seat for seat, each in enumerate(versions) if public or self._may_read(each)],
         )
 
     def seat_rows(self) -> Iterator[tuple[object, ...]]:

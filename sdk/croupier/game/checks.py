@@ -11,6 +11,7 @@ from croupier.game import Game, IllegalAction, RulesError, Script, State
 from croupier.game.scripted import OffScript, ScriptedChance, ScriptedMatch, play_at_random
 from croupier.game.text_actions import listed
 from croupier.games.dealt import DealtState
+from croupier.games.trial import check_teams
 from croupier.local import tell
 
 REDRAWS_A_MATCH = 6
@@ -50,6 +51,7 @@ def check_game(
         rules = game(seats or game.seat_range[number % len(game.seat_range)], options)
         rng = random.Random(f"{seed} {number}")
         try:
+            check_teams(rules)
             script = _check_match(rules, rng, max_moves)
             moves += len(script.moves)
             if secrets:

@@ -26,6 +26,10 @@ class RulesError(ValueError):
         self.option = option
 
 
+class UnknownGameError(RulesError):
+    """No game has this name."""
+
+
 class IllegalAction(ValueError):
     """Raised by `State.apply` to refuse a text action. The state must be left as it was.
 
@@ -144,6 +148,10 @@ class State(ABC):
         """
         return ""
 
+    def forfeit_action(self, seat: int) -> str:
+        """Played in place of `default_action`, where an engine has its own way to drop a seat."""
+        return self.default_action(seat)
+
     def random_action(self, seat: int, rng: random.Random) -> str:
         """On a text turn, a move for the test kit to try. It may be one that `apply` refuses."""
         return self.default_action(seat)
@@ -195,6 +203,8 @@ class Game(ABC):
     """Every action, by number, if the game is told in events. Empty if in observations."""
     forced_is_secret: ClassVar[bool] = True
     """Whether the other seats may not know that a seat had only one legal action."""
+    default_clock: Mapping[str, float] = MappingProxyType({})
+    """Seconds for any keys of a league's `clock` that the league does not set."""
     rules: str = ""
     """The rules in Markdown, for the rules page and for language models."""
     teams: Sequence[Sequence[int]] = ()
@@ -209,6 +219,8 @@ class Game(ABC):
         if seats not in self.seat_range:
             low, high = self.seat_range[0], self.seat_range[-1]
             span = f"{low} to {high}" if high > low else f"exactly {low}"
+            if self.seat_range.step > 1:
+                span = " or ".join(map(str, self.seat_range))
             raise RulesError(f"{self.name} seats {span}, got {seats}")
         self.seats = seats
         self.options = {option.name: option.default for option in self.option_list}

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import NamedTuple, cast
 
 from croupier.game import Game, Option, RulesError
+from croupier.game.contract import UnknownGameError
 from croupier.view import View
 
 VARIABLE = "CROUPIER_GAME"
@@ -74,7 +75,7 @@ def _import(path: Path) -> ModuleType:
     file = path / "__init__.py" if path.is_dir() else path
     if not file.is_file():
         advice = ". Name a game's .py file, or a package's folder" if path.is_dir() else ""
-        raise RulesError(f"there is no file {file}{advice}")
+        raise UnknownGameError(f"there is no file {file}{advice}")
     name = _module_name(path, file)
     if name in sys.modules:
         return sys.modules[name]

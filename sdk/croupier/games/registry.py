@@ -5,12 +5,14 @@ Every bot imports this, so whatever only other games need is imported when it is
 
 import json
 import os
+import re
 import sys
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 from croupier.game import Game, RulesError
+from croupier.game.contract import UnknownGameError
 from croupier.games.commit import Commit
 from croupier.games.names import BORROWED, borrowed_prefix, is_path
 from croupier.games.schweller import Schweller
@@ -57,14 +59,17 @@ def find_source(name: str) -> "Source | None":
     from croupier.games.plugins import Source
 
     if is_path(name):
-        path = Path(name).absolute()
-        return Source(path.parent if path.name == "__init__.py" else path)
+        # As in an entry point, PACKAGE#MODULE:CLASS picks one of a package's games.
+        picked = re.fullmatch(r"(.+)#([\w.]*):(\w*)", name)
+        text, module, attribute = picked.groups() if picked else (name, "", "")
+        path = Path(text).absolute()
+        return Source(path.parent if path.name == "__init__.py" else path, module, attribute)
     points = [point for point in _entry_points() if point.name.lower() == name.lower()]
     if len({point.value for point in points}) > 1:
         values = " and ".join(point.value for point in points)
         raise RulesError(f"{name!r} is registered as both {values}. Uninstall one")
     if not points:
-        raise RulesError(f"there is no game {name!r}. {_advice(name)}")
+        raise UnknownGameError(f"there is no game {name!r}. {_advice(name)}")
     top, _, module = points[0].module.partition(".")
     return Source(_location(top, name), module, points[0].attr or "")
 

@@ -16,6 +16,7 @@ _ENOUGH_SECONDS = 0.3
 
 def try_out(game: Game, most_moves: int = 0, on_move: Callable[[], object] = lambda: None) -> None:
     """Plays random matches, at least one, and each twice. Raises RulesError."""
+    check_teams(game)
     began, most_moves = process_time(), max(most_moves, MOST_MOVES)
     for seed in range(_MOST_MATCHES):
         try:
@@ -28,6 +29,20 @@ def try_out(game: Game, most_moves: int = 0, on_move: Callable[[], object] = lam
             ) from error
         if process_time() - began > _ENOUGH_SECONDS:
             return
+
+
+def check_teams(game: Game) -> None:
+    """Raises RulesError."""
+    try:
+        seats = sorted(seat for team in game.teams for seat in team)
+        is_right = not game.teams or (all(game.teams) and seats == list(range(game.seats)))
+    except TypeError:
+        is_right = False
+    if not is_right:
+        raise RulesError(
+            f"{game.name}'s teams must hold each of its {game.seats} seats once, as "
+            f"((0, 2), (1, 3)) does for four, but they are {game.teams!r:.100}"
+        )
 
 
 def _story(game: Game, seed: int, most_moves: int, on_move: Callable[[], object]) -> int:

@@ -19,16 +19,17 @@ from time import monotonic
 from typing import Any, ClassVar, NoReturn
 
 from croupier.bot import Bot, Outcome
+from croupier.game.text_actions import compact_json
 from croupier.games.registry import find_view
 from croupier.view import Action, View
 from croupier.wire.client import run
 from croupier.wire.waiting_referee import find_referee
 
 _LOOK_EVERY = 0.02
-_LONGEST_LINE = 2**16
+_LONGEST_LINE = 2**19
+"""Room for the longest action and note, with every character escaped."""
 _SLOW_START = 3.0
 _LONGEST_GRACE = 2.0
-_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 _ALSO_END_LINES = "\x85\u2028\u2029"
 """For Java's Scanner, among others."""
 
@@ -55,6 +56,8 @@ class Child:
         self._sources = [self._output]
         self._unsent = b""
         self._nudged = False
+        self._skipping = False
+        """Whether the rest of a line that was too long is still coming."""
         self.unfinished = b""
         """What it has written since its last line end."""
 
@@ -73,7 +76,7 @@ class Child:
         if readable:
             *lines, self.unfinished = (self.unfinished + self._read()).split(b"\n")
             if len(self.unfinished) > _LONGEST_LINE:
-                lines, self.unfinished = [*lines, self.unfinished], b""
+                lines, self.unfinished, self._skipping = [*lines, self.unfinished], b"", True
             return lines
         if self._process.poll() is not None:
             self._follow()
@@ -114,6 +117,9 @@ class Child:
             return b""
         if not data:
             self._sources = []
+        if self._skipping:
+            _, line_end, data = data.partition(b"\n")
+            self._skipping = not line_end
         return data
 
     def _follow(self) -> NoReturn:
@@ -150,7 +156,7 @@ class Bridge(Bot):
         self._table = self._table or next(self._tables)
         self.child.send(self._line(view))
         self._ended.clear()
-        return self._answer(view)
+        return self._text_answer(view) if view.legal is None else self._answer(view)
 
     def on_end(self, view: View, outcome: Outcome) -> None:
         # This waits for the next turn, so that every line that a bot gets is a question.
@@ -169,11 +175,25 @@ class Bridge(Bot):
             "per_move": view.per_move,
             "ended": self._ended,
         }
-        text = _ENCODER.encode(turn)
+        text = compact_json(turn)
         if not text.isascii():
             for letter in _ALSO_END_LINES:
                 text = text.replace(letter, f"\\u{ord(letter):04x}")
         return f"{text}\n".encode(errors="replace")
+
+    def _text_answer(self, view: View) -> str:
+        """The first line, whatever it holds."""
+        late = monotonic() + min(view.time_left / 2, _SLOW_START)
+        while not (lines := self.child.lines(_LOOK_EVERY)):
+            if monotonic() > late and self.child.wants_input():
+                _note_missing_answer(self.child)
+                late = float("inf")
+        for later in lines[1:]:
+            _log(later)
+        action, note = _opened(lines[0])
+        if note:
+            view.note(note)
+        return action
 
     def _answer(self, view: View) -> int | str:
         """The first line that is a legal action. Failing that, the last before the bot gave up."""
@@ -185,13 +205,16 @@ class Bridge(Bot):
             reading = monotonic() - reading_since
             lines = child.lines(_LOOK_EVERY)
             for at, line in enumerate(lines):
-                if (action := _meant(_words(line), view)) is not None:
+                words, note = _opened(line)
+                if (action := _meant(words, view)) is not None:
                     for later in lines[at + 1 :]:
                         _log(later)
+                    if note:
+                        view.note(note)
                     return action
                 _log(line)
-                if wrong not in self._actions or _words(line) in self._actions:
-                    wrong = _words(line)
+                if wrong not in self._actions or words in self._actions:
+                    wrong = words
             if lines:
                 continue
             if wrong in self._actions and reading > 0:
@@ -202,15 +225,29 @@ class Bridge(Bot):
                 )
                 return wrong
             if reading > grace and not warned:
-                lacks = "End it with a newline" if child.unfinished else "Flush stdout after it"
-                _note(f"the bot is reading again, but no answer has come. {lacks}.")
+                _note_missing_answer(child)
                 warned = True
             if reading < 0 and child.wants_input():
                 reading_since = monotonic()
 
 
-def _words(line: bytes) -> str:
-    return line.decode(errors="replace").replace("\ufeff", "").strip()
+def _opened(line: bytes) -> tuple[str, object]:
+    """The action in a line, as text, and its note if it has one."""
+    words = line.decode(errors="replace").replace("\ufeff", "").strip()
+    if words.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            reply = json.loads(words)
+            if reply.keys() - {"note"} == {"action"}:
+                action = reply["action"]
+                return action if isinstance(action, str) else compact_json(action), reply.get(
+                    "note"
+                )
+    return words, None
+
+
+def _note_missing_answer(child: Child) -> None:
+    lacks = "End it with a newline" if child.unfinished else "Flush stdout after it"
+    _note(f"the bot is reading again, but no answer has come. {lacks}.")
 
 
 def _meant(reply: str, view: View) -> Action | None:
