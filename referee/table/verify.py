@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, FailFast, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from croupier.cards import PACK
 from croupier.game import Game, RulesError, State
@@ -24,7 +24,7 @@ from referee.table.turn import Choice, TextTurn
 _CARDS = {card.name: card for card in PACK}
 
 T = TypeVar("T")
-_List = Annotated[list[T], FailFast()]
+_List = Annotated[list[T], Field(fail_fast=True)]
 """An error for each of a million wrong items would take gigabytes."""
 
 

@@ -11,6 +11,7 @@ from croupier.bot import Bot, Outcome
 from croupier.game import Game, IllegalAction, RandomChance, State
 from croupier.game.text_actions import listed, text_of
 from croupier.games.registry import find_game
+from croupier.sample_classes import sample_class
 from croupier.view import Action, Move, View, shortened
 
 __all__ = ["play", "with_params"]
@@ -27,7 +28,7 @@ def with_params(bot: type[B], /, **params: Any) -> type[B]:
 
 def play(
     game: str | type[Game],
-    bots: Sequence[type[Bot]],
+    bots: Sequence[type[Bot] | str],
     *,
     options: Mapping[str, Any] | None = None,
     matches: int = 1,
@@ -35,24 +36,26 @@ def play(
 ) -> list[Outcome]:
     """Plays matches with `bots[i]` in seat i. The same seed deals the same cards to any bots.
 
-    A bot's exception is not caught, and an illegal action raises ValueError.
+    A bot is a class, or a sample's name such as `sample:random`. Its exceptions are not caught,
+    and an illegal action raises ValueError.
     """
-    for bot in bots:
+    classes = [sample_class(bot) if isinstance(bot, str) else bot for bot in bots]
+    for bot in classes:
         if not (isinstance(bot, type) and issubclass(bot, Bot)):
             raise TypeError(f"play() takes a subclass of Bot for each seat, but got {bot!r}")
     rules = (find_game(game) if isinstance(game, str) else game)(len(bots), options)
     Bot.rules = rules.rules
-    for bot in bots:
+    for bot in classes:
         bot.game = rules.name
         if bot not in _set_up:
             finish(bot.setup())
             _set_up.add(bot)
     rng = random.Random(seed)
-    size = min(bot.max_tables or TABLES for bot in bots)
+    size = min(bot.max_tables or TABLES for bot in classes)
     outcomes = []
     for first in range(0, matches, size):
         tables = [LocalMatch(rules, rng) for _ in range(min(size, matches - first))]
-        outcomes += _finish(tables, bots)
+        outcomes += _finish(tables, classes)
     return outcomes
 
 

@@ -20,6 +20,9 @@ def check(
         str | None,
         typer.Option(metavar="FILE|URL", help="Take this league's game, clock and limits."),
     ] = None,
+    trust_game: Annotated[
+        bool, typer.Option("--trust-game", help="Run a hosted league's game code without asking.")
+    ] = False,
     seats: options.Seats = None,
     option: options.GameOptions = None,
     sandbox: options.SandboxMode = None,
@@ -38,7 +41,7 @@ def check(
 
     show_log()
     flags = {"seats": seats, "options": options.game_options(option), "sandbox": sandbox}
-    terms = _terms(league, game=game, **flags)
+    terms = _terms(league, trust_game, game=game, **flags)
     candidate = _candidate(bot, terms)
     hidden = [*filter(None, [terms.path]), *(other.source for other in terms.bots)]
     with TemporaryDirectory(prefix="croupier-check-") as code_store:
@@ -49,14 +52,16 @@ def check(
         raise typer.Exit(1)
 
 
-def _terms(league: str | None, **flags: Any) -> "LeagueConfig":
+def _terms(league: str | None, trust_game: bool, **flags: Any) -> "LeagueConfig":
     """The league whose game, clock and limits the bot is held to."""
     from referee.league.file import league_of, read_league
 
     if league is not None and ":" in league and not Path(league).exists():
-        from referee.cli.remote import league_at
+        from referee.cli.remote import Remote, league_at
+        from referee.cli.served_game import served_game
 
-        return league_at(league, **flags)
+        game = flags["game"] or served_game(Remote(league), trust_game)
+        return league_at(league, **flags | {"game": game})
     if league is not None:
         return read_league(Path(league), **flags)
     if flags["game"] is None:

@@ -13,8 +13,11 @@ def new(
     folder: Annotated[Path, typer.Argument(metavar="NAME", help="The folder to make.")],
     lang: Annotated[str, typer.Option(help="python, javascript, cpp, rust or java.")] = "python",
     game: Annotated[str, typer.Option(help="The game that it is for.")] = "schweller",
+    game_template: Annotated[
+        bool, typer.Option("--game-template", help="Write a new game, and not a bot.")
+    ] = False,
 ) -> None:
-    """Write a bot that plays at once, to build on."""
+    """Write a bot that plays at once, or a game, to build on."""
     from referee.bots.samples import fillers
     from referee.bots.starter import language_named, starter_files, write_starter
     from referee.league.file import league_of
@@ -24,6 +27,9 @@ def new(
         name = check_name(folder.resolve().name)
     except ValueError as error:
         raise BadInputError(f"NAME: {error}.") from None
+    if game_template:
+        _new_game(folder, name)
+        return
     settings = league_of([], game=game).settings
     files = starter_files(name, language_named(lang), settings.game, settings.seats)
     write_starter(folder, files)
@@ -36,3 +42,16 @@ def new(
     print(f"  Rate it:        croupier run --game {game} {bot} {' '.join(sorted(rivals))}")
     if "test_bot.py" in files:
         print(f"  Test it:        pytest {bot}")
+
+
+def _new_game(folder: Path, name: str) -> None:
+    from referee.bots.game_template import game_files
+    from referee.bots.starter import write_starter
+
+    files = game_files(name)
+    write_starter(folder, files)
+    print(f"Wrote {', '.join(str(folder / name) for name in files)}. Next:\n")
+    print(f"  cd {shlex.quote(str(folder))}")
+    print("  Watch a match:  croupier play ./game.py ./bot.py")
+    print("  Test the rules: pytest")
+    print("  Run a league:   croupier run league.yaml")

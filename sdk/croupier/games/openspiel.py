@@ -28,8 +28,8 @@ _TRIAL_MEMORY = 4 * 2**30
 _SEAT_PARAMETERS = ("players", "num_players", "numPlayers")
 _REPEATERS = ("repeated_game", "repeated_poker")
 """The wrappers that are run. The others exist for solvers, or misreport what they wrap."""
-_PARTNERSHIPS = ("bridge", "euchre", "spades", "tiny_bridge_4p")
-"""Games in which partners sit opposite each other. OpenSpiel does not say which have teams."""
+_PARTNERSHIPS = ("bridge", "cribbage", "euchre", "spades", "tiny_bridge_4p")
+"""Games in which four seats play as two pairs. OpenSpiel does not say which have teams."""
 _Kind = pyspiel.GameType
 
 
@@ -149,7 +149,7 @@ class OpenSpielGame(Game):
             raise RulesError(f"{self.name} cannot be run: {reason}")
         if (players := self.spiel.num_players()) != seats:
             raise RulesError(f"{self.name} seats {players} with these options, got {seats}")
-        if self.short_name in _PARTNERSHIPS:
+        if self.short_name in _PARTNERSHIPS and seats == 4:
             self.teams = ((0, 2), (1, 3))
         open_play = kind.information == _Kind.Information.PERFECT_INFORMATION
         # In open play an information state is mostly a list of action numbers. The board is kinder.

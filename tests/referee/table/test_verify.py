@@ -1,5 +1,6 @@
 import copy
 import json
+import resource
 from contextlib import suppress
 from pathlib import Path
 
@@ -117,3 +118,12 @@ def test_a_record_with_any_value_anywhere_is_accepted_or_named_as_wrong(data):
     with suppress(WrongRecordError):
         if (read := Record.read(record)).has_moves:
             verify(read)
+
+
+@pytest.mark.parametrize("key", ["moves", "deals", "seats", "faults", "notes"])
+def test_a_record_of_many_wrong_items_is_refused_in_little_memory(key):
+    record = {"game": "commit", "seats": [], "scores": [], "ranks": []} | {key: [0] * 1_000_000}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    with pytest.raises(WrongRecordError, match=f"not a record: {key}.0"):
+        Record.read(record)
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - peak < 50_000  # In kB.

@@ -1,0 +1,49 @@
+"""Fetches a hosted league's game, if it is a plug-in and the user agrees to run its code."""
+
+import sys
+from base64 import b64decode
+from pathlib import Path
+
+import typer
+
+from croupier.games.names import borrowed_prefix
+from croupier.games.plugins import Source
+from croupier.games.registry import BUILT_IN, plugin_names
+from croupier.wire.cache_folder import default_cache
+from referee.bots.plugin import Plugin
+from referee.cli.remote import Remote
+from referee.cli.terminal import say
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.text import printable, quote
+
+
+def served_game(remote: Remote, trusted: bool) -> str:
+    """A name by which `find_game` finds the league's game on this machine."""
+    name = str(remote.get("league")["game"])
+    if name in BUILT_IN or borrowed_prefix(name) or (name in plugin_names() and not trusted):
+        return name
+    warning = (
+        f"The game {quote(name)} is Python code from {remote.address}. "
+        "It would run on this machine, as you, outside any sandbox."
+    )
+    if not trusted and not sys.stdin.isatty():
+        raise BadInputError(f"{warning} If you trust that server, add --trust-game.")
+    if not trusted and not typer.confirm(f"{printable(warning)} Fetch and run it?", err=True):
+        raise CroupierError("The game was not fetched.")
+    path, module, attribute = _plugin(remote).unpack(default_cache())
+    game = f"{path}#{module}:{attribute}" if module or attribute else str(path)
+    say(f"The game is code from {remote.address}. Other commands can use it as: {game}")
+    return game
+
+
+def _plugin(remote: Remote) -> Plugin:
+    sent = remote.get("game", "code")
+    try:
+        source = Source(Path(sent["path"]), sent["module"], sent["attribute"])
+        files = tuple((name, b64decode(content)) for name, content in sent["files"].items())
+        paths = [source.path, *(Path(name) for name, _ in files)]
+    except (KeyError, TypeError, ValueError, AttributeError):
+        paths = []
+    if not paths or any(path.is_absolute() or ".." in path.parts for path in paths):
+        raise CroupierError(f"{remote.address} sent something that is not a game's files.")
+    return Plugin(source, files)
