@@ -21,7 +21,7 @@ def web(
 
     from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-    from referee.cli.leagues.running import interruptions
+    from referee.cli.interruptions import interruptions
     from referee.cli.terminal import say, show_log
     from referee.server.app import create_app
     from referee.server.listening import listen, serving
