@@ -1,63 +1,58 @@
-"""Decisions a second on one core, beside two baselines. `make bench` runs it."""
+"""Decisions a second on one core in four leagues, as shares of OpenSpiel's bare loop.
+
+`make bench` runs it.
+"""
 
 import argparse
-import random
-import time
-from collections.abc import Callable
-from statistics import median
-
-import pyspiel
+from statistics import fmean, median
 
 from benchmarks import unary
 from benchmarks.leagues import decisions_a_second, hold_to_one_core, run_league
+from benchmarks.rows import ROWS, Row, openspiel_rate
 
-SANDBOXED, BARE = "Croupier", "Croupier, sandbox off"
-UNARY, OPENSPIEL = "(a) one call a move", "(b) OpenSpiel hearts, in-process"
-
-
-def league(matches: int, sandbox: str) -> float:
-    """From when the five bots are up until the last match is stored."""
-    run = run_league(bots=["sample:follow"] * 5, matches=matches, sandbox=sandbox)
-    return decisions_a_second(run.since(processes=5))
+_BASELINE_SECONDS = 1.5
+_CONTRASTS = {
+    "no-sandbox": "The first, with the sandbox off",
+    "unary": "The first, with one gRPC call a move",
+}
 
 
-def openspiel(seconds: float) -> float:
-    game, choose = pyspiel.load_game("hearts"), random.Random(1).choice
-    decisions, began = 0, time.monotonic()
-    while time.monotonic() - began < seconds:
-        state = game.new_initial_state()
-        while not state.is_terminal():
-            if not state.is_chance_node():
-                state.information_state_string()
-                decisions += 1
-            # Every chance outcome in hearts is equally likely.
-            state.apply_action(choose(state.legal_actions()))
-    return decisions / (time.monotonic() - began)
+def _league_rate(row: Row, sandbox: str = "required") -> float:
+    """From when the bots are up until the last match is stored."""
+    run = run_league(**row.league, matches=row.matches, sandbox=sandbox)
+    return decisions_a_second(run.since(processes=row.league["seats"]))
+
+
+def _rate(name: str) -> float:
+    if name == "unary":
+        return unary.decisions_a_second(3)
+    return _league_rate(ROWS["legal"], "off") if name == "no-sandbox" else _league_rate(ROWS[name])
 
 
 def main() -> None:
+    titles = {name: row.title for name, row in ROWS.items()} | _CONTRASTS
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", nargs="+", choices=titles, default=list(ROWS))
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--matches", type=int, default=10_000)
-    wanted = parser.parse_args()
+    args = parser.parse_args()
     hold_to_one_core()
-    trials: dict[str, Callable[[], float]] = {
-        SANDBOXED: lambda: league(wanted.matches, "required"),
-        UNARY: lambda: unary.decisions_a_second(3),
-        BARE: lambda: league(wanted.matches, "off"),
-        OPENSPIEL: lambda: openspiel(3),
-    }
-    rates: dict[str, list[float]] = {name: [] for name in trials}
-    for run in range(1, wanted.runs + 1):
-        for name, trial in trials.items():
-            rates[name].append(trial())
-            print(f"run {run}: {name}: {rates[name][-1]:,.0f}", flush=True)
+    rates: dict[str, list[float]] = {name: [] for name in args.rows}
+    shares: dict[str, list[float]] = {name: [] for name in args.rows}
+    bare = [openspiel_rate(_BASELINE_SECONDS)]
+    for run in range(1, args.runs + 1):
+        for name in args.rows:
+            rates[name].append(rate := _rate(name))
+            # A machine's speed wanders, so each league is set against the loops on either side.
+            bare.append(openspiel_rate(_BASELINE_SECONDS))
+            shares[name].append(share := rate / fmean(bare[-2:]))
+            print(f"run {run}: {titles[name]}: {rate:,.0f}, or {share:.3f}", flush=True)
 
-    print(f"\n{'decisions a second':34}{'median':>9}{'range':>21}{'Croupier / it':>15}")
-    for name, seen in rates.items():
-        spread = f"{min(seen):,.0f} to {max(seen):,.0f}"
-        ratio = median(rates[SANDBOXED]) / median(seen)
-        print(f"{name:34}{median(seen):>9,.0f}{spread:>21}{ratio:>15.2f}")
+    print("\n| league | decisions a second | share of OpenSpiel's | range of that share |")
+    print("| --- | --- | --- | --- |")
+    for name, seen in shares.items():
+        spread = f"{min(seen):.3f} to {max(seen):.3f}"
+        print(f"| {titles[name]} | {median(rates[name]):,.0f} | {median(seen):.3f} | {spread} |")
+    print(f"| OpenSpiel's `hearts` in one process | {median(bare):,.0f} | 1 | |")
 
 
 if __name__ == "__main__":
