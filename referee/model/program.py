@@ -21,6 +21,10 @@ class Program(Section):
     args: tuple[str, ...] = ()
     env: dict[str, str] = Field(default_factory=dict)
     python: str | None = None
+    secret_env: dict[str, str] = Field(default_factory=dict)
+    """The part of its environment that holds `${NAME}`, as it was written."""
+    models: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Those that it may use, by the league's name for each, with `ModelSettings.identity`."""
 
     @property
     def hash(self) -> str:
