@@ -47,4 +47,5 @@ class UnratedMatches:
             names=[entry.name for entry in seated],
             hashes=[entry.program.hash for entry in seated],
             rated=False,
+            notes_of=range(len(seated)),
         )
