@@ -2,7 +2,7 @@
 
 from fastapi import FastAPI
 
-from referee.server.api import entrant, monitoring, organiser, public, reference
+from referee.server.api import entrant, game_code, monitoring, organiser, public, reference
 from referee.server.api.schemas import PREFIX, Problem
 from referee.server.pages import add_pages
 from referee.server.request_limits import limit_requests
@@ -23,6 +23,7 @@ def create_app(site: Site) -> FastAPI:
     limit_requests(app, site.uploads.upload_limit if site.uploads else 0)
     app.include_router(public.router, prefix=PREFIX)
     if site.hosted:
+        app.include_router(game_code.router, prefix=PREFIX)
         app.include_router(entrant.router, prefix=PREFIX)
         app.include_router(organiser.router, prefix=PREFIX)
     app.include_router(monitoring.router)
