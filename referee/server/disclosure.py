@@ -4,11 +4,13 @@ Everything that can hold a card leaves the server through this module, for the o
 """
 
 import codecs
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from referee.league.reports.records import Records
 from referee.model.report import Incident
 from referee.model.result import Result
+from referee.model.roster import Version
 from referee.server.errors import NotFoundError, RefusedError
 from referee.store.store import Store
 
@@ -36,9 +38,14 @@ def may_serve(store: Store, match: int) -> bool:
     return store.embargo.set_is_over(match)
 
 
-def served_record(store: Store, match: int) -> dict[str, Any]:
-    """Raises NotFoundError, or RefusedError while the record is sealed."""
-    record = Records(store).get(match)
+def served_record(
+    store: Store, match: int, may_read: Callable[[Version], bool] | None = None
+) -> dict[str, Any]:
+    """Raises NotFoundError, or RefusedError while the record is sealed.
+
+    `may_read` says whose private notes the reader may see. By default, nobody's.
+    """
+    record = Records(store, may_read).get(match)
     if record is None:
         raise NotFoundError(f"Match {match} has not been played.")
     if not may_serve(store, match):
