@@ -8,6 +8,7 @@ import signal
 import sys
 from contextlib import closing
 
+from croupier.awaiting import finish
 from croupier.bot import Bot
 from croupier.v1 import referee_pb2 as pb
 from croupier.wire.waiting_referee import DEBUG, find_referee
@@ -47,11 +48,13 @@ def run(bot: type[Bot]) -> None:
             send(pb.PlayRequest(hello=pb.Hello(token=token, protocol_version=PROTOCOL_VERSION)))
             welcome = pb.PlayResponse.FromString(stream.receive()).welcome
             bot.game = welcome.game
+            Bot.rules = welcome.rules  # On the base, in case the bot has its own use for the name.
             bot.params = json.loads(welcome.params_json)
             seating = OpenTables(bot, welcome)
-            bot.setup()
+            finish(bot.setup())
             spare_the_collector()
-            send(pb.PlayRequest(ready=pb.Ready(max_tables=bot.max_tables)))
+            ready = pb.Ready(max_tables=bot.max_tables, concurrency=seating.allow_concurrency())
+            send(pb.PlayRequest(ready=ready))
             while True:
                 seating.answer(pb.PlayResponse.FromString(stream.receive()).turns, send)
     except GoneError as error:
