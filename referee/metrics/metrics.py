@@ -11,6 +11,7 @@ from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
 from referee.model.errors import CroupierError
+from referee.model.language_models import Bill
 from referee.model.progress import Progress
 from referee.model.report import LATENCY_BOUNDS, Incident, Timing
 from referee.model.result import FaultKind, Result
@@ -32,7 +33,7 @@ _PROGRESS_GAUGES = {
 
 
 class Metrics(Collector):
-    """No label names a bot, so the number of series does not grow with the field."""
+    """Only bots with models are named in labels, so a large field adds no series."""
 
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
@@ -42,6 +43,10 @@ class Metrics(Collector):
         self._voids = self._counter("void_matches", "Matches that their game could not finish.")
         self._retries = self._counter("retries", "Matches played again after a failure of ours.")
         self._losses = self._counter("workers_lost", "Workers that died or were cut off.")
+        by = "bot", "model"
+        self._calls = self._counter("model_calls", "Bots' calls that a model answered.", *by)
+        self._tokens = self._counter("model_tokens", "Tokens paid for.", *by, "direction")
+        self._cost = self._counter("model_cost", "Their cost, in the prices' currency.", *by)
         self._store_lag = self._gauge("store_lag_seconds", "How long the last results waited.")
         self._last_result = self._gauge(
             "last_result_timestamp_seconds", "When a result was last stored, or the run began."
@@ -70,6 +75,13 @@ class Metrics(Collector):
     def note_timings(self, timings: Iterable[Timing]) -> None:
         for timing in timings:
             self._latency.add(timing)
+
+    def note_bill(self, bot: str, model: str, bill: Bill) -> None:
+        """For any thread."""
+        self._calls.labels(bot, model).inc(bill.calls)
+        self._tokens.labels(bot, model, "input").inc(bill.input_tokens)
+        self._tokens.labels(bot, model, "output").inc(bill.output_tokens)
+        self._cost.labels(bot, model).inc(bill.cost)
 
     def note_loss(self, matches: int) -> None:
         self._losses.inc()

@@ -1,10 +1,14 @@
 """What bots have spent on language models."""
 
+import struct
+from collections import Counter
 from collections.abc import Sequence
 
 from referee.model.language_models import Bill
+from referee.model.result import FaultKind
 from referee.model.roster import MAIN_STAGE
 from referee.store.database import Database
+from referee.store.results import read_faults
 
 
 class Bills:
@@ -49,6 +53,16 @@ class Bills:
         query = "SELECT total(tokens), total(cost) FROM seat_bills JOIN matches ON id = match_id"
         tokens, cost = self._db.rows(query)[0]
         return tokens, cost
+
+    def illegal_faults(self, stage: int) -> Counter[int]:
+        """By version. It reads all the stage's matches, so it is for leagues with models."""
+        query = "SELECT lineup, faults FROM matches WHERE stage_id = ? AND faults IS NOT NULL"
+        return Counter(
+            struct.unpack_from("<i", lineup, 4 * fault.seat)[0]
+            for lineup, faults in self._db.rows(query, stage)
+            for fault in read_faults(faults)
+            if fault.kind is FaultKind.ILLEGAL
+        )
 
     def _stage_of(self, match: int) -> int:
         query = "SELECT stage_id FROM plans WHERE first_id <= ? ORDER BY first_id DESC LIMIT 1"
