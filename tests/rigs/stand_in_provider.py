@@ -86,7 +86,9 @@ class StandInProvider(ThreadingHTTPServer):
             "object": "chat.completion",
             "created": int(time.time()),
             "model": MODEL,
-            "choices": [{"index": 0, "message": message, "logprobs": None, "finish_reason": "stop"}],
+            "choices": [
+                {"index": 0, "message": message, "logprobs": None, "finish_reason": "stop"}
+            ],
             "usage": {
                 "prompt_tokens": sent,
                 "completion_tokens": received,
@@ -137,7 +139,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _misbehave(self, trouble: str) -> None:
         if trouble == "429":
-            self._fail(Failing(429, f"Rate limit reached for {KEY}.", "rate_limit_exceeded", "0.05"))
+            self._fail(
+                Failing(429, f"Rate limit reached for {KEY}.", "rate_limit_exceeded", "0.05")
+            )
         elif trouble == "500":
             self._fail(Failing(500, f"Failed on the header 'Bearer {KEY}'."))
         elif trouble == "malformed":
