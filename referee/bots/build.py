@@ -7,20 +7,23 @@ import re
 import shlex
 import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from croupier.wire.cache_folder import default_cache as default_cache
-from referee.bots.cache import Stamp, made_once, stamp
+from referee.bots.cache import Stamp, leased_once, size_of, stamp
 from referee.bots.errors import BuildError as BuildError
-from referee.bots.errors import MachineError
+from referee.bots.errors import DiskFullError, MachineError, check_room, is_disk_full
+from referee.bots.eviction import evict
 from referee.bots.files import Files, files_of
 from referee.bots.interpreter import Interpreter
 from referee.bots.languages.language import BUILT, Language, Recipe, Runtime
 from referee.bots.languages.python import PYTHON
 from referee.bots.languages.registry import LANGUAGES
+from referee.bots.lease import Lease, lease
 from referee.bots.plugin import Plugin, showing
 from referee.bots.recipe import manifest_in, recipe_for
 from referee.bots.requirements import install, parse_requirements
@@ -42,18 +45,24 @@ Fetch = Callable[[str, Path], None]
 
 
 class Built(NamedTuple):
-    """A bot that is ready to start."""
+    """A bot that is ready to start. Its files stay in the cache while this object is alive."""
 
     launch: Launch
     stamp: Stamp | None
+    leases: tuple[Lease, ...] = ()
 
-    @classmethod
-    def of(cls, launch: Launch) -> Self:
-        return cls(launch, stamp((launch.folder, *launch.readable)))
+    @property
+    def size(self) -> int:
+        """The bytes that its folder and its requirements take in the cache."""
+        return sum(size_of(held.path) for held in self.leases)
 
     def is_intact(self) -> bool:
         """False once its files or its runtime have been deleted, even if they were made again."""
-        return self.stamp is not None and self == self.of(self.launch)
+        return self.stamp is not None and self.stamp == _stamp_of(self.launch)
+
+
+def _stamp_of(launch: Launch) -> Stamp | None:
+    return stamp((launch.folder, *launch.readable))
 
 
 class Builds:
@@ -66,7 +75,9 @@ class Builds:
         self._cache = cache.resolve()
         self._sandbox = sandbox
         self._settings = settings
-        self._built: dict[str, Built] = {}
+        self._built: dict[str, tuple[Built, list[Path]]] = {}
+        """Without their leases, but with the paths to lease again."""
+        self._kept: list[Lease] = []
         self._pythons: dict[str | None, tuple[Interpreter, Runtime]] = {}
         self._runtimes: dict[Language, Runtime] = {}
         self._finding_python = threading.Lock()
@@ -81,29 +92,48 @@ class Builds:
         Raises MachineError for what this machine lacks, BuildError for what is the bot's to mend,
         and CroupierError for what is ours.
         """
-        if (built := self._built.get(program.hash)) and built.is_intact():
-            return built
-        self._make_cache()
-        archive = self.code_store / f"{program.code}.tar"
         try:
-            fetch(program.code, self.code_store)
-            with files_of(archive, _ANY_SIZE) as files:
-                built = self._built[program.hash] = Built.of(self._prepare(program, files))
+            return self._found(program) or self._make(program, fetch)
+        except DiskFullError:
+            evict(self._cache, 0)
+            return self._make(program, fetch)
+
+    def keep(self, code: str) -> None:
+        """Keeps an archive that cannot be fetched again from eviction, while this object lives."""
+        with self._writing():
+            self._kept.append(lease(self.code_store / f"{code}.tar"))
+
+    def _found(self, program: Program) -> Built | None:
+        if program.hash not in self._built:
+            return None
+        built, entries = self._built[program.hash]
+        self._make_cache()
+        with self._writing():
+            built = built._replace(leases=tuple(map(lease, entries)))
+        return built if built.is_intact() else None
+
+    def _make(self, program: Program, fetch: Fetch) -> Built:
+        self._make_cache()
+        path = self.code_store / f"{program.code}.tar"
+        try:
+            with self._writing():
+                archive = lease(path)
+                fetch(program.code, self.code_store)
+                with files_of(archive.path, _ANY_SIZE) as files:
+                    launch, leases = self._prepare(program, files)
         except BadInputError as error:
-            raise CroupierError(f"cannot use the stored bot {archive}: {error}") from error
-        except OSError as error:
-            raise self._unwritable(error) from error
-        return built
+            raise CroupierError(f"cannot use the stored bot {path}: {error}") from error
+        built = Built(launch, _stamp_of(launch))
+        self._built[program.hash] = built, [held.path for held in leases]
+        return built._replace(leases=tuple(leases))
 
     def _make_cache(self) -> None:
-        try:
+        with self._writing():
             # It holds entrants' code, which is not for the machine's other users.
             self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.code_store.mkdir(exist_ok=True)
-        except OSError as error:
-            raise self._unwritable(error) from error
 
-    def _prepare(self, program: Program, files: Files) -> Launch:
+    def _prepare(self, program: Program, files: Files) -> tuple[Launch, list[Lease]]:
         recipe = recipe_for(files, manifest_in(files))
         interpreter, python = self._python(program.python)
         if program.python and program.protocol == "grpc":
@@ -115,17 +145,21 @@ class Builds:
         bins = [str(runtime.bin) for runtime in runtimes if str(runtime.bin) not in SYSTEM_PATH]
         env = {"PATH": os.pathsep.join([*bins, *SYSTEM_PATH])}
         if packages := self._packages(files, interpreter):
-            readable.append(packages)
-            env["PYTHONPATH"] = str(packages)
+            readable.append(packages.path)
+            env["PYTHONPATH"] = str(packages.path)
 
         tools = Launch((), self._cache, env, tuple(readable))
         made_with = [(runtime.bin, runtime.bin.stat().st_mtime_ns) for runtime in others]
-        key = (program.code, recipe.build, interpreter.version, made_with, packages)
-        folder = made_once(
-            self._cache / "bots",
-            key,
-            lambda folder: self._build(program, files, recipe, replace(tools, folder=folder)),
-        )
+        key = (program.code, recipe.build, interpreter.version, made_with, env.get("PYTHONPATH"))
+
+        def make(folder: Path) -> None:
+            try:
+                self._build(program, files, recipe, replace(tools, folder=folder))
+            finally:
+                evict(self._cache, self._settings.build.cache)
+
+        own = leased_once(self._cache / "bots", key, make)
+        folder = own.path
 
         argv = _argv(recipe.run, program.args, folder)
         env["CROUPIER_MEMORY"] = str(self._settings.limits.memory)
@@ -138,7 +172,9 @@ class Builds:
             # Isolated, so that the bot's modules and variables cannot disturb it.
             argv = [str(bridge.bin / "python"), "-I", "-m", "croupier.bridge", *argv]
         launch = Launch(tuple(argv), folder, env | program.env, tuple(dict.fromkeys(readable)))
-        return showing(launch, self._plugin.unpack(self._cache)) if self._plugin else launch
+        if self._plugin:
+            launch = showing(launch, self._plugin.unpack(self._cache))
+        return launch, [own, packages] if packages else [own]
 
     def _python(self, name: str | None) -> tuple[Interpreter, Runtime]:
         with self._finding_python:
@@ -163,7 +199,7 @@ class Builds:
                         raise
         return found
 
-    def _packages(self, files: Files, interpreter: Interpreter) -> Path | None:
+    def _packages(self, files: Files, interpreter: Interpreter) -> Lease | None:
         build = self._settings.build
         if not (build.requirements and "requirements.txt" in files):
             return None
@@ -192,17 +228,21 @@ class Builds:
             return
         output = finished.output.decode(errors="replace").replace(f"{tools.folder}/", "")
         # A build's scratch folder can fill too, and that is its own affair.
-        full = os.strerror(errno.ENOSPC)
-        if full in output and shutil.disk_usage(self._cache).free < build.memory:
-            raise self._unwritable(OSError(errno.ENOSPC, full))
+        check_room(self._cache, build.memory if os.strerror(errno.ENOSPC) in output else 0)
         raise BuildError(f"its build {finished.ending.detail}", _shortened(output.strip()))
 
-    def _unwritable(self, error: OSError) -> MachineError:
-        return MachineError(
-            "the build cache cannot be written on this machine",
-            f"Cannot build bots in {self._cache}: {error}. "
-            "Make room, or set XDG_CACHE_HOME to a folder that can be written.",
-        )
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if is_disk_full(error):
+                raise DiskFullError.at(self._cache) from error
+            raise MachineError(
+                "the build cache cannot be written on this machine",
+                f"Cannot build bots in {self._cache}: {error}. "
+                "Set XDG_CACHE_HOME to a folder that can be written.",
+            ) from error
 
 
 def _unpack(files: Files, folder: Path) -> None:

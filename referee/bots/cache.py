@@ -10,6 +10,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from referee.bots.errors import MachineError
+from referee.bots.lease import Lease, lease
+from referee.sandbox.process_tree import folder_size
 
 Stamp = tuple[int, ...]
 
@@ -19,12 +21,12 @@ def made_once(parent: Path, key: object, make: Callable[[Path], None]) -> Path:
 
     It is made in place, not renamed into it, because compilers write its path into their output.
     """
-    name = hashlib.sha256(repr(key).encode()).hexdigest()[:24]
-    folder, done = parent / name, parent / f"{name}.done"
+    folder = _folder_for(parent, key)
+    done = folder.with_suffix(".done")
     if done.exists() and folder.is_dir():
         return folder
     parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(lock := parent / f"{name}.lock"):
+    with FileLock(lock := folder.with_suffix(".lock")):
         if not (done.exists() and folder.is_dir()):
             done.unlink(missing_ok=True)
             _remove(folder)
@@ -37,8 +39,36 @@ def made_once(parent: Path, key: object, make: Callable[[Path], None]) -> Path:
                 _remove(folder)
                 raise
             _check_not_deleted(lock, held, folder)
-            done.touch()
+            # Renamed, so that a disk that is full leaves no mark without its size.
+            part = folder.with_suffix(".part")
+            part.write_text(str(folder_size(folder)))
+            part.replace(done)
     return folder
+
+
+def leased_once(parent: Path, key: object, make: Callable[[Path], None]) -> Lease:
+    """`made_once`, for a folder that may be evicted when nobody holds its lease."""
+    held = lease(_folder_for(parent, key))
+    made_once(parent, key, make)
+    return held
+
+
+def size_of(entry: Path) -> int:
+    """The bytes that a folder or an archive takes."""
+    with suppress(OSError, ValueError):
+        if entry.is_file():
+            return entry.stat().st_blocks * 512
+        return int(entry.with_suffix(".done").read_text())
+    return folder_size(entry)
+
+
+def remove(entry: Path) -> None:
+    """A folder or an archive, with the files beside it. Nobody may be using or making it."""
+    for suffix in (".done", ".part", ".lock"):
+        entry.with_suffix(suffix).unlink(missing_ok=True)
+    if entry.is_file():
+        entry.unlink()
+    _remove(entry)
 
 
 def stamp(paths: Iterable[Path]) -> Stamp | None:
@@ -50,6 +80,10 @@ def stamp(paths: Iterable[Path]) -> Stamp | None:
         with suppress(FileNotFoundError):
             marks.append(Path(f"{path}.done").stat().st_mtime_ns)
     return tuple(marks)
+
+
+def _folder_for(parent: Path, key: object) -> Path:
+    return parent / hashlib.sha256(repr(key).encode()).hexdigest()[:24]
 
 
 def _identity(file: Path) -> int | None:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.bots.archives import CHUNK
+from referee.bots.errors import DiskFullError, is_disk_full
 from referee.bots.files import Files, files_of
 from referee.bots.recipe import manifest_in, recipe_for
 from referee.model.errors import BadInputError, CroupierError
@@ -45,6 +46,8 @@ def store_code(
                 _shelve(files, code_store), manifest.model_copy(update={"protocol": protocol})
             )
     except OSError as error:
+        if is_disk_full(error):
+            raise DiskFullError.at(code_store) from error
         raise CroupierError(f"cannot store {source} in {code_store}: {error.strerror}.") from error
 
 

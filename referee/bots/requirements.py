@@ -8,9 +8,10 @@ from importlib.metadata import requires
 from pathlib import Path
 
 from referee.bots import guarded_pip
-from referee.bots.cache import made_once
+from referee.bots.cache import leased_once
 from referee.bots.errors import BuildError, MachineError
 from referee.bots.interpreter import Interpreter
+from referee.bots.lease import Lease
 from referee.model.quantities import show_bytes
 from referee.model.settings import BuildSettings
 from referee.model.text import quote
@@ -50,7 +51,7 @@ def parse_requirements(text: str) -> list[str]:
     return sorted(found)
 
 
-def install(wanted: list[str], python: Interpreter, cache: Path, build: BuildSettings) -> Path:
+def install(wanted: list[str], python: Interpreter, cache: Path, build: BuildSettings) -> Lease:
     """A folder for PYTHONPATH, shared by all bots with the same requirements."""
     if build.wheels and not Path(build.wheels).is_dir():
         raise MachineError("the folder of wheels is not on this machine", build.wheels)
@@ -58,7 +59,7 @@ def install(wanted: list[str], python: Interpreter, cache: Path, build: BuildSet
         advice = f"Run: {python.executable} -m ensurepip"
         raise MachineError("pip is not installed on this machine", advice)
     key = (wanted, python.abi, build.wheels, _sdk_needs())
-    return made_once(cache / "packages", key, lambda folder: _pip(wanted, python, folder, build))
+    return leased_once(cache / "packages", key, lambda folder: _pip(wanted, python, folder, build))
 
 
 def _sdk_needs() -> list[str]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from referee.bots.errors import MachineError
+from referee.bots.errors import MachineError, MissingToolError
 from referee.bots.files import Files
 
 BUILT = ".built"
@@ -77,7 +77,7 @@ def home() -> Path:
 def find_program(name: str, install: str, *also: Path) -> Path:
     found = shutil.which(name) or shutil.which(name, path=os.pathsep.join(map(str, also)))
     if not found:
-        raise MachineError(f"{name} is not installed on this machine", f"Install {install}.")
+        raise MissingToolError(f"{name} is not installed on this machine", f"Install {install}.")
     return Path(found)
 
 

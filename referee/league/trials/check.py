@@ -6,13 +6,14 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from time import monotonic
 
 from croupier.wire.cache_folder import default_cache
 from referee.bots.code_store import store_code
-from referee.bots.errors import BuildError, MachineError
+from referee.bots.errors import BuildError, DiskFullError, MachineError, is_disk_full
 from referee.bots.samples import fillers
 from referee.league.trials.explanation import ONE_MATCH_ADVICE, explain
 from referee.league.trials.verdict import CheckResult, Measures, warnings_about
@@ -59,28 +60,31 @@ def check_bot(
     worker = Worker(config)
     if warning := worker.sandbox.warning:
         log.warning(warning, extra={"event": "no_sandbox"})
-    _copy_code(entry.program, code_store, worker.builds.code_store)
+    worker.builds.keep(entry.program.code)
     began = monotonic()
     try:
-        launch = worker.builds.prepare(entry.program).launch
+        built = worker.builds.prepare(entry.program, partial(_copy_code, code_store))
+    except DiskFullError:
+        raise
     except BuildError as error:
         after_build(error)
         fault = explain(Incident(_BOT, FaultKind.STARTUP, error.detail, error.output), settings)
         summary = f"{entry.name} could not be built: {error.detail}."
         return CheckResult(ok=False, summary=summary, fault=fault, build_output=error.output)
     after_build(None)
-    trial = _Trial(build_time=monotonic() - began)
+    trial = _Trial()
+    of_build = {"build_time": monotonic() - began, "build_size": built.size}
     deadline = monotonic() + longest_trial(settings)
     with closing(worker):
         request = _request(entry.program, worker, settings.seats)
         trial.play(worker, request, deadline)
     if trial.may_mix_matches:
-        alone = _Trial(build_time=0)
+        alone = _Trial()
         programs = request.programs | {_BOT: entry.program.model_copy(update={"tables": 1})}
         with closing(Worker(config)) as again:
             alone.play(again, replace(request, programs=programs), deadline)
         trial.mixes_matches = alone.passed
-    return trial.verdict(entry.name, settings, launch.folder)
+    return trial.verdict(entry.name, settings, built.launch.folder).model_copy(update=of_build)
 
 
 def longest_trial(settings: Settings) -> float:
@@ -90,8 +94,7 @@ def longest_trial(settings: Settings) -> float:
 
 
 class _Trial:
-    def __init__(self, build_time: float) -> None:
-        self._build_time = build_time
+    def __init__(self) -> None:
         self._startup_time: float | None = None
         self._timing = Timing()
         self._matches = self._memory = 0
@@ -149,7 +152,6 @@ class _Trial:
         measures = Measures(
             matches=self._matches,
             decisions=timing.decisions,
-            build_time=self._build_time,
             startup_time=self._startup_time,
             mean_move_time=timing.mean if timing.decisions else None,
             slowest_move_time=timing.slowest if timing.decisions else None,
@@ -202,14 +204,16 @@ def _request(program: Program, worker: Worker, seats: int) -> WorkRequest:
     """The bot takes each seat in turn."""
     samples = fillers(worker.game.name)[: seats - 1]
     codes = [store_code(sample.path, worker.builds.code_store).hash for sample in samples]
+    for code in codes:
+        worker.builds.keep(code)
     programs = dict(enumerate([program, *(Program(code=code) for code in codes)]))
     others = tuple(islice(cycle(range(1, len(programs))), seats - 1))
     lineups = [(*others[: at % seats], _BOT, *others[at % seats :]) for at in range(MATCHES)]
     return WorkRequest([Match(id, id, lineup) for id, lineup in enumerate(lineups, 1)], programs)
 
 
-def _copy_code(program: Program, source: Path, code_store: Path) -> None:
-    name = f"{program.code}.tar"
+def _copy_code(source: Path, code: str, code_store: Path) -> None:
+    name = f"{code}.tar"
     if (code_store / name).exists():
         return
     try:
@@ -217,6 +221,8 @@ def _copy_code(program: Program, source: Path, code_store: Path) -> None:
         with tempfile.TemporaryDirectory(dir=code_store, prefix=".") as folder:
             Path(shutil.copy(source / name, folder)).replace(code_store / name)
     except OSError as error:
+        if is_disk_full(error):
+            raise DiskFullError.at(code_store) from error
         raise CroupierError(
             f"cannot copy {source / name} to {code_store}: {error.strerror}."
         ) from error

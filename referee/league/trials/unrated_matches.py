@@ -24,6 +24,8 @@ class UnratedMatches:
         self.worker = Worker(WorkerConfig(league.settings, self._secret, tuple(private)))
         code_store = self.worker.builds.code_store
         self.entries = enter_all(league.bots, code_store, league.settings)
+        for entry in self.entries:
+            self.worker.builds.keep(entry.program.code)
 
     def play(
         self, lineups: Sequence[Sequence[int]], report_every: float = 0.1

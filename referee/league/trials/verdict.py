@@ -14,6 +14,8 @@ class Measures(BaseModel, frozen=True):
     matches: int = 0
     decisions: int = 0
     build_time: float | None = None
+    build_size: int | None = None
+    """What its build and its requirements take in a machine's build cache."""
     startup_time: float | None = None
     mean_move_time: float | None = None
     slowest_move_time: float | None = None
