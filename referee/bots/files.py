@@ -3,6 +3,7 @@
 import codecs
 import errno
 import io
+import json
 import re
 import tarfile
 import unicodedata
@@ -17,7 +18,7 @@ from referee.bots.archives import Member, members_of, too_large, too_many
 from referee.bots.ignored_files import is_ignored, marks_ignored
 from referee.model.errors import BadInputError
 from referee.model.settings import ArchiveLimits
-from referee.model.text import marked_encoding, quote
+from referee.model.text import quote
 
 MAX_DEPTH = 32
 MAX_PATH = 1024
@@ -91,9 +92,8 @@ def _damaged(error: Exception) -> BadInputError:
 
 
 def _plain(data: bytes) -> bytes:
-    if encoding := marked_encoding(data):
-        with suppress(UnicodeDecodeError):
-            data = data.decode(encoding).encode()
+    with suppress(UnicodeError):
+        data = data.decode(json.detect_encoding(data)).encode()
     # A script may carry a binary payload.
     return data if b"\0" in data else data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
