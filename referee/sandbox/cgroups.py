@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from referee.sandbox.accounting import read
 from referee.sandbox.launch import SandboxError
+from referee.sandbox.systemd import is_delegated, unit_of
 
 PREFIX = "croupier-"
 _STALE_SECONDS = 600
@@ -59,14 +60,19 @@ def _unified_homes(own: Path, top: Path) -> dict[str, Home]:
 
     So bots go beside it, unless that would free them from a ceiling that was put on us.
     """
+    unit = unit_of(own, top)
+    if unit and not (os.access(unit, os.W_OK) and is_delegated(unit)):
+        return {}
+    if own == unit:
+        own = _vacate(unit)
     ceilings = [own / name for name in ("memory.max", "memory.high", "cpu.max")]
     capped = any(file.exists() and not file.read_text().startswith("max") for file in ceilings)
     candidates = [own] if own == top or capped else [own, own.parent]
-    if own.parent in candidates and _is_delegated(own.parent):
-        # systemd hands a service its controllers, and leaves it to switch them on.
+    if unit and own.parent in candidates:
+        # systemd hands a unit its controllers, and leaves it to switch them on.
         for controller in ("memory", "pids", "cpu"):
-            with suppress(OSError):
-                (own.parent / "cgroup.subtree_control").write_text(f"+{controller}")
+            with suppress(OSError), (own.parent / "cgroup.subtree_control").open("a") as switches:
+                switches.write(f"+{controller}\n")
     choices = [
         dict.fromkeys(["cpuacct", *{"memory", "pids", "cpu"} & _enabled(folder)], Home(folder, 2))
         for folder in candidates
@@ -75,10 +81,15 @@ def _unified_homes(own: Path, top: Path) -> dict[str, Home]:
     return max(choices, key=len, default={})
 
 
-def _is_delegated(folder: Path) -> bool:
-    with suppress(OSError):
-        return os.getxattr(folder, "user.delegate") == b"1"
-    return False
+def _vacate(unit: Path) -> Path:
+    """Moves a unit's processes into a child, as DelegateSubgroup=main would, and gives that."""
+    (child := unit / "main").mkdir(exist_ok=True)
+    # A process may fork while the others are being moved.
+    for _ in range(3):
+        for pid in (unit / "cgroup.procs").read_text().split():
+            with suppress(ProcessLookupError):
+                (child / "cgroup.procs").write_text(pid)
+    return child
 
 
 def _enabled(folder: Path) -> set[str]:
@@ -111,8 +122,7 @@ class Cgroup:
         self._limit = memory
         for folder in self.folders:
             folder.mkdir()
-        if home := self._homes.get("pids"):
-            (home.folder / "pids.max").write_text(str(processes))
+        self.limit_processes(processes)
         if home := self._homes.get("memory"):
             if home.version == 1:
                 limit, further = "limit_in_bytes", {"memsw.limit_in_bytes": memory, "swappiness": 0}
@@ -123,6 +133,10 @@ class Cgroup:
                 # Not every kernel has these.
                 with suppress(OSError):
                     (home.folder / f"memory.{name}").write_text(str(value))
+
+    def limit_processes(self, count: int) -> None:
+        if home := self._homes.get("pids"):
+            (home.folder / "pids.max").write_text(str(count))
 
     def doors(self) -> list[Path]:
         """The files to which a process of one thread writes 0 to join."""

@@ -103,8 +103,8 @@ class Confinement:
         self, wrap: Bubblewrap, hidden: Sequence[Path], shell: socket.socket, theirs: socket.socket
     ) -> bytes:
         launch, limits = self._launch, self._limits
-        mounts = Mounts(launch, hidden)
-        if wrap.setpriv and launch.writable:
+        mounts = Mounts(launch, hidden, limits.scratch)
+        if wrap.becomes_nobody and launch.writable:
             owner = launch.folder.stat()
             self._held.callback(bubblewrap.hand_over, launch.folder, owner.st_uid, owner.st_gid)
             bubblewrap.hand_over(launch.folder, bubblewrap.NOBODY, bubblewrap.NOBODY)
@@ -118,21 +118,23 @@ class Confinement:
             files.callback(os.close, its_gate)
             files.callback(os.close, gate)
             command, passed = wrap.command(
-                mounts.arguments(limits.scratch),
+                mounts,
                 its_info.fileno(),
                 its_gate,
                 memory_is_counted=self._cgroup.has("memory"),
                 files=its_ends,
             )
-            self._spawn(command, shell, theirs, bubblewrap.OWN_PROCESSES, passed=passed)
+            # One more for now, since the late mounts are each made by a process.
+            self._spawn(command, shell, theirs, bubblewrap.OWN_PROCESSES + 1, passed=passed)
             its_ends.close()
             init = json.loads(_receive(info, b"}"))["child-pid"]
             self._note(groups=[self.leader.pid, init])
             self._init = psutil.Process(init)
-            if wrap.setpriv:
+            if wrap.becomes_nobody:
                 bubblewrap.map_users(init)
                 os.write(gate, b"\n")
             _greet(shell)
+        self._cgroup.limit_processes(limits.processes + bubblewrap.OWN_PROCESSES)
 
         proc, scratch = (self._open(f"/proc/{init}/root{path}") for path in ("/proc", SCRATCH))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from referee.model.cause import Cause
 from referee.model.errors import CroupierError
 from referee.model.result import FaultKind
 
@@ -25,7 +26,9 @@ class Launch:
     readable: tuple[Path, ...] = ()
     """Further files and folders of the host, shown read-only."""
     writable: bool = False
-    """Whether `folder` may be written, as a build must."""
+    """Whether `folder` itself is written, as a build must. A bot writes to a private overlay."""
+    aliases: tuple[Path, ...] = ()
+    """Paths that are links to `folder`, in the sandbox only."""
 
 
 class Usage(NamedTuple):
@@ -43,6 +46,10 @@ class Ending(NamedTuple):
     kind: FaultKind
     detail: str
     """Public, so it never holds a bot's output or anything that varies between runs."""
+
+    @property
+    def cause(self) -> Cause | None:
+        return None
 
 
 class Finished(NamedTuple):

@@ -38,10 +38,12 @@ _DEVICE_LINKS = {
 class Mounts:
     """Where a shown path and a hidden one lie one within the other, the deeper wins."""
 
-    def __init__(self, launch: Launch, hidden: Sequence[Path]) -> None:
+    def __init__(self, launch: Launch, hidden: Sequence[Path], scratch: int) -> None:
+        self.writable = launch.writable
+        self.scratch = max(scratch, 1)  # A tmpfs of size 0 would have no limit.
         self._links: dict[Path, Path] = {}
         self._folder = self._follow(launch.folder)
-        self._writable = launch.writable
+        self._links |= dict.fromkeys(launch.aliases, self._folder)
         self._hidden = {path.resolve() for path in hidden if os.access(path, os.F_OK)}
         granted = {self._folder, *map(self._follow, _system())}
         asked = set(map(self._follow, _needed(launch.readable))) - granted
@@ -53,9 +55,15 @@ class Mounts:
                     "Put what it needs in a folder of its own."
                 )
 
-    def arguments(self, scratch: int) -> list[str]:
-        # A tmpfs of size 0 would have no limit.
-        words = ["--perms", "1777", "--size", str(max(scratch, 1)), "--tmpfs", str(SCRATCH)]
+    @property
+    def wants_overlay(self) -> bool:
+        """An overlay would uncover whatever is masked within the folder."""
+        masked = (path for path in self._hidden if path != self._folder)
+        return not self.writable and not any(path.is_relative_to(self._folder) for path in masked)
+
+    def arguments(self, *, sized: bool) -> list[str]:
+        size = ["--size", str(self.scratch)] if sized else []
+        words = ["--perms", "1777", *size, "--tmpfs", str(SCRATCH)]
         words += ["--proc", "/proc"]
         for name in _DEVICES:
             words += ["--dev-bind", f"/dev/{name}", f"/dev/{name}"]
@@ -67,7 +75,7 @@ class Mounts:
         for path in sorted({*self.shown, *self._hidden}):
             seen = _is_visible(path, visible)
             visible[path] = path in self.shown
-            if path == self._folder and self._writable:
+            if path == self._folder and self.writable:
                 words += ["--bind", str(path), str(path)]
             elif visible[path] and (not seen or self._is_writable(path)):
                 words += ["--ro-bind", str(path), str(path)]
@@ -88,7 +96,7 @@ class Mounts:
         return [*words, "--chdir", str(self._folder)]
 
     def _is_writable(self, path: Path) -> bool:
-        return self._writable and path.is_relative_to(self._folder)
+        return self.writable and path.is_relative_to(self._folder)
 
     def _follow(self, path: Path) -> Path:
         """The real path. The links on the way are noted, to be made again in the sandbox."""

@@ -2,7 +2,10 @@
 
 import os
 import platform
+import re
 import shutil
+import stat
+import subprocess
 import sys
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -16,8 +19,9 @@ State = Literal["yes", "partly", "no"]
 _USE_LINUX = "Run strangers' bots on Linux, in a virtual machine if need be."
 _ISOLATE_FIRST = "This comes with isolation."
 _GET_CGROUPS = (
-    "Give Croupier a cgroup: run it under `systemd-run --user --scope`, or as a service with "
-    "Delegate=yes and DelegateSubgroup=main. In a container, set limits on the container itself."
+    "Give Croupier a cgroup: run it under `systemd-run --user --scope -p Delegate=yes` (as root, "
+    "without --user), or as a service with Delegate=yes. In a container, set limits on the "
+    "container itself."
 )
 _IN_A_CONTAINER = (
     "Start the container with --security-opt seccomp=unconfined --security-opt "
@@ -39,7 +43,17 @@ class Safeguard(NamedTuple):
 
 
 def safeguards(sandbox: Sandbox) -> list[Safeguard]:
-    checks = (_isolation, _user, _system_calls, _memory, _processes, _scratch, _cpu, _waits)
+    checks = (
+        _isolation,
+        _user,
+        _system_calls,
+        _memory,
+        _processes,
+        _scratch,
+        _folder,
+        _cpu,
+        _waits,
+    )
     return [check(sandbox) for check in checks]
 
 
@@ -47,16 +61,18 @@ def _isolation(sandbox: Sandbox) -> Safeguard:
     if sandbox.isolated:
         return Safeguard("isolation", "yes", "no network, and no sight of your files or processes")
     detail = f"bots can use your files and the network ({sandbox.obstacle})"
-    return Safeguard("isolation", "no", detail, isolation_remedy(sandbox.obstacle or ""))
+    return Safeguard("isolation", "no", detail, isolation_remedy())
 
 
-def isolation_remedy(obstacle: str, root: Path = Path("/")) -> str:
+def isolation_remedy(root: Path = Path("/")) -> str:
     if sys.platform != "linux":
         return _USE_LINUX
-    if not shutil.which("bwrap"):
+    if not (program := shutil.which("bwrap")):
         return "Install bubblewrap: `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`."
-    if "Unknown option" in obstacle or "setuid" in obstacle:
-        return "Install bubblewrap 0.7 or later, without the setuid bit."
+    if Path(program).stat().st_mode & stat.S_ISUID:
+        return f"Bubblewrap must not be setuid: `sudo chmod u-s {program}`."
+    if not _is_new_enough(program):
+        return "Install bubblewrap 0.6 or later."
     steps = []
     marks = (".dockerenv", "run/.containerenv", "run/secrets/kubernetes.io")
     if any(os.access(root / mark, os.F_OK) for mark in marks):
@@ -69,8 +85,15 @@ def isolation_remedy(obstacle: str, root: Path = Path("/")) -> str:
     return " ".join([*steps, "docs/security.md has the details."])
 
 
+def _is_new_enough(bubblewrap: str) -> bool:
+    """True if it will not say."""
+    said = subprocess.run([bubblewrap, "--version"], capture_output=True, text=True).stdout
+    version = re.search(r"(\d+)\.(\d+)", said)
+    return not version or tuple(map(int, version.groups())) >= (0, 6)
+
+
 def _user(sandbox: Sandbox) -> Safeguard:
-    if sandbox.bubblewrap and sandbox.bubblewrap.setpriv:
+    if sandbox.bubblewrap and sandbox.bubblewrap.becomes_nobody:
         return Safeguard("not_root", "yes", "bots run as the user nobody")
     if os.geteuid() != 0:
         return Safeguard("not_root", "yes", "bots run as you, an ordinary user")
@@ -87,7 +110,9 @@ def _system_calls(sandbox: Sandbox) -> Safeguard:
     if not seccomp.available():
         detail = f"there is no filter for {platform.machine()}"
         return Safeguard("system_calls", "no", detail, "Use an x86-64 or ARM64 machine.")
-    return Safeguard("system_calls", "yes", "no nested namespaces, tracing or changes of priority")
+    return Safeguard(
+        "system_calls", "yes", "no nested namespaces, tracing, locks or changes of priority"
+    )
 
 
 def _memory(sandbox: Sandbox) -> Safeguard:
@@ -110,6 +135,15 @@ def _scratch(sandbox: Sandbox) -> Safeguard:
     if sandbox.isolated:
         return Safeguard("scratch", "yes", "a private folder of fixed size, and nowhere else")
     return Safeguard("scratch", "partly", "watched, but a bot can write elsewhere", _ISOLATE_FIRST)
+
+
+def _folder(sandbox: Sandbox) -> Safeguard:
+    if not sandbox.isolated:
+        return Safeguard("own_folder", "no", "a bot's processes all write to one", _ISOLATE_FIRST)
+    if sandbox.failure_of("echo >written") is None:
+        return Safeguard("own_folder", "yes", "each process writes to a private view of it")
+    remedy = "Use Linux 5.11 or later, with overlayfs, and install util-linux and mount."
+    return Safeguard("own_folder", "partly", "read-only, so a bot that writes there fails", remedy)
 
 
 def _cpu(sandbox: Sandbox) -> Safeguard:

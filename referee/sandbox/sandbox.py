@@ -53,9 +53,9 @@ class Sandbox:
         plain = cls(homes=homes, hidden=tuple(masked))
         candidates = [] if mode == "off" else Bubblewrap.candidates()
         # One trial is enough where everything works.
-        if candidates and not (best := replace(plain, bubblewrap=candidates[0]))._failure():
+        if candidates and not (best := replace(plain, bubblewrap=candidates[0])).failure_of():
             return best
-        if homes and plain._failure():
+        if homes and plain.failure_of():
             plain = replace(plain, homes={})
         if mode == "off":
             return plain
@@ -63,7 +63,7 @@ class Sandbox:
         obstacle = "bubblewrap is not installed" if sys.platform == "linux" else "it needs Linux"
         for candidate in candidates:
             sandbox = replace(plain, bubblewrap=candidate)
-            if not (failure := sandbox._failure()):
+            if not (failure := sandbox.failure_of()):
                 return sandbox
             obstacle = failure
         if mode == "required":
@@ -114,11 +114,11 @@ class Sandbox:
             output += process.tail()
         return Finished(ending == CLEAN_EXIT, ending, output)
 
-    def _failure(self) -> str | None:
-        """Why a program that does nothing cannot be run this way."""
+    def failure_of(self, command: str = ":") -> str | None:
+        """Why this line for the shell fails here, in an empty folder. None if it does not."""
         try:
             with tempfile.TemporaryDirectory(prefix="croupier-probe-") as folder:
-                finished = self.run(Launch(("/bin/sh", "-c", ":"), Path(folder)), Limits(), 60)
+                finished = self.run(Launch(("/bin/sh", "-c", command), Path(folder)), Limits(), 60)
         except (SandboxError, OSError) as error:
             return str(error).removeprefix("Could not start a bot: ").splitlines()[0]
         return None if finished.ok else f"a trial {finished.ending.detail}"

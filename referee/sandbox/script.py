@@ -16,6 +16,7 @@ from referee.sandbox.launch import Launch
 SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _THREAD_COUNTS = (
     "BLIS_NUM_THREADS",
+    "GOMAXPROCS",
     "MKL_NUM_THREADS",
     "NUMBA_NUM_THREADS",
     "NUMEXPR_NUM_THREADS",

@@ -8,6 +8,7 @@ import struct
 # For each machine, its AUDIT_ARCH constant and its column in the tables below.
 _MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
 _CLONE, _UNSHARE, _SOCKET = (56, 220), (272, 97), (41, 198)
+_FLOCK, _FCNTL = (73, 32), (72, 25)
 
 # These answer "not implemented", which libraries take as a cue to do without.
 _ABSENT = {
@@ -24,6 +25,10 @@ _ABSENT = {
     "userfaultfd": (323, 282),
     "io_uring_setup": (425, 425),
     "open_by_handle_at": (304, 265),
+    # With these, one bot could watch another open a file that both are shown.
+    "inotify_init": (253, 26),
+    "inotify_init1": (294, 26),
+    "fanotify_init": (300, 262),
 }
 # These hold memory that belongs to no process, which only a cgroup can count.
 _UNCOUNTED = {
@@ -40,9 +45,14 @@ _IGNORED = {
     "sched_setaffinity": (203, 122),
     "sched_setattr": (314, 274),
 }
+# A lock on a file that two bots are shown would let them signal, so locks succeed and do nothing.
+_SET_LOCK = (6, 7, 37, 38)
+# The commands of fcntl that leave no mark on the file: descriptors, flags, signals, pipes, seals,
+# and asking about locks. Leases, notices of change and write hints are not among them.
+_PRIVATE_FCNTL = (*range(6), *range(8, 12), 15, 16, 36, 1025, *range(1030, 1035))
 
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
-_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT = 0, 4, 16
+_NUMBER, _ARCHITECTURE, _FIRST_ARGUMENT, _SECOND_ARGUMENT = 0, 4, 16, 24
 _ALLOW, _FAIL = 0x7FFF0000, 0x00050000
 _X32_CALLS = 0x40000000
 _CLONE_NEWUSER = 0x10000000
@@ -53,7 +63,7 @@ def available() -> bool:
     return platform.machine() in _MACHINES
 
 
-def program(*, memory_is_counted: bool) -> bytes:
+def program(*, memory_is_counted: bool, may_lock: bool) -> bytes:
     """The filter as classic BPF. A jump gives the steps to skip if it holds, and if it does not."""
     architecture, column = _MACHINES[platform.machine()]
     absent = _ABSENT if memory_is_counted else _ABSENT | _UNCOUNTED
@@ -69,6 +79,8 @@ def program(*, memory_is_counted: bool) -> bytes:
     for calls, error in ((absent, errno.ENOSYS), (_IGNORED, 0)):
         for numbers in calls.values():
             steps += [_step(_IF_EQUAL, numbers[column], 0, 1), _step(_RETURN, _FAIL | error)]
+    if not may_lock:
+        steps += _without_locks(column)
     # In a user namespace of its own, a bot could mount a tmpfs of any size.
     for numbers in (_CLONE, _UNSHARE):
         steps += [
@@ -88,6 +100,20 @@ def program(*, memory_is_counted: bool) -> bytes:
         _step(_RETURN, _ALLOW),
     ]
     return b"".join(steps)
+
+
+def _without_locks(column: int) -> list[bytes]:
+    outcomes = dict.fromkeys(_PRIVATE_FCNTL, _ALLOW) | dict.fromkeys(_SET_LOCK, _FAIL | 0)
+    fcntl = [_step(_LOAD, _SECOND_ARGUMENT)]
+    for command, outcome in outcomes.items():
+        fcntl += [_step(_IF_EQUAL, command, 0, 1), _step(_RETURN, outcome)]
+    fcntl.append(_step(_RETURN, _FAIL | errno.EINVAL))
+    return [
+        _step(_IF_EQUAL, _FLOCK[column], 0, 1),
+        _step(_RETURN, _FAIL | 0),
+        _step(_IF_EQUAL, _FCNTL[column], 0, len(fcntl)),
+        *fcntl,
+    ]
 
 
 def _step(code: int, value: int, if_so: int = 0, if_not: int = 0) -> bytes:

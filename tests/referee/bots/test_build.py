@@ -71,9 +71,9 @@ def test_a_python_bot_sees_the_sdk_and_packages_but_no_checkout(node):
 import os, sys, numpy, croupier, mine
 print(os.path.exists({referee.__file__!r}) and "site-packages" not in {referee.__file__!r})
 print(all(os.path.exists(module.__cached__) for module in (numpy, croupier, mine)))
-print(sys.flags.hash_randomization, os.access(".", os.W_OK))
+print(sys.flags.hash_randomization)
 """
-    assert node.output({"bot.py": bot, "mine.py": ""}).split() == ["False", "True", "0", "False"]
+    assert node.output({"bot.py": bot, "mine.py": ""}).split() == ["False", "True", "0"]
 
 
 def test_another_interpreter_brings_its_packages_and_is_lent_the_sdk(node, tmp_path):

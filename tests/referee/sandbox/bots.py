@@ -1,6 +1,6 @@
 """Tiny bots, and ways to watch them."""
 
-import fcntl
+import os
 import sys
 import textwrap
 import time
@@ -19,10 +19,9 @@ def spin(seconds):
     end = time.thread_time() + seconds
     while time.thread_time() < end: pass
 """
-# Every process that this starts shares a lock, which is free only when the last of them is gone.
+# Every process that this starts holds a named pipe open, so `is_free` tells when all are gone.
 LEAVES_CHILDREN = """
-lock = open("lock")
-fcntl.flock(lock, fcntl.LOCK_EX)
+lock = open("../held/pipe", "r+b", buffering=0)
 subprocess.run("sleep 120 & sleep 120 &", shell=True, stdin=lock, pass_fds=[lock.fileno()])
 subprocess.Popen(["sleep", "120"], stdin=lock, start_new_session=True)
 print(os.environ["TMPDIR"])
@@ -33,7 +32,9 @@ open(os.environ["TMPDIR"] + "/litter", "w").close()
 def python(folder, code, *, readable=(), **fields):
     (folder / "bot.py").write_text(PRELUDE + textwrap.dedent(code))
     argv = (sys.executable, "-S", "bot.py")
-    return Launch(argv, folder, readable=(*PYTHON, *readable), **fields)
+    return Launch(
+        argv, folder, readable=(*PYTHON, *folder.parent.glob("held"), *readable), **fields
+    )
 
 
 def shell(folder, code, **fields):
@@ -59,10 +60,12 @@ def await_ready(process):
     assert process.ending() is None, process.tail()
 
 
-def is_free(lock):
-    with lock.open() as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-    return True
+def is_free(folder):
+    """Whether no process holds the named pipe beside this folder."""
+    pipe = os.open(folder.parent / "held/pipe", os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        return os.read(pipe, 1) == b""
+    except BlockingIOError:
+        return False
+    finally:
+        os.close(pipe)

@@ -1,3 +1,4 @@
+import os
 from dataclasses import replace
 from functools import cache
 
@@ -37,6 +38,8 @@ def folder(tmp_path):
     path = tmp_path / "мой bot's"
     path.mkdir(mode=0o700)
     (path / "lock").touch()
+    (tmp_path / "held").mkdir()
+    os.mkfifo(tmp_path / "held/pipe")
     return path
 
 

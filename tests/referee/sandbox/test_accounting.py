@@ -39,7 +39,7 @@ def test_ignoring_sigchld_does_not_shed_what_was_seen(sandbox, folder, start):
         signal.signal(signal.SIGCHLD, signal.SIG_IGN)
         if os.fork() == 0:
             spin(0.2); print("spun")
-            while not os.path.exists("go"): time.sleep(0.01)
+            while not os.path.exists("../held/go"): time.sleep(0.01)
             os._exit(0)
         try: os.wait()
         except ChildProcessError: ready()
@@ -47,7 +47,7 @@ def test_ignoring_sigchld_does_not_shed_what_was_seen(sandbox, folder, start):
     process = start(sandbox, python(folder, code))
     eventually(process.tail)
     process.usage()
-    (folder / "go").touch()
+    (folder.parent / "held/go").touch()
     await_ready(process)
     assert process.usage().cpu > 0.18
 

@@ -7,6 +7,8 @@ import pytest
 from referee.sandbox.cgroups import Cgroup, Home, find_homes, remove_stale
 from referee.sandbox.launch import SandboxError
 
+USER = "user.slice/user-1000.slice/user@1000.service"
+
 
 def fill(folder, **files):
     folder.mkdir(parents=True, exist_ok=True)
@@ -16,14 +18,28 @@ def fill(folder, **files):
 
 
 @pytest.fixture
-def unified(tmp_path):
-    """A process in a systemd scope."""
-    top = tmp_path / "cgroup"
-    fill(top / "app.slice", cgroup_procs="", cgroup_subtree_control="memory pids\n")
-    fill(top / "app.slice/run.scope", cgroup_procs="", cgroup_subtree_control="", memory_max="max")
-    mount = f"35 24 0:30 / {top} rw shared:9 - cgroup2 cgroup2 rw,nsdelegate\n"
-    fill(tmp_path / "proc", cgroup="0::/app.slice/run.scope\n", mountinfo=mount)
-    return top / "app.slice"
+def machine(tmp_path, monkeypatch):
+    """Puts us in a cgroup. `systemctl` says yes when it is called with the `delegated` words."""
+
+    def machine(path, delegated=None):
+        top = tmp_path / "cgroup"
+        own = fill(top / path, cgroup_procs="41\n", cgroup_subtree_control="", memory_max="max")
+        fill(own.parent, cgroup_procs="", cgroup_subtree_control="memory pids\n")
+        mount = f"35 24 0:30 / {top} rw shared:9 - cgroup2 cgroup2 rw,nsdelegate\n"
+        fill(tmp_path / "proc", cgroup=f"0::/{path}\n", mountinfo=mount)
+        answer = f'[ "$*" = "show --property=Delegate {delegated}" ] && say=yes'
+        fill(tmp_path, systemctl=f"#!/bin/sh\n{answer}; echo Delegate=${{say:-no}}")
+        (tmp_path / "systemctl").chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path))
+        return own
+
+    return machine
+
+
+@pytest.fixture
+def unified(machine):
+    """A service with Delegate=yes and DelegateSubgroup=main."""
+    return machine("system.slice/league.service/main", "-- league.service").parent
 
 
 def test_in_version_2_bots_go_beside_us(unified, tmp_path):
@@ -32,8 +48,33 @@ def test_in_version_2_bots_go_beside_us(unified, tmp_path):
 
 
 def test_bots_never_leave_a_ceiling_that_was_put_on_us(unified, tmp_path):
-    own = fill(unified / "run.scope", memory_max="4294967296\n")
+    own = fill(unified / "main", memory_max="4294967296\n")
     assert find_homes(tmp_path / "proc") == {"cpuacct": Home(own, 2)}
+
+
+@pytest.mark.parametrize(
+    "path", [f"{USER}/app.slice/terminal.scope", "system.slice/ssh.service", "user.slice/a.scope"]
+)
+def test_nothing_is_written_where_systemd_has_not_delegated(machine, tmp_path, path):
+    machine(path, "-- user@1000.service")
+    before = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")}
+    assert find_homes(tmp_path / "proc") == {}
+    assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
+
+
+def test_a_delegated_user_service_is_moved_into_a_child_to_free_its_controllers(machine, tmp_path):
+    unit = machine(f"{USER}/app.slice/league.service", "--user -- league.service")
+    # The kernel would make these, and would answer "+memory" by listing "memory".
+    fill(unit / "main", cgroup_procs="", cgroup_subtree_control="")
+    fill(unit, cgroup_subtree_control="memory\n")
+    assert find_homes(tmp_path / "proc")["memory"] == Home(unit, 2)
+    assert (unit / "main/cgroup.procs").read_text() == "41"
+    assert (unit / "cgroup.subtree_control").read_text().split()[1:] == ["+memory", "+pids", "+cpu"]
+
+
+def test_without_systemd_a_cgroup_that_can_be_written_is_used(machine, tmp_path):
+    own = machine("jobs/league")
+    assert find_homes(tmp_path / "proc")["memory"] == Home(own.parent, 2)
 
 
 def test_in_version_1_a_containers_part_of_a_shared_hierarchy_is_found(tmp_path):

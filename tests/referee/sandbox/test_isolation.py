@@ -1,8 +1,10 @@
 """What a bot can see and reach. Each test aims only at what it has made itself."""
 
+import fcntl
 import os
 import socket
 import stat
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import psutil
 import pytest
 
 from referee.model.settings import Limits
+from referee.sandbox.bubblewrap import Bubblewrap
 from referee.sandbox.launch import Launch, SandboxError
 from referee.sandbox.sandbox import Sandbox
 from tests.referee.sandbox.bots import await_ready, python, says, shell
@@ -162,3 +165,68 @@ def test_memory_that_we_could_not_count_is_refused(isolated, folder):
 def test_a_path_that_the_host_lacks_is_not_the_bots_fault(isolated, folder, tmp_path):
     with pytest.raises(SandboxError, match="absent, which is missing"):
         isolated.start(shell(folder, "true", readable=(tmp_path / "absent",)), Limits())
+
+
+def test_what_a_bot_writes_in_its_folder_is_its_alone(isolated, folder, start):
+    plant(folder / "logs/debug.log")
+    plant(folder / "old/file")
+    code = """set -e
+        echo more >>logs/debug.log; echo x >new; chmod +x new; rm -r lock old; mkdir old
+        echo $(cat logs/debug.log) * old/*
+    """
+    first = start(isolated, shell(folder, f"{code}echo ready; sleep 120"))
+    await_ready(first)
+    assert first.tail() == b"debug.log more logs new old old/*\nready\n"
+    assert says(isolated, shell(folder, code)) == "debug.log more logs new old old/*"
+    assert sorted(path.name for path in folder.rglob("*")) == [
+        *("debug.log", "file", "lock", "logs", "old")
+    ]
+
+
+def test_a_bots_folder_and_its_scratch_share_one_limit(isolated, folder):
+    code = "head -c 600000 /dev/zero >/tmp/a; head -c 600000 /dev/zero >b 2>&-; echo $? $(wc -c <b)"
+    status, written = map(int, says(isolated, shell(folder, code), scratch=2**20).split())
+    assert status == 1 and 400_000 < written < 2**20 - 600_000
+
+
+def test_what_is_hidden_in_a_bots_folder_stays_hidden(isolated, folder):
+    files = [plant(folder / "own"), plant(folder / "data/secret")]
+    assert readable_among(replace(isolated, hidden=(folder / "data",)), folder, files) == ["own"]
+
+
+def test_an_alias_leads_to_the_bots_folder(isolated, folder):
+    launch = shell(folder, "echo found >file; cat /a/b/file", aliases=(Path("/a/b"),))
+    assert says(isolated, launch) == "found"
+
+
+@pytest.mark.needs("bwrap")
+def test_no_way_of_starting_leaves_a_bot_the_capabilities_of_its_set_up(folder):
+    ways = [Sandbox(way) for way in Bubblewrap.candidates()]
+    working = [way for way in ways if way.failure_of() is None]
+    assert any(way.bubblewrap.late_mounts for way in working)
+    for way in working:
+        sets = says(way, shell(folder, "grep ^Cap /proc/self/status | cut -f2")).split()
+        only_dac_override = 2 if way.bubblewrap.becomes_nobody else 0
+        assert {int(each, 16) for each in sets} == {only_dac_override}
+
+
+@pytest.mark.parametrize("lock", ["flock", "lockf"])
+def test_two_processes_cannot_signal_by_locking_a_file(isolated, folder, tmp_path, start, lock):
+    shared = plant(tmp_path / "shared")
+    take = f"file = open('{shared}'); fcntl.{lock}(file, fcntl.LOCK_SH); ready()"
+    for sandbox, is_seen in ((isolated, False), (Sandbox(), True)):
+        await_ready(start(sandbox, python(folder, take, readable=(shared,))))
+        with shared.open("r+") as file, pytest.raises(OSError) if is_seen else nullcontext():
+            getattr(fcntl, lock)(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def test_a_bot_cannot_watch_a_file_and_can_still_use_sqlite(isolated, folder):
+    code = """
+        import ctypes, sqlite3
+        libc, here = ctypes.CDLL(None), os.open(".", os.O_RDONLY)
+        print(libc.inotify_init(), libc.fcntl(here, fcntl.F_NOTIFY, fcntl.DN_ACCESS))
+        book = sqlite3.connect("book.db")
+        book.executescript("PRAGMA journal_mode=WAL; CREATE TABLE t(x); INSERT INTO t VALUES (7)")
+        print(*sqlite3.connect("book.db").execute("SELECT x FROM t").fetchone())
+    """
+    assert says(isolated, python(folder, code)).split() == ["-1", "-1", "7"]

@@ -22,13 +22,13 @@ OUT_OF_MEMORY = Ending(FaultKind.MEMORY, "used more than 64 MB")
 
 def test_a_bot_that_eats_memory_is_ended_while_nobody_asks(sandbox, folder, start):
     code = """
-        lock = open("lock"); fcntl.flock(lock, fcntl.LOCK_EX); print("locked")
+        pipe = open("../held/pipe", "r+b", buffering=0); print("holding")
         hoard = [b"x" * 2**20 for _ in range(200)]
         ready()
     """
     process = start(sandbox, python(folder, code), memory=64 * MB)
     eventually(process.tail)
-    eventually(lambda: is_free(folder / "lock"))
+    eventually(lambda: is_free(folder))
     assert process.wait(PATIENCE) == OUT_OF_MEMORY
 
 

@@ -32,7 +32,7 @@ signal.signal(signal.SIGINT, lambda *_: print(process.wait(0.1), flush=True))
 while not process.tail().endswith(b"ready\\n"):
     assert process.wait(0.01) is None, process.tail()
 process.usage()
-leftovers = process._enclosure._leftovers
+leftovers = process._confinement._leftovers
 print(*leftovers.cgroups, *leftovers.folders, flush=True)
 sys.stdin.read()
 """
@@ -93,11 +93,11 @@ def test_kill_ends_the_whole_tree_and_frees_everything(sandbox, folder, start):
     descriptors = psutil.Process().num_fds()
     process = start(sandbox, python(folder, LEAVES_CHILDREN + "ready()"))
     await_ready(process)
-    assert not is_free(folder / "lock")
+    assert not is_free(folder)
     assert all(path.exists() for path in traces(process))
     process.kill()
     process.kill()
-    eventually(lambda: is_free(folder / "lock"))
+    eventually(lambda: is_free(folder))
     assert not any(path.exists() for path in traces(process))
     assert psutil.Process().num_fds() <= descriptors
     assert process.take_output().endswith(b"ready\n")
@@ -107,7 +107,7 @@ def test_children_go_with_a_wrapper_that_exits(sandbox, folder, start):
     code = LEAVES_CHILDREN.replace(", start_new_session=True", "")
     process = start(sandbox, python(folder, code))
     eventually(process.tail)
-    eventually(lambda: is_free(folder / "lock"))
+    eventually(lambda: is_free(folder))
     assert process.wait(PATIENCE).detail == "exited with status 0"
 
 
@@ -145,9 +145,9 @@ def test_a_bot_hears_no_ctrl_c_and_does_not_outlive_its_worker(sandbox, folder, 
         left = [Path(os.fsdecode(word)) for word in worker.stdout.readline().split()]
         os.killpg(worker.pid, signal.SIGINT)
         assert worker.stdout.readline() == b"None\n"
-        assert not is_free(folder / "lock")
+        assert not is_free(folder)
         assert all(path.exists() for path in left)
         if end == "SIGKILL":
             os.killpg(worker.pid, signal.SIGKILL)
-    eventually(lambda: is_free(folder / "lock"))
+    eventually(lambda: is_free(folder))
     eventually(lambda: not any(path.exists() for path in left))

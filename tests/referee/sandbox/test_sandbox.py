@@ -77,7 +77,7 @@ def test_it_works_for_an_ordinary_user():
         if os.geteuid() == 0:
             os.setgroups([]); os.setgid(54321); os.setuid(54321)
         with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-            argv = ("sh", "-c", "id -u; echo /proc/[0-9]*")
+            argv = ("sh", "-c", "id -u >mine; cat mine; echo /proc/[0-9]*")
             launch = Launch(argv, pathlib.Path(folder))
             finished = Sandbox.choose("required").run(launch, Limits(), 60)
         print(finished.output.decode(), end="")
@@ -86,15 +86,24 @@ def test_it_works_for_an_ordinary_user():
     assert said == f"{os.geteuid() or 54321}\n/proc/1 /proc/2\n"
 
 
+def test_the_remedy_for_an_old_or_setuid_bubblewrap_says_which(broken_bwrap, tmp_path):
+    broken_bwrap.write_text("#!/bin/sh\necho bubblewrap 0.4.1")
+    assert isolation_remedy(tmp_path) == "Install bubblewrap 0.6 or later."
+    broken_bwrap.write_text("#!/bin/sh\necho bubblewrap 0.6.1")
+    assert "user namespaces" in isolation_remedy(tmp_path)
+    broken_bwrap.chmod(0o4755)
+    assert "chmod u-s" in isolation_remedy(tmp_path)
+
+
 def test_the_remedy_names_what_stands_in_the_way(broken_bwrap, tmp_path):
-    assert "sysctl" not in isolation_remedy("", tmp_path)
+    assert "sysctl" not in isolation_remedy(tmp_path)
     switch = tmp_path / "proc/sys/kernel/apparmor_restrict_unprivileged_userns"
     switch.parent.mkdir(parents=True)
     switch.write_text("1\n")
-    assert "apparmor_restrict_unprivileged_userns=0" in isolation_remedy("", tmp_path)
-    assert "seccomp" not in isolation_remedy("", tmp_path)
+    assert "apparmor_restrict_unprivileged_userns=0" in isolation_remedy(tmp_path)
+    assert "seccomp" not in isolation_remedy(tmp_path)
     (tmp_path / ".dockerenv").touch()
-    assert "seccomp=unconfined" in isolation_remedy("", tmp_path)
+    assert "seccomp=unconfined" in isolation_remedy(tmp_path)
 
 
 @pytest.mark.needs("bwrap")
