@@ -1,24 +1,10 @@
 """Text as people save it, and as it is quoted back to them."""
 
-import codecs
 import json
 from math import inf
 from typing import NamedTuple
 
 from charset_normalizer import from_bytes
-
-# UTF-32's marks begin with UTF-16's, so they come first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def marked_encoding(data: bytes) -> str | None:
-    """The wide encoding that a byte order mark announces."""
-    return next((name for mark, name in _MARKS if data.startswith(mark)), None)
 
 
 class Decoded(NamedTuple):
