@@ -6,8 +6,8 @@ from collections.abc import Collection, Sequence
 from referee.league.candidates import Candidate
 from referee.league.entries import enter_all
 from referee.league.finished_stages import finish_stages, reopen_if_extended
-from referee.league.lock import held_since
 from referee.league.reports.standings import find_stage
+from referee.league.reports.status import status_of
 from referee.model.errors import BadInputError, suggest
 from referee.model.program import Entry
 from referee.model.roster import MAIN_STAGE, Stage, Status, Version, split_version
@@ -74,7 +74,8 @@ def add_bot(store: Store, candidate: Candidate) -> Version:
         _retire(store, earlier)
         store.roster.set_status(id, Status.ACTIVE)
         store.set_fact(_ADDED, sorted({*(store.fact(_ADDED) or ()), id}))
-        if held_since(store.folder) is None:
+        # A coordinator that has begun to play does this itself, and spares the matches in play.
+        if status_of(store).state not in ("running", "waiting", "paused"):
             _withdraw_pending(store, stage)
     return versions[id]
 

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 _MOST_HELD_UP = 1_000_000
 """With so many matches waiting for slow bots, the quick ones wait too."""
 _LINEUPS_KEPT = 1000
+_OPEN_TO_NEWCOMERS = ("ladder", "round-robin", "gauntlet")
 
 
 class Planner:
@@ -46,7 +47,7 @@ class Planner:
         self._pauses: dict[int, Pause] = {}
         """What each format last said, until there is a reason to ask again."""
         self._outdated: defaultdict[int, int] = defaultdict(int)
-        """For each ladder, the id below which matches were planned before its latest newcomer."""
+        """For each stage, the id below which matches were planned before its latest newcomer."""
         self._last_lineups: dict[int, NDArray[np.int32]] = {}
         self.faults = 0
         self._checkpoints = Checkpoints(store)
@@ -246,8 +247,8 @@ class Planner:
         self._loaded[id] = len(state.schedule)
 
     def _make_way(self, state: StageState) -> None:
-        """A ladder drops what has not begun, so that a newcomer does not wait behind it."""
-        if state.stage.format == "ladder" and state.schedule:
+        """Drops what has not begun, so that a newcomer does not wait behind it, or miss it all."""
+        if state.stage.format in _OPEN_TO_NEWCOMERS and state.schedule:
             last = state.schedule[-1]
             self._outdated[state.stage.id] = last.first_id + last.size
             self._withdraw(state, self._backlog.remove_outside(state.stage.id, []))

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import time
 
 import numpy as np
 import pytest
@@ -91,3 +92,19 @@ def test_an_error_keeps_its_type_and_fields_from_one_process_to_another():
     error = pickle.loads(pickle.dumps(FlagError("seats", "too many.")))
 
     assert (type(error), error.key, str(error)) == (FlagError, "seats", "--seats: too many.")
+
+
+@pytest.mark.parametrize("after", [0, 20])
+def test_a_bot_that_joins_a_round_robin_gets_its_share(tmp_path, after):
+    added = []
+
+    def add_once(store):
+        if not added and store.results.last_arrival() >= after:
+            added.append(League.open(tmp_path).add("sample:keeper"))
+            time.sleep(1.1)  # The coordinator looks at the field once a second.
+        return False
+
+    records = made_up.run(made_up.league(matches=600), tmp_path, until=add_once)
+
+    assert len(records) == 600
+    assert sum("keeper" in record["seats"] for record in records) >= 250
