@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from croupier.games.registry import find_game
+from croupier.llm import prompt
 from referee.bots.code_store import Code, store_code
 from referee.bots.plugin import plugin_for
 from referee.league.candidates import Candidate, check_plays
+from referee.league.model_bots import PLAYER
 from referee.model.program import Entry, Program
+from referee.model.secret_env import is_template
 from referee.model.settings import Settings
 
 
@@ -27,13 +30,18 @@ def enter_all(candidates: Sequence[Candidate], code_store: Path, settings: Setti
 
 def _entry(candidate: Candidate, code: Code, settings: Settings) -> Entry:
     check_plays(code.manifest, candidate.name, find_game(settings.game).name)
+    secret = {name: value for name, value in candidate.env.items() if is_template(value)}
+    # With the prompt in its params, a release that rewords the default makes a new version.
+    defaults = {"prompt": prompt.DEFAULT} if candidate.source == PLAYER else {}
     program = Program(
         code=code.hash,
         protocol=code.manifest.protocol or "grpc",
         tables=code.manifest.tables,
-        params=candidate.params,
+        params=defaults | candidate.params,
         args=candidate.args,
-        env=candidate.env,
+        env={name: value for name, value in candidate.env.items() if name not in secret},
         python=candidate.python,
+        secret_env=secret,
+        models={name: settings.models[name].identity for name in candidate.models},
     )
     return Entry(candidate.name, program)
