@@ -27,6 +27,8 @@ SandboxMode = Literal["auto", "required", "off"]
 
 class ClockSettings(Section):
     per_move: Annotated[float, Field(ge=0), seconds_with_unit_from(10)] = 0.1
+    per_match: Annotated[float, Field(ge=0), seconds_with_unit_from(10)] = 0.0
+    """Gained with a match's first answer and with its end, for a bot that loads or plans."""
     bank: Seconds = 2.0
     startup: Seconds = 10.0
 
