@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from referee.bots.errors import MachineError
+from referee.bots.errors import DiskFullError, MachineError, is_disk_full
 from referee.model.errors import CroupierError
 
 CHUNK = 16 * 2**20
@@ -39,6 +39,8 @@ def deliver(source: Path, code_store: Path, read: Callable[[Path, int], bytes]) 
                 raise CroupierError(f"{source} is damaged. Delete it, and run the command again.")
             part.replace(archive)
     except OSError as error:
+        if is_disk_full(error):
+            raise DiskFullError.at(code_store) from None
         cause = str(error).strip().splitlines()[-1]
         raise MachineError(
             "its code could not be copied to this machine",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from operator import add
 from typing import NamedTuple
 
+from referee.model.cause import Cause
 from referee.model.match import Match
 from referee.model.program import Program
 from referee.model.result import FaultKind, Result, Void
@@ -30,6 +31,7 @@ class Incident(NamedTuple):
     position: str = ""
     tables: int = 0
     """How many matches the process was playing, if it lived on."""
+    cause: Cause | None = None
 
 
 class Obstacle(NamedTuple):

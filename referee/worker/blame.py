@@ -1,5 +1,6 @@
 """Which one match pays for the death of a process that held many."""
 
+from referee.model.cause import Cause
 from referee.table.table import Seat
 from referee.worker.commands import Command, Failure, Forfeit
 
@@ -37,7 +38,8 @@ class Blame:
         if failure is None:
             return []
         seat = next((seat for seat in suspects if not seat.forfeited), None)
-        return [Forfeit(seat, failure.when(", though no one turn caused it"))]
+        failure = failure.when(", though no one turn caused it")
+        return [Forfeit(seat, failure._replace(cause=Cause.NO_SINGLE_TURN))]
 
     def pay(self, seat: Seat | None) -> list[Command]:
         """For the death between turns."""

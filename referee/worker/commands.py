@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from referee.model.cause import Cause
+from referee.model.report import Incident
 from referee.model.result import FaultKind
+from referee.sandbox.launch import Ending
 from referee.table.runner import TurnLike
 from referee.table.table import Seat
 
@@ -26,6 +29,16 @@ class Failure(NamedTuple):
     detail: str
     """It is public."""
     output: str = ""
+    cause: Cause | None = None
+
+    @classmethod
+    def of(cls, ending: Ending) -> "Failure":
+        return cls(ending.kind, ending.detail, cause=ending.cause)
+
+    def incident(self, version: int, tables: int = 0) -> Incident:
+        return Incident(
+            version, self.kind, self.detail, self.output, tables=tables, cause=self.cause
+        )
 
     def when(self, words: str) -> "Failure":
         return self._replace(detail=self.detail + words)

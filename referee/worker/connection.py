@@ -99,6 +99,7 @@ class Connection:
         with self._spawning:
             self._closed = True
             self._free()
+            self._built = None  # Its build may now be evicted.
 
     def _start(self, launcher: Launcher, program: Program) -> None:
         self._built = launcher.build(program)
@@ -114,7 +115,7 @@ class Connection:
         failure = command.failure
         # A dying bot's stream closes just before it has ended.
         if ending := self.process.wait(_DYING_SECONDS if failure is HUNG_UP else 0):
-            failure = Failure(*ending)
+            failure = Failure.of(ending)
         elif command.hung:
             self.process.ask_where()
         self._free()

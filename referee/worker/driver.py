@@ -6,7 +6,7 @@ from time import monotonic, thread_time
 from referee.bots.errors import BuildError, MachineError
 from referee.model.errors import CroupierError
 from referee.model.program import Program
-from referee.model.report import Incident, Obstacle, ProcessStart, Timing, WorkReport
+from referee.model.report import Obstacle, ProcessStart, Timing, WorkReport
 from referee.model.result import FaultKind
 from referee.model.settings import Settings
 from referee.sandbox.launch import Usage
@@ -90,7 +90,7 @@ class BotDriver:
         else:
             return
         if session.phase is not Phase.DYING and (ending := self._live.process.wait(0)):
-            self._obey(session.failed(Failure(*ending)))
+            self._obey(session.failed(Failure.of(ending)))
 
     def excuse_idle_time(self) -> None:
         """Leaves out of the next audit whatever the process has used since the last."""
@@ -238,7 +238,7 @@ class BotDriver:
         if self._connection and not self._connection.is_intact():
             raise CroupierError(f"A bot failed after {_DELETED}.")
         seat, failure = step.seat, step.failure
-        incident = Incident(self.version, *failure, tables=self.session.held)
+        incident = failure.incident(self.version, self.session.held)
         if seat:
             position = seat.table.position(seat) if step.at_turn else ""
             move = seat.forfeit(failure.kind, failure.detail).move
@@ -248,7 +248,7 @@ class BotDriver:
         self._context.report.incidents.append(incident)
 
     def _refuse(self, failure: Failure) -> None:
-        self._context.report.refusals.append(Incident(self.version, *failure))
+        self._context.report.refusals.append(failure.incident(self.version))
         self._context.refused.add(self.version)
 
     def _disconnect(self) -> None:

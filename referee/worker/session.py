@@ -9,6 +9,7 @@ from enum import Enum, auto
 from heapq import nsmallest
 from operator import attrgetter
 
+from referee.model.cause import Cause
 from referee.model.report import Timing
 from referee.model.result import FaultKind
 from referee.model.settings import ClockSettings
@@ -371,7 +372,7 @@ class BotSession:
             return self._kill(_OUT_OF_TIME, hung)
         step = "connect" if self.phase is Phase.CONNECTING else "finish its set-up"
         detail = f"did not {step} within {self._settings.startup:g} s"
-        return self._kill(Failure(FaultKind.STARTUP, detail), hung)
+        return self._kill(Failure(FaultKind.STARTUP, detail, cause=Cause.SLOW_START), hung)
 
     def _kill(self, failure: Failure, hung: bool = False) -> list[Command]:
         if self.phase in (Phase.DOWN, Phase.DYING):
