@@ -129,7 +129,7 @@ class Table:
                 seat.dealt = self.dealt
             self.gather()
         except GameError as error:
-            self._make_void(error)
+            self.make_void(error)
 
     def play(self, index: int, action: Choice) -> None:
         """Takes a waiting seat's legal action, and plays on until a seat must be asked."""
@@ -139,7 +139,7 @@ class Table:
                 if self._apply_chosen():
                     self.gather()
             except GameError as error:
-                self._make_void(error)
+                self.make_void(error)
 
     def gather(self) -> None:
         """Calls on any number of acting seats, until one of them has to wait."""
@@ -164,7 +164,7 @@ class Table:
             turns = self.runner.turns_of(self._chance(), self.moves, index, self.log.refusals)
             return [*turns, *self._text_turns.get(index, ())[:-1]]
         except GameError as error:
-            self._make_void(error)
+            self.make_void(error)
             return []
 
     def position(self, seat: Seat) -> str:
@@ -186,7 +186,7 @@ class Table:
         try:
             outcome = self._void(self.error) if self.error else self._result(keep_moves)
         except GameError as error:
-            self._make_void(error)
+            self.make_void(error)
             outcome = self._void(error)
         for seat in self.seats:
             del seat.left
@@ -262,7 +262,7 @@ class Table:
         where = (self.match.id, index, fault.move, position)
         self.incidents += (Incident(self.match.lineup[index], fault.kind, detail, private, *where),)
 
-    def _make_void(self, error: GameError) -> None:
+    def make_void(self, error: GameError) -> None:
         """Its bots are told of a draw in which nobody scored."""
         if not self.ranks:
             self._finished.append(self)

@@ -100,6 +100,11 @@ def read_ready(data: bytes) -> int | None:
     return _read(data, "ready").ready.max_tables or None
 
 
+def read_concurrency(data: bytes) -> int:
+    """From a Ready: the turns that the bot works on at once."""
+    return _read(data, "ready").ready.concurrency
+
+
 def read_answers(data: bytes, owed: list[int], owed_ends: int) -> Reply:
     """`owed` has the tables whose turns are unanswered, in order."""
     answers = _read(data, "answers").answers
