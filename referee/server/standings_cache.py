@@ -3,14 +3,17 @@
 import json
 import threading
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from referee.formats.contract import Pause
 from referee.league.reports.standings import standings
 from referee.league.stage import OUT_OF_THE_FIT, StageState
 from referee.model.errors import suggest
-from referee.model.roster import Stage
+from referee.model.report import Timing
+from referee.model.roster import Stage, Version
 from referee.model.text import quote
 from referee.ratings.tally import Tally
 from referee.server.errors import NotFoundError
@@ -33,6 +36,11 @@ class CachedStandings:
     as_json: bytes
     stage: Stage
     tally: Tally
+    versions: Mapping[int, Version]
+    """Those entered, with the status that each has in this stage."""
+    timings: Mapping[int, Timing]
+    provisional: bool
+    """Whether rounds that decide the places are still to be played."""
     fresh_until: float
 
 
@@ -77,10 +85,22 @@ class StandingsCache:
         began = time.thread_time()
         with Store.open(self._folder, read_only=True) as store, store.reading():
             state = StageState(store, rated_stage(store, name))
-            report = report_on(store, state, retired)
+            report, timings = report_on(store, state, retired), state.timings()
+            provisional = _is_provisional(state)
         keep = max(_FRESH_SECONDS, (time.thread_time() - began) / _SHARE_OF_TIME)
         as_json = json.dumps(report).encode()
-        return CachedStandings(report, as_json, state.stage, state.tally, time.monotonic() + keep)
+        until = time.monotonic() + keep
+        return CachedStandings(
+            report, as_json, state.stage, state.tally, state.versions, timings, provisional, until
+        )
+
+
+def _is_provisional(state: StageState) -> bool:
+    """The format is asked too, since release 0.1.0 marked no stage as finished."""
+    if not (state.stage.in_rounds and state.format) or state.stage.finished:
+        return False
+    situation = state.situation()
+    return not situation.schedule or state.format.next(situation) is not Pause.DONE
 
 
 def rated_stage(store: Store, name: str | None) -> Stage:

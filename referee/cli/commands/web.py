@@ -12,6 +12,9 @@ def web(
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="The port, or 0 for any that is free.")
     ] = 8751,
+    notes: Annotated[
+        bool, typer.Option("--notes", help="Show the bots' private notes in replays.")
+    ] = False,
 ) -> None:
     """Show a league in the browser, also while it runs.
 
@@ -31,6 +34,7 @@ def web(
     site = Site(options.stored_data(data))
     with site.open() as store, interruptions() as interrupted:
         app = create_app(site)
+        app.state.all_notes = notes
         # Otherwise any web site could point a name of its own at this machine, and read it.
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
         with serving(app, listen("127.0.0.1", port)) as address:

@@ -13,11 +13,14 @@ from referee.model.errors import CroupierError
 from referee.server.pages import (
     bot,
     entrants,
+    error_page,
     layout,
     matches,
     play,
+    replay,
     rounds,
     rules,
+    screen,
     standings,
     throughput,
 )
@@ -27,20 +30,22 @@ from referee.server.site import Site
 
 
 def add_pages(app: FastAPI, site: Site) -> None:
-    app.state.lobby = HumanMatches()
+    app.state.all_notes = False
+    app.state.copied_matches = None
+    app.state.human_matches = HumanMatches()
     app.state.page_cache = PageCache()
-    modules = [standings, rounds, throughput, bot, matches, play, rules]
+    modules = [standings, rounds, throughput, bot, matches, replay, play, rules, screen]
     guards = [Depends(layout.refuse_other_sites)]
     for module in [*modules, entrants] if site.hosted else modules:
         app.include_router(module.router, dependencies=guards, include_in_schema=False)
     app.include_router(APIRouter(lifespan=_closing_tables))
     app.mount("/static", StaticFiles(directory=layout.STATIC))
     for kind in (CroupierError, HTTPException, RequestValidationError, Exception):
-        app.add_exception_handler(kind, layout.answer_error)
+        app.add_exception_handler(kind, error_page.answer_error)
 
 
 @asynccontextmanager
 async def _closing_tables(app: FastAPI) -> AsyncIterator[None]:
     """Open tables, and their bots, end with the server."""
     yield
-    await run_in_threadpool(app.state.lobby.close)
+    await run_in_threadpool(app.state.human_matches.close)

@@ -11,7 +11,7 @@ from referee.ratings.standings import Meetings
 from referee.ratings.tally import Tally
 from referee.server import disclosure
 from referee.server.lookup import version_named
-from referee.server.pages.layout import VisitorHere, query
+from referee.server.pages.layout import VisitorHere, stage_choice
 from referee.server.pages.matches import MatchLine, latest
 from referee.server.pages.standings import ratings_chart
 from referee.store.search import Wanted
@@ -30,12 +30,9 @@ _MOST_OUTPUT = 20_000
 def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
     store, account = visitor.store, visitor.account
     version = version_named(store, name)
-    stages = [
-        known.name
-        for known in store.stages.all()
-        if known.rated and version.id in store.stages.entered(known.id)
-    ]
-    stage = stage or next(reversed(stages), None)
+    rated = [known for known in store.stages.all() if known.rated]
+    own = [known.name for known in rated if version.id in store.stages.entered(known.id)]
+    stage = stage or next(reversed(own), None)
     cached, versions = visitor.site.standings_cache.standings(stage), store.roster.versions()
     siblings = [other for other in reversed(versions.values()) if other.bot == version.bot]
     field = rows = {row["bot"]: row for row in cached.report["standings"]}
@@ -44,15 +41,14 @@ def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
         rows = {row["bot"]: row for row in cached.report["standings"]}
     row = rows.get(version.name)
     met = _meetings(cached.tally, version.id)
-    lines, _ = latest(visitor, Wanted([version.id]), _LOOKED_AT)
-    timing = store.logs.timings().get(version.id, Timing())
+    lines, _ = latest(visitor, Wanted([version.id], cached.stage.id), _LOOKED_AT)
+    timing = cached.timings.get(version.id, Timing())
     return visitor.page(
         "bot.html",
         version=version,
         row=row,
         place=field[version.name]["place"] if version.name in field else None,
-        stage=cached.stage.name,
-        stages=[(known, query(stage=known)) for known in stages],
+        absent_from=[known.name for known in rated if known.name not in own] if own else [],
         history=ratings_chart(store, cached, {version.id: row} if row else {}, band=True),
         timing=timing,
         bars=_bars(timing),
@@ -63,6 +59,7 @@ def bot(visitor: VisitorHere, name: str, stage: str | None = None) -> Response:
         versions=[(other, rows.get(other.name)) for other in siblings],
         hosted=visitor.site.hosted,
         private=_logs(store, version) if account and account.may_manage(version.owner) else None,
+        **stage_choice(store, cached.stage.name),
     )
 
 
@@ -82,17 +79,17 @@ def _merit(line: MatchLine, version: Version) -> tuple[bool, int, float]:
 
 
 def _bars(timing: Timing) -> list[tuple[str, float, float]]:
-    """A label, a share and a height for each span of time, from just before those that occur."""
+    """A label, a share and a bar's length for each span of time, over the range that occurs."""
     used = [at for at, count in enumerate(timing.counts) if count]
     if not used:
         return []
-    labels = [*(show_duration(bound).replace(".0", "") for bound in LATENCY_BOUNDS), "longer"]
+    bounds = [show_duration(bound).replace(".0", "") for bound in LATENCY_BOUNDS]
+    labels = [*(f"up to {bound}" for bound in bounds), "longer"]
     bars = [
         (label, count / timing.decisions, 100 * count / max(timing.counts))
         for label, count in zip(labels, timing.counts, strict=True)
     ]
-    first = max(min(used[0] - 1, len(bars) - 6), 0)
-    return bars[first : max(used[-1] + 1, first + 6)]
+    return bars[used[0] : used[-1] + 1]
 
 
 def _logs(store: Store, version: Version) -> dict[str, Any]:

@@ -1,9 +1,12 @@
 """Figures as the pages write them."""
 
+import re
 from collections.abc import Callable
-from datetime import UTC, datetime
+from typing import Any
 
 MINUS = "−"
+_TELLING = re.compile(r"(=-?[\w.]{1,8}|(?<=.{10})[\w.-]{3}(?:@\d+)?$|@\d+$)", re.ASCII)
+"""What tells long names apart: a sweep's values, the last few letters and a version's number."""
 
 
 def number(value: float, places: int = 0) -> str:
@@ -12,6 +15,10 @@ def number(value: float, places: int = 0) -> str:
 
 def rating(value: float) -> str:
     return number(value).replace(",", "")
+
+
+def signed(value: float) -> str:
+    return f"{value:+z.0f}".replace("-", MINUS)
 
 
 def score(value: float) -> str:
@@ -23,12 +30,12 @@ def rate(value: float) -> str:
     return number(value, 0 if value >= 100 or not value else 1 if value >= 1 else 2)
 
 
-def config(value: float) -> str:
+def compact(value: float) -> str:
     """For an axis."""
     for suffix, size in (("G", 1e9), ("M", 1e6), ("k", 1e3)):
         if value >= size:
-            return f"{value / size:.3g}{suffix}"
-    return f"{value:.3g}"
+            return f"{value / size:g}{suffix}"
+    return f"{value:g}"
 
 
 def elapsed(seconds: float, step: float) -> str:
@@ -51,11 +58,23 @@ def ordinal(place: int) -> str:
     return f"{place}{ending}"
 
 
-def moment(at: float) -> str:
-    return datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%d %H:%M UTC")
+def money(value: float) -> str:
+    """With enough places to show a small sum."""
+    return number(value, 2 if value >= 0.1 or not value else 4)
 
 
-FILTERS: dict[str, Callable[..., str]] = {
-    write.__name__: write
-    for write in (number, rating, score, rate, percent, counted, ordinal, moment)
+def game_title(name: str) -> str:
+    """`Connect four` for `openspiel:connect_four`."""
+    title = name.rpartition(":")[2].replace("_", " ")
+    return title[:1].upper() + title[1:]
+
+
+def name_parts(name: str) -> list[tuple[str, bool]]:
+    """A name in pieces, each with whether it must stay whole when the name is shortened."""
+    return [(part, at % 2 == 1) for at, part in enumerate(_TELLING.split(name)) if part]
+
+
+_NUMBERS = (number, rating, signed, score, rate, percent, counted, ordinal, money)
+FILTERS: dict[str, Callable[..., Any]] = {
+    write.__name__: write for write in (*_NUMBERS, game_title, name_parts)
 }

@@ -3,24 +3,26 @@
 import logging
 import secrets
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
+from croupier.view import LONGEST_ACTION, shortened
 from referee.cluster.delivery import deliver, read_chunk
 from referee.model.errors import BadInputError
 from referee.model.program import Entry
-from referee.model.quantities import show_duration
-from referee.model.result import Fault
+from referee.model.quantities import show_bytes, show_duration
 from referee.model.settings import Settings
 from referee.sandbox.sandbox import NoSandboxError
 from referee.server.errors import TooOftenError
-from referee.server.pages.card_scenes import Scene, SceneBuilder, is_card_game, seat_names
+from referee.server.pages.card_scenes import seat_names
+from referee.server.pages.human_view import HumanView, HumanViewBuilder
 from referee.store.store import Store
 from referee.table.chance import league_secret
 from referee.table.table import Seat
+from referee.table.turn import numbers_of
 from referee.worker.config import WorkerConfig
 from referee.worker.local import SharedMatch, StartError
 
@@ -28,34 +30,13 @@ log = logging.getLogger(__name__)
 
 MOST_TABLES = 4
 IDLE_SECONDS = 600.0
-_MOST_SCENES = 2000
-"""The latest so many are kept for a browser that has fallen behind."""
+SILENT_SECONDS = 90.0
+"""An open page is heard from far more often, and once a minute even in a background tab."""
 _MOST_REMEMBERED = 64
 """Tables that are over stay for their result to be read."""
 _NO_SANDBOX = (
-    "These bots are run only in the sandbox, which does not work on this machine. "
-    "`croupier doctor` says how to get it."
+    "These bots are run only in the sandbox, which does not work on the server. Tell the organiser."
 )
-
-
-@dataclass(frozen=True)
-class HumanView:
-    """All that the person's browser may be sent."""
-
-    state: Literal["starting", "thinking", "turn", "over", "closed"] = "starting"
-    turn: int = 0
-    """Counts the person's turns, so that a move that is sent twice is played once."""
-    legal: tuple[str, ...] = ()
-    scenes: tuple[Scene, ...] = ()
-    seen: int = 0
-    """How many scenes there have been."""
-    seen_before: int = 0
-    """How many there had been at the person's turn before."""
-    text: str = ""
-    """The position, in a game that has no card table; or why the table closed."""
-    faults: tuple[Fault, ...] = ()
-    scores: tuple[float, ...] = ()
-    ranks: tuple[int, ...] = ()
 
 
 class HumanMatch:
@@ -69,8 +50,11 @@ class HumanMatch:
         self.sight = HumanView()
         self._idle_seconds = idle_seconds
         self._changed = threading.Condition()
-        self._choice: int | None = None
-        self._leaving = False
+        self._choice: str | None = None
+        self._leaving = ""
+        """Why the table is closing, if it is."""
+        self.heard_at: float | None = time.monotonic()
+        """When its page last asked for anything. None if that page has since been closed."""
         self._thread = threading.Thread(
             target=self._run, args=(config, code_store, bots), daemon=True
         )
@@ -80,23 +64,29 @@ class HumanMatch:
     def is_open(self) -> bool:
         return self.sight.state not in ("over", "closed")
 
+    @property
+    def is_deserted(self) -> bool:
+        heard_at = self.heard_at
+        return heard_at is None or time.monotonic() - heard_at > SILENT_SECONDS
+
     def choose(self, turn: int, action: str) -> None:
         with self._changed:
             sight = self.sight
             if sight.state != "turn" or sight.turn != turn:
                 return
-            if action not in sight.legal:
-                raise BadInputError(
-                    f"That move is not legal. Choose from: {', '.join(sight.legal)}."
-                )
-            self._choice = sight.legal.index(action)
-            self.sight = replace(sight, state="thinking", legal=())
+            if sight.example is not None and len(action.encode()) > LONGEST_ACTION:
+                raise BadInputError(f"A move may have at most {show_bytes(LONGEST_ACTION)}.")
+            if sight.example is None and action not in sight.legal:
+                choices = ", ".join(shortened(sight.legal))
+                raise BadInputError(f"It is not legal. Choose from: {choices}.")
+            self._choice = action
+            self.sight = sight.after_move(action)
             self._changed.notify()
 
-    def leave(self, patience: float = 5) -> None:
+    def leave(self, patience: float = 5, why: str = "You left the table.") -> None:
         """Waits for the bots to be stopped."""
         with self._changed:
-            self._leaving = True
+            self._leaving = why
             self._changed.notify()
         self._thread.join(patience)
 
@@ -121,45 +111,41 @@ class HumanMatch:
         self.sight = last
 
     def _play(self, match: SharedMatch) -> HumanView:
-        game = match.worker.game
-        witness = SceneBuilder(game, 0, self.names) if is_card_game(game) else None
+        builder = HumanViewBuilder(match.worker.game, self.names)
+
+        def should_stop() -> bool:
+            if self.sight.state == "thinking":
+                self.sight = builder.while_waiting(self.sight, match.seats[0])
+            return bool(self._leaving)
+
         while True:
-            seat = match.play_on(lambda: self._leaving)
+            seat = match.play_on(should_stop)
             if self._leaving:
-                return self._closed("You left the table.")
-            table = match.table
-            if table.error:
-                raise table.error
-            sight = replace(self.sight, faults=tuple(table.faults), text="")
-            if witness:
-                scenes = witness.see(match.seats[0].shown)
-                kept = (*sight.scenes, *scenes)[-_MOST_SCENES:]
-                sight = replace(
-                    sight, scenes=kept, seen=sight.seen + len(scenes), seen_before=sight.seen
-                )
-            elif seat:
-                sight = replace(sight, text=table.position(seat))
+                return self._closed(self._leaving)
+            if match.table.error:
+                raise match.table.error
             if seat is None:
-                return replace(sight, state="over", scores=table.scores, ranks=table.ranks)
-            if not self._ask(seat, sight):
+                return builder.at_end(self.sight, match.seats[0])
+            if not self._ask(seat, builder.at_turn(self.sight, seat)):
                 idle = show_duration(self._idle_seconds)
                 return self._closed(f"The table closed after {idle} without a move.")
 
     def _ask(self, seat: Seat, sight: HumanView) -> bool:
         """Whether the person answered, or left, in time."""
-        legal = tuple(action.name for action in seat.table.runner.actions(seat))
         with self._changed:
             self._choice = None
-            self.sight = replace(sight, state="turn", turn=sight.turn + 1, legal=legal)
+            self.sight = sight
             answered = self._changed.wait_for(
-                lambda: self._choice is not None or self._leaving, self._idle_seconds
+                lambda: self._choice is not None or bool(self._leaving), self._idle_seconds
             )
-            if self._choice is not None:
-                seat.choice = seat.legal[self._choice]
+            if self._choice is not None and sight.example is not None:
+                seat.choice = self._choice
+            elif self._choice is not None:
+                seat.choice = numbers_of(seat.legal)[sight.legal.index(self._choice)]
             return answered
 
     def _closed(self, why: str) -> HumanView:
-        return replace(self.sight, state="closed", legal=(), text=why)
+        return replace(self.sight, state="closed", legal=(), why_closed=why)
 
 
 class HumanMatches:
@@ -178,9 +164,8 @@ class HumanMatches:
             _terms(store), league_secret(None), (store.folder.absolute(), *hidden)
         )
         with self._lock:
+            self._make_room()
             over = [key for key, visit in self._visits.items() if not visit.is_open]
-            if len(self._visits) - len(over) >= self.most:
-                raise TooOftenError("Every table is taken. Try again in a few minutes.", 60)
             for key in over[:-_MOST_REMEMBERED]:
                 del self._visits[key]
             visit = HumanMatch(config, store.code_store, bots, self.idle_seconds)
@@ -191,6 +176,16 @@ class HumanMatches:
         for patience in (0, 5):
             for visit in list(self._visits.values()):
                 visit.leave(patience)
+
+    def _make_room(self) -> None:
+        """A deserted table is kept until it is needed, since its page may only be reloading."""
+        taken = [visit for visit in self._visits.values() if visit.is_open]
+        if len(taken) < self.most:
+            return
+        if deserted := next((visit for visit in taken if visit.is_deserted), None):
+            deserted.leave(why="While you were away, somebody else needed the table.")
+        if not deserted or deserted.is_open:
+            raise TooOftenError("Every table is taken. Try again in a few minutes.", 60)
 
 
 def _terms(store: Store) -> Settings:

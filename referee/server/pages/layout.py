@@ -1,8 +1,10 @@
-"""What all pages share: who is looking, the menu, the headers, and how an error is shown."""
+"""What all pages share: who is looking, the menu, the headers and the templates."""
 
 import hashlib
 import time
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import datetime, tzinfo
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,19 +12,18 @@ from urllib.parse import urlencode
 
 import jinja2
 from fastapi import Depends, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
-from starlette.exceptions import HTTPException
+from jinja2.runtime import Context
 
 from croupier.game import Game, RulesError
 from croupier.games.registry import find_game
 from referee.league.reports.status import LeagueStatus, status_of
-from referee.model.accounts import Account
-from referee.model.errors import CroupierError
+from referee.model.datetimes import show_moment
 from referee.model.quantities import show_duration
+from referee.model.roster import Stage
 from referee.model.text import printable
-from referee.server import request_limits
 from referee.server.authentication import identify
+from referee.server.contest.deadline_and_quotas import closing_notice, league_zone
 from referee.server.errors import ForbiddenError, NotFoundError
 from referee.server.pages import figures
 from referee.server.pages.page_cache import PageCache
@@ -30,40 +31,67 @@ from referee.server.site import Site, SiteHere, StoreHere
 from referee.store.store import Store
 
 STATIC = Path(__file__).with_name("static")
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'"
+)
+"""A game's pictures are `data:` images, in which a browser runs no script and fetches nothing."""
 HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
-    "frame-ancestors 'none'",
+    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
 IN_ROUNDS = {"swiss": "Rounds", "knockout": "Bracket"}
-_TITLES = {401: "Sign in first", 403: "Not allowed", 404: "Not found", 409: "Not now"}
 
 
 @dataclass(frozen=True)
 class PageHeader:
     name: str
     state: str
-    menu: tuple[tuple[str, str], ...]
+    menu: tuple[tuple[str, str], ...] = ()
+    changing: bool = False
+    """Whether a run is going on, so that `state` has to be kept up to date."""
+    is_copy: bool = False
+    """Whether the page is for a static copy, which has no server behind it."""
+    zone: tzinfo | None = None
+    notice: str | None = None
 
 
-class Visitor:
+@dataclass
+class LeagueReader:
+    """What the contents of a page are worked out from."""
+
+    site: Site
+    store: Store
+    page_cache: PageCache
+
+
+class Visitor(LeagueReader):
     """One request for a page."""
 
     def __init__(self, request: Request, site: SiteHere, store: StoreHere) -> None:
-        self.request, self.site, self.store = request, site, store
+        super().__init__(site, store, request.app.state.page_cache)
+        self.request = request
         self.account = identify(site, store, self.cookie("token"))
-        self.page_cache: PageCache = request.app.state.page_cache
+        self.copied: Sequence[int] | None = request.app.state.copied_matches
+        """In a static copy, the matches whose replays it holds."""
         second = int(time.monotonic())
         self.status: LeagueStatus = self.page_cache.get("status", second, lambda: status_of(store))
-        menu = _menu(site, store, self.account)
-        self.header = PageHeader(store.settings.name, self.status.state, menu)
+        stages = [stage for stage in store.stages.all() if stage.rated]
+        self.header = PageHeader(
+            store.settings.name,
+            self._state(stages),
+            self._menu(stages),
+            changing=self.status.live and self.copied is None,
+            is_copy=self.copied is not None,
+            zone=league_zone(store),
+            notice=closing_notice(store, self.account) if site.hosted else None,
+        )
 
     @property
     def pace(self) -> int:
-        """The seconds between a live page's updates."""
-        return 2 if self.status.live else 5
+        """The seconds between a live page's updates, or 0 for none."""
+        return 0 if self.header.is_copy else 2 if self.status.live else 5
 
     def game(self) -> Game:
         settings = self.store.settings
@@ -96,6 +124,40 @@ class Visitor:
         league = hashlib.sha256(self.store.settings.name.encode()).hexdigest()[:8]
         return f"croupier-{purpose}-{league}"
 
+    def _state(self, stages: Sequence[Stage]) -> str:
+        """A server outlives its last stage, and may still play challenges."""
+        if self.status.state == "finished" or (stages and stages[-1].finished):
+            return "finished"
+        return self.status.state if self.copied is None else "unfinished"
+
+    def _menu(self, stages: Sequence[Stage]) -> tuple[tuple[str, str], ...]:
+        """Its links keep the stage that the visitor has chosen."""
+        chosen = next((s for s in stages if s.name == self.request.query_params.get("stage")), None)
+        kept = query(stage=chosen and chosen.name)
+        menu = [(f"/{kept}", "Standings")]
+        if chosen and chosen.format in IN_ROUNDS:
+            menu.append((f"/rounds{kept}", IN_ROUNDS[chosen.format]))
+        else:
+            menu += [("/rounds", IN_ROUNDS[s.format]) for s in stages if s.format in IN_ROUNDS][-1:]
+        menu += [
+            (f"/head-to-head{kept}", "Head to head"),
+            (f"/matches{kept}", "Matches"),
+            (f"/throughput{kept}", "Throughput"),
+            *[("/play", "Play")] * (self.copied is None),
+            ("/rules", "Rules"),
+            (f"/screen{kept}", "Screen"),
+        ]
+        if self.account:
+            menu += [
+                ("/submit", "Submit"),
+                *[("/organiser", "Organise")] * self.account.is_organiser,
+            ]
+        elif self.site.hosted:
+            path = self.request.url.path
+            back = None if path in ("/", "/sign-in") or self.request.method != "GET" else path
+            menu.append((f"/sign-in{query(next=back)}", "Sign in"))
+        return tuple(menu)
+
 
 VisitorHere = Annotated[Visitor, Depends()]
 
@@ -114,18 +176,6 @@ async def refuse_other_sites(request: Request) -> None:
         raise ForbiddenError("That form was not sent from this site's own pages.")
 
 
-async def answer_error(request: Request, error: Exception) -> Response:
-    """A page for a browser, and JSON for any other caller."""
-    if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
-        return await request_limits.answer_error(request, error)
-    status, text = request_limits.explain(error)
-    if isinstance(error, HTTPException) and status in (404, 405):
-        text = "There is no page at this address."
-    title = _TITLES.get(status, "That did not work")
-    header = await run_in_threadpool(_header_if_any, request)
-    return html(render("error.html", header, here="", title=title, text=text), status)
-
-
 def render(template: str, header: PageHeader, **context: Any) -> str:
     return _templates().get_template(template).render(league=header, **context)
 
@@ -139,35 +189,29 @@ def query(**values: object) -> str:
     return f"?{urlencode(given)}" if given else ""
 
 
-def _menu(site: Site, store: Store, account: Account | None) -> tuple[tuple[str, str], ...]:
-    formats = [stage.format for stage in store.stages.all()]
-    rounds = [("/rounds", IN_ROUNDS[name]) for name in formats if name and name in IN_ROUNDS]
-    own = ("/submit", "Submit") if account else ("/sign-in", "Sign in")
-    return (
-        ("/", "Standings"),
-        *rounds[-1:],
-        ("/head-to-head", "Head to head"),
-        ("/matches", "Matches"),
-        ("/throughput", "Throughput"),
-        ("/play", "Play"),
-        ("/rules", "Rules"),
-        *[own] * site.hosted,
-    )
+def stage_choice(store: Store, name: str, among: Collection[str] | None = None) -> dict[str, Any]:
+    """For a template: the `stages` to offer, and the `stage` that its links are to keep.
 
-
-def _header_if_any(request: Request) -> PageHeader:
-    site: Site = request.app.state.site
-    try:
-        with site.open() as store:
-            return Visitor(request, site, store).header
-    except CroupierError:
-        return PageHeader("Croupier", "unavailable", ())
+    That is None if the league has only one, or this one is not rated.
+    """
+    rated = [stage.name for stage in store.stages.all() if stage.rated]
+    return {
+        "stage": name if len(rated) > 1 and name in rated else None,
+        "stages": [(one, query(stage=one)) for one in rated if among is None or one in among],
+    }
 
 
 @cache
 def _static(name: str) -> str:
     """The address changes with the file, so that no browser keeps an old one."""
     return f"/static/{name}?{hashlib.sha256((STATIC / name).read_bytes()).hexdigest()[:8]}"
+
+
+@jinja2.pass_context
+def _moment(context: Context, at: float | str) -> str:
+    """The API's objects have their times in ISO 8601."""
+    seconds = datetime.fromisoformat(at).timestamp() if isinstance(at, str) else at
+    return show_moment(seconds, context["league"].zone)
 
 
 @cache
@@ -180,6 +224,7 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.globals |= {"static": _static, "query": query}
-    templates.filters |= figures.FILTERS | {"duration": show_duration, "printable": printable}
+    templates.globals |= {"static": _static, "query": query, "policy": POLICY}
+    templates.filters |= figures.FILTERS
+    templates.filters |= {"duration": show_duration, "printable": printable, "moment": _moment}
     return templates

@@ -1,5 +1,6 @@
 """A seat for a person."""
 
+import time
 from itertools import cycle, islice
 from typing import Annotated
 
@@ -12,11 +13,17 @@ from referee.model.roster import Status, Version
 from referee.model.text import quote
 from referee.server.errors import NotFoundError
 from referee.server.pages.card_scenes import is_card_game
+from referee.server.pages.figures import counted
 from referee.server.pages.human_matches import HumanMatch, HumanMatches
 from referee.server.pages.layout import HEADERS, Visitor, VisitorHere
 from referee.server.request_limits import explain
 
 router = APIRouter(prefix="/play")
+
+_AS_THEY_ARE = (
+    *("state", "turn", "legal", "example", "refusal", "targets"),
+    *("board", "why_closed", "scores", "ranks"),
+)
 
 
 @router.get("")
@@ -25,11 +32,13 @@ def choose_opponents(visitor: VisitorHere, bot: str | None = None) -> Response:
 
 
 @router.post("")
-def sit_down(visitor: VisitorHere, bot: Annotated[list[str], Form()]) -> Response:
+def sit_down(
+    visitor: VisitorHere, bot: Annotated[list[str], Form(default_factory=list)]
+) -> Response:
     lobby, store, field = _human_matches(visitor.request), visitor.store, _field(visitor)
     try:
         if len(bot) != store.settings.seats - 1:
-            raise BadInputError(f"Expected {store.settings.seats - 1} opponents, got {len(bot)}.")
+            raise BadInputError(f"Choose {counted(store.settings.seats - 1, 'opponent')}.")
         if absent := [name for name in bot if name not in field]:
             raise BadInputError(f"{quote(absent[0])} is not playing now. Choose another.")
         if earlier := lobby.find(visitor.cookie("table")):
@@ -51,28 +60,40 @@ def table(visitor: VisitorHere, key: str) -> Response:
 async def sight(
     request: Request, key: str, seen: Annotated[int | None, Query(ge=0)] = None
 ) -> Response:
-    """With the scenes after the first `seen`; or else those since the person was last asked."""
+    """With what has happened after the first `seen` lines of the log.
+
+    A page that has just been loaded gets the whole log, and the scenes since the turn before.
+    """
     visit = _visit(request, key)
+    visit.heard_at = time.monotonic()
     now = visit.sight
-    count = now.seen - (now.seen_before if seen is None else min(seen, now.seen))
-    shown = {key: getattr(now, key) for key in ("state", "turn", "legal", "seen", "text")} | {
-        "scenes": [vars(scene) for scene in now.scenes[max(len(now.scenes) - count, 0) :]],
+    count = len(now.log) - (now.seen_before if seen is None else min(seen, len(now.log)))
+    scenes = now.scenes[max(len(now.scenes) - count, 0) :]
+    shown = {key: getattr(now, key) for key in _AS_THEY_ARE} | {
+        "seen": len(now.log),
+        "log": now.log[seen or 0 : len(now.log) - len(scenes)],
+        "scenes": [vars(scene) for scene in scenes],
         # A fault's detail may name a card.
         "faults": [
             f"{visit.names[fault.seat]} forfeited ({fault.kind}). The referee plays on for it."
             for fault in now.faults
         ],
-        "scores": now.scores,
-        "ranks": now.ranks,
     }
     return JSONResponse(shown, headers=HEADERS)
 
 
 @router.post("/{key}/moves", status_code=204)
 async def move(
-    request: Request, key: str, turn: Annotated[int, Form()], action: Annotated[str, Form()]
+    request: Request, key: str, turn: Annotated[int, Form()], action: Annotated[str, Form()] = ""
 ) -> None:
     _visit(request, key).choose(turn, action)
+
+
+@router.post("/{key}/away", status_code=204)
+async def away(request: Request, key: str) -> None:
+    """A page says this as it closes."""
+    if visit := _human_matches(request).find(key):
+        visit.heard_at = None
 
 
 @router.post("/{key}/leave")
@@ -107,7 +128,7 @@ def _field(visitor: Visitor) -> dict[str, Version]:
 
 
 def _human_matches(request: Request) -> HumanMatches:
-    lobby: HumanMatches = request.app.state.lobby
+    lobby: HumanMatches = request.app.state.human_matches
     return lobby
 
 

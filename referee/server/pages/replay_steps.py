@@ -1,7 +1,10 @@
-"""A record as the steps that a replay goes through: one deal of it, or all of another game."""
+"""A record as the steps that a replay goes through, for an onlooker or for one seat.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+A seat's steps are built from what that seat was sent, and from nothing else.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from croupier.cards import Card
@@ -14,23 +17,28 @@ from referee.server.pages.card_scenes import (
     seat_names,
     split_deals,
 )
+from referee.server.pages.positions import bounded, one_line, picture_of, sides_of
+from referee.table.runner import Step, Turn
+from referee.table.turn import is_decision
 from referee.table.verify import Record, VerifiedMatch
 
+CHUNK = 100
+"""The browser fetches so many frames at a time, since a picture may be large and a match long."""
 
-@dataclass(frozen=True)
+Frame = dict[str, Any]
+
+
+@dataclass
 class ReplaySteps:
-    steps: list[dict[str, Any]]
-    """The start, and then one for each move."""
-    forfeits: list[dict[str, int]]
-    """Each forfeited `seat`, and the `move` at which it failed, counted from the first step."""
-    cards: bool = False
-    deal: int = 1
-    deals: int = 1
-    aside: str = ""
+    """One deal of a card game, or all of another game. The first step is the start."""
 
-    @property
-    def any_shown(self) -> bool:
-        return self.cards and any(any(step["shown"]) for step in self.steps)
+    log: list[str] = field(default_factory=list)
+    """What happened in each step."""
+    made: list[int] = field(default_factory=list)
+    """How many moves the match had seen after each step."""
+    frames: dict[int, Frame] = field(default_factory=dict)
+    """The position after each step of one chunk."""
+    aside: str = ""
 
 
 def deal_of(record: Record, move: int) -> int:
@@ -41,52 +49,125 @@ def deal_of(record: Record, move: int) -> int:
     return 1
 
 
-def steps_of(record: Record, game: Game, deal: int) -> ReplaySteps:
-    """The record is refereed afresh, so that what is shown is what the rules give."""
+def deals_in(record: Record) -> int:
+    return len(record.deals or ()) or 1
+
+
+def check_place(record: Record, deal: int, seat: int | None) -> None:
+    if not 1 <= deal <= deals_in(record):
+        raise BadInputError(f"This match has deals 1 to {deals_in(record)}, but not {deal}.")
+    if seat is not None and not 0 <= seat < len(record.seats):
+        raise BadInputError(f"This match has seats 0 to {len(record.seats) - 1}, but not {seat}.")
+
+
+def steps_of(record: Record, game: Game, deal: int, seat: int | None, chunk: int) -> dict[str, Any]:
+    """As JSON. The record is refereed afresh, so that what is shown is what the rules give."""
+    check_place(record, deal, seat)
+    wanted = range(chunk * CHUNK, (chunk + 1) * CHUNK)
     if is_card_game(game):
-        return _card_steps(record, game, deal)
-    return ReplaySteps(_text_steps(record, game), _forfeits(record, 0))
+        steps = _card_steps(record, game, deal, seat, wanted)
+    else:
+        steps = _other_steps(record, game, seat, wanted)
+    names = seat_names(record.seats)
+    for at, frame in steps.frames.items():
+        moves = range(steps.made[at - 1], steps.made[at]) if at else range(0)
+        frame["remarks"] = [*frame.get("remarks", ()), *_remarks(record, names, seat, moves)]
+    return {
+        "log": steps.log,
+        "made": steps.made,
+        "frames": list(steps.frames.values()),
+        "aside": steps.aside,
+        # No seat is told of another's forfeit.
+        "forfeits": [
+            {
+                "seat": fault.seat,
+                "deal": deal_of(record, fault.move),
+                "move": fault.move,
+                "says": f"{names[fault.seat]} forfeited: {fault.detail}.",
+            }
+            for fault in record.faults
+            if seat in (None, fault.seat)
+        ],
+        "scores": record.scores,
+        "ranks": record.ranks,
+    }
 
 
-def _card_steps(record: Record, game: Game, deal: int) -> ReplaySteps:
+def _card_steps(
+    record: Record, game: Game, deal: int, seat: int | None, wanted: range
+) -> ReplaySteps:
     deals, names = record.deals or [], seat_names(record.seats)
-    if not 1 <= deal <= len(deals):
-        raise BadInputError(f"This match has deals 1 to {len(deals)}, but not {deal}.")
     replay = VerifiedMatch(record, game)
     for _ in replay:
         pass
     by_seat = []
-    for seat in range(game.seats):
-        events = split_deals(replay.runner.shown(replay.state, seat))
-        witness = SceneBuilder(game, seat, names, earlier=b"".join(events[: deal - 1]))
-        by_seat.append(witness.see(events[deal - 1]))
-    steps = [
-        vars(scenes[0]) | {"hands": [scene.hands[seat] for seat, scene in enumerate(scenes)]}
-        for scenes in zip(*by_seat, strict=True)
-    ]
-    forfeits = _forfeits(record, sum(len(earlier.moves) for earlier in deals[: deal - 1]))
-    aside = faces(sorted(map(Card, deals[deal - 1].aside)))
-    return ReplaySteps(steps, forfeits, cards=True, deal=deal, deals=len(deals), aside=aside)
-
-
-def _text_steps(record: Record, game: Game) -> list[dict[str, Any]]:
-    names, replay = seat_names(record.seats), VerifiedMatch(record, game)
-    runner, state = replay.runner, replay.state
-    views = [runner.view(seat) for seat in range(game.seats)]
-    steps = [{"says": "The match began.", "position": _by_seat(names, range(game.seats), "seat")}]
-    for step in replay:
-        for seat, action in step:
-            turn = runner.turn(state, seat, runner.legal(state, seat))
-            says = f"{names[seat]}: {runner.names(state, seat, [action])[0]}"
-            position = runner.describe(views[seat], [turn])
-            steps.append({"says": says, "position": f"Before this move it saw:\n{position}"})
-    steps[-1]["position"] += f"\n\n{_by_seat(names, runner.scores(state), 'scored')}"
+    for viewer in range(game.seats) if seat is None else [seat]:
+        events = split_deals(replay.runner.shown(replay.state, viewer))
+        builder = SceneBuilder(game, viewer, names, earlier=b"".join(events[: deal - 1]))
+        by_seat.append(builder.see(events[deal - 1]))
+    steps = ReplaySteps()
+    earlier = sum(len(before.moves) for before in deals[: deal - 1])
+    for at, scenes in enumerate(zip(*by_seat, strict=True)):
+        steps.log.append(scenes[0].says)
+        steps.made.append(earlier + at)
+        if at in wanted:
+            steps.frames[at] = dict(vars(scenes[0]))
+            if seat is None:
+                steps.frames[at]["hands"] = [one.hands[own] for own, one in enumerate(scenes)]
+    if seat is None:
+        steps.aside = faces(sorted(map(Card, deals[deal - 1].aside)))
     return steps
 
 
-def _by_seat(names: Sequence[str], figures: Sequence[float], what: str) -> str:
-    return "\n".join(f"{name}: {what} {n:g}" for name, n in zip(names, figures, strict=True))
+def _other_steps(record: Record, game: Game, seat: int | None, wanted: range) -> ReplaySteps:
+    """An onlooker has a step for every move. A seat has one for each of its own decisions.
+
+    A step's frame is the next position that its viewer was shown, so it comes after the move named.
+    """
+    names, replay = seat_names(record.seats), VerifiedMatch(record, game)
+    runner, state = replay.runner, replay.state
+    forfeited_at = next((fault.move for fault in record.faults if fault.seat == seat), None)
+    steps, made = ReplaySteps(["The match began."]), 0
+    whole: list[tuple[str, str]] = []
+
+    def note_frame(turns: Iterator[tuple[int, Turn]]) -> None:
+        if (at := len(steps.made)) in wanted:
+            picture = picture_of(runner, state, seat)
+            texts = [
+                (f"What {names[one]} was sent", bounded(runner.describe(runner.view(one), [turn])))
+                for one, turn in turns
+            ]
+            frame = {"picture": picture, "sides": sides_of(picture), "texts": texts}
+            steps.frames[at] = frame | {"remarks": whole}
+        steps.made.append(made)
+
+    def was_asked(one: int) -> bool:
+        if forfeited_at is not None and made > forfeited_at:
+            return False
+        return is_decision(runner.legal(state, one))
+
+    for step in replay:
+        seen: Step = [
+            move for move in step if seat is None or (move[0] == seat and was_asked(seat))
+        ]
+        if seen:
+            note_frame((one, runner.turn(state, one, runner.legal(state, one))) for one, _ in seen)
+            moves = [(names[one], runner.names(state, one, [action])[0]) for one, action in seen]
+            steps.log.append(" · ".join(f"{name}: {one_line(move)}" for name, move in moves))
+            whole = [(f"{name} played", bounded(m)) for name, m in moves if one_line(m) != m]
+        made += len(step)
+    viewers = range(game.seats) if seat is None else [seat]
+    note_frame((one, Turn(runner.shown(state, one), (), ())) for one in viewers)
+    return steps
 
 
-def _forfeits(record: Record, earlier_moves: int) -> list[dict[str, int]]:
-    return [{"seat": fault.seat, "move": fault.move - earlier_moves} for fault in record.faults]
+def _remarks(
+    record: Record, names: Sequence[str], seat: int | None, moves: range
+) -> Iterator[tuple[str, str]]:
+    """A heading and a text for each refused try and each note."""
+    for tried in record.refusals:
+        if tried.move in moves and seat in (None, tried.seat):
+            yield f"{names[tried.seat]} was refused", f"{one_line(tried.action)}\n{tried.reason}"
+    for note in record.notes:
+        if note.move in moves and seat in (None, note.seat):
+            yield f"Note by {names[note.seat]}", note.text

@@ -1,86 +1,90 @@
 """The rounds of a Swiss, and the bracket of a knockout."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from fastapi import APIRouter, Response
 
 from referee.formats import swiss
-from referee.formats.rounds import Group, Round, rounds
-from referee.league.stage import StageState
+from referee.formats.advancement import Fate
 from referee.server.errors import NotFoundError
-from referee.server.pages.layout import IN_ROUNDS, VisitorHere, query
-from referee.server.pages.standings import Place, stage_links
+from referee.server.pages import bracket
+from referee.server.pages.bracket import Box, BoxRow
+from referee.server.pages.layout import IN_ROUNDS, VisitorHere, query, stage_choice
+from referee.server.pages.stage_rounds import StageRounds, stage_rounds
+from referee.server.pages.standings import Place
+from referee.store.store import Store
 
 router = APIRouter()
+
+_MOST_ROWS = 56
+"""A bracket begins at the first round that is no higher than this: 32 bots in pairs."""
 
 
 @router.get("/rounds")
 def rounds_so_far(
     visitor: VisitorHere, stage: str | None = None, round: Place | None = None
 ) -> Response:
+    """`round` is the one to show of a Swiss, and the first to show of a knockout."""
     store = visitor.store
-    in_rounds = [known.name for known in store.stages.all() if known.format in IN_ROUNDS]
+    in_rounds = [known.name for known in store.stages.all() if known.in_rounds]
     cached = visitor.site.standings_cache.standings(stage or next(reversed(in_rounds), None))
-    name, knockout = cached.stage.name, cached.stage.format == "knockout"
-
-    def read() -> tuple[list[Round], bool]:
-        with store.reading():
-            situation = StageState(store, cached.stage).situation()
-            return rounds(situation), not situation.pending
-
-    past: list[Round] = []
-    done = False
-    if name in in_rounds:
-        basis = (cached.as_json, len(store.schedule.plans(cached.stage.id)))
-        past, done = visitor.page_cache.get(("rounds", name), basis, read)
-    if round and round > len(past):
+    rounds = stage_rounds(visitor, cached)
+    if round and round > len(rounds.past):
         raise NotFoundError(f"Round {round} has not been drawn.")
-    paired = store.settings.seats == 2
-    drawn = {"columns": bracket(past, paired)} if knockout else _swiss(past[:round])
-    return visitor.page(
-        "rounds.html",
-        live=visitor.pace,
-        stage=name,
-        stages=[link for link in stage_links(store) if link[0] in in_rounds],
-        by_rounds=name in in_rounds,
-        knockout=knockout,
-        paired=paired,
-        done=done,
-        names={id: version.name for id, version in store.roster.versions().items()},
-        rounds=past,
-        round_links=[(f"Round {r.number}", query(stage=name, round=r.number)) for r in past],
-        **drawn,
-    )
+    choice = stage_choice(store, cached.stage.name, among=in_rounds)
+    shared = {"live": visitor.pace, **choice}
+    if not rounds.past:
+        title = IN_ROUNDS.get(cached.stage.format or "")
+        return visitor.page("no_rounds.html", title=title, **shared)
+    links = [
+        (f"Round {r.number}", query(stage=choice["stage"], round=r.number)) for r in rounds.past
+    ]
+    if cached.stage.format == "knockout":
+        drawn = knockout_context(store, rounds, _MOST_ROWS, round)
+        return visitor.page("bracket.html", round_links=links, **drawn, **shared)
+    drawn = _swiss(rounds, round or len(rounds.past), _names(store))
+    return visitor.page("swiss.html", round_links=links, **drawn, **shared)
 
 
-def bracket(past: Sequence[Round], paired: bool) -> list[list[Group]]:
-    """Each round's groups and byes, in the order of the groups that they lead to."""
-    columns: list[list[Group]] = []
-    heights: dict[int, int] = {}
-    for one in reversed(past):
-        apart = [_resting((version,)) for version in one.byes if paired]
-        column = sorted(
-            [*apart, *one.groups],
-            key=lambda group: min(heights.get(v, len(heights)) for v in group.versions),
-        )
-        if one.byes and not paired:
-            column.append(_resting(one.byes))
-        heights = {v: at for at, v in enumerate(v for group in column for v in group.versions)}
-        columns.insert(0, column)
-    return columns
-
-
-def _swiss(past: Sequence[Round]) -> dict[str, Any]:
-    if not past:
-        return {}
-    shown = past[-1]
+def knockout_context(
+    store: Store, rounds: StageRounds, most_rows: float, first: int | None = None
+) -> dict[str, Any]:
+    columns = bracket.columns_of(rounds, _names(store), store.settings.seats)
+    fitting = bracket.first_that_fits(columns, most_rows)
+    shown = bracket.joined(columns[(first or fitting or len(columns)) - 1 :])
     return {
-        "shown": shown,
-        "groups": [*shown.groups, *[_resting(shown.byes)] * bool(shown.byes)],
-        "points": sorted(swiss.scores(past).items(), key=lambda item: item[1], reverse=True),
+        "columns": shown,
+        "rows": max(column.height for column in shown),
+        "all_fit": fitting == 1,
+        "champion": bracket.champion_of(rounds, columns),
     }
 
 
-def _resting(byes: tuple[int, ...]) -> Group:
-    return Group(byes, shares={}, played=0, matches=0, cut=0, through=())
+def _swiss(rounds: StageRounds, number: int, names: Mapping[int, str]) -> dict[str, Any]:
+    shown = rounds.past[number - 1]
+    boxes = [
+        Box(
+            f"Group {at} · {bracket.progress_of(group)}",
+            [
+                BoxRow(v, names[v], share, fate=Fate.UNDECIDED if v in group.shares else Fate.LEFT)
+                for v, share in bracket.shares_of(group).items()
+            ],
+        )
+        for at, group in enumerate(shown.groups, 1)
+    ]
+    if shown.byes:
+        rows = [BoxRow(version, names[version], "") for version in shown.byes]
+        boxes.append(Box("Bye" if len(rows) == 1 else "Byes", rows))
+    scores = swiss.scores(rounds.past[:number])
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    return {
+        "number": number,
+        "ended": number <= rounds.ended,
+        "boxes": boxes,
+        "points": [(names[version], scores[version]) for version in ranked],
+    }
+
+
+def _names(store: Store) -> dict[int, str]:
+    return {id: version.name for id, version in store.roster.versions().items()}

@@ -1,4 +1,4 @@
-"""The rules of the league's game, taken from the manual."""
+"""The rules of the league's game: from the manual, or as the game itself gives them."""
 
 import re
 from functools import cache
@@ -19,7 +19,9 @@ _NOT_FOR_PLAYERS = re.compile(r"\s+\*\*\(ruling[^)]*\)\*\*|^\| option .*\n(\|.*\
 @router.get("/rules")
 def rules(visitor: VisitorHere) -> Response:
     game = visitor.game()
-    return visitor.page("rules.html", game=game, text=_from_manual(game.name))
+    return visitor.page(
+        "rules.html", game=game, text=_from_manual(game.name) or _rendered(game.rules)
+    )
 
 
 @cache
@@ -30,6 +32,10 @@ def _from_manual(game: str) -> Markup | None:
     own = [section for section in sections if f"`game: {game}`" in section]
     if not own:
         return None
-    text = _NOT_FOR_PLAYERS.sub("", f"## {own[0]}\n## {common}")
-    markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("link")
-    return Markup(markdown.render(text))
+    return _rendered(_NOT_FOR_PLAYERS.sub("", f"## {own[0]}\n## {common}"))
+
+
+def _rendered(text: str) -> Markup:
+    """Markup, links and images in a game's text stay text."""
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    return Markup(markdown.disable(["link", "image", "autolink"]).render(text))

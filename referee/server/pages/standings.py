@@ -9,7 +9,7 @@ from referee.model.roster import Status
 from referee.server.pages import figures
 from referee.server.pages.charts import Chart, Line, Scale, line_chart
 from referee.server.pages.heat_map import HeatMap
-from referee.server.pages.layout import IN_ROUNDS, VisitorHere, html, query, render
+from referee.server.pages.layout import VisitorHere, html, render, stage_choice
 from referee.server.standings_cache import CachedStandings
 from referee.store.store import Store
 
@@ -18,6 +18,8 @@ router = APIRouter()
 _MOST_LINES = 8
 _BLOCK = 20
 """The most rows and columns of the map that are shown with their figures."""
+_MOST_COPIED = 200
+"""A static copy has a page for each square, so its map ends at this place."""
 Place = Annotated[int, Query(ge=1)]
 
 
@@ -27,12 +29,16 @@ def standings(visitor: VisitorHere, stage: str | None = None, retired: bool = Fa
     key = ("standings", cached.stage.id, retired, header.menu)
 
     def draw() -> str:
-        context = _standings(visitor.store, cached)
-        return render(
-            "standings.html", header, here="/", live=visitor.pace, retired=retired, **context
-        )
+        context = _standings(visitor.store, cached) | {"live": visitor.pace, "retired": retired}
+        return render("standings.html", header, here="/", **context)
 
     return html(visitor.page_cache.get(key, (cached.fresh_until, header), draw))
+
+
+@router.get("/state")
+def state(visitor: VisitorHere) -> Response:
+    """The one live part of the pages that otherwise stay as they are."""
+    return visitor.page("state.html")
 
 
 @router.get("/head-to-head")
@@ -41,14 +47,16 @@ def head_to_head(
 ) -> Response:
     cached = visitor.site.standings_cache.standings(stage)
     rated = [row["bot"] for row in cached.report["standings"] if row["rated"]]
+    rated = rated[:_MOST_COPIED] if visitor.header.is_copy else rated
     size = len(rated)
     top, left = ((min(place, size or 1) - 1) // _BLOCK * _BLOCK for place in (row, column))
-    heat = _heat(visitor.store, cached, rated)
+    heat = _heat(cached, rated)
     return visitor.page(
         "head_to_head.html",
-        live=visitor.pace if size <= _BLOCK else 15,
-        stage=cached.stage.name,
-        stages=stage_links(visitor.store),
+        live=visitor.pace and (visitor.pace if size <= _BLOCK else 15),
+        report=cached.report,
+        marked=_unexplained(cached),
+        **stage_choice(visitor.store, cached.stage.name),
         grid=heat.grid(_BLOCK, top, left),
         overview=heat.overview() if size > _BLOCK else None,
         size=size,
@@ -57,48 +65,58 @@ def head_to_head(
     )
 
 
-def stage_links(store: Store) -> list[tuple[str, str]]:
-    return [(stage.name, query(stage=stage.name)) for stage in store.stages.all() if stage.rated]
-
-
 def ratings_chart(
     store: Store, cached: CachedStandings, rows: Mapping[int, Mapping[str, Any]], band: bool = False
 ) -> Chart:
     """A line for each version, which ends at its row of the standings."""
     now = cached.tally.matches
     past = [then for then in store.history.ratings(cached.stage.id) if then.matches < now]
-    lines, settled = [], []
+    lines = []
     for id, row in rows.items():
         course = [(then.matches, *then.ratings[id]) for then in past if id in then.ratings]
         course.append((now, row["rating"], row["low"], row["high"]))
-        outline = [(x, low) for x, _, low, _ in course] + [(p[0], p[3]) for p in reversed(course)]
-        lines.append(Line(row["bot"], [(p[0], p[1]) for p in course], outline if band else ()))
         # The first guesses are wild, and would flatten all that follows.
         begun = course[0][0] + (now - course[0][0]) / 20
-        settled += [n for x, *three in course if x >= begun for n in three[: 3 if band else 1]]
-    x = Scale(min((line.points[0][0] for line in lines), default=0) if band else 0, now)
-    y = Scale(min(settled, default=1400), max(settled, default=1600))
-    ticks = [(at, figures.config(at)) for at in x.ticks() if at == int(at)]
+        course = [point for point in course if point[0] >= begun]
+        outline = [(x, low) for x, _, low, _ in course] + [(p[0], p[3]) for p in reversed(course)]
+        lines.append(Line(row["bot"], [(p[0], p[1]) for p in course], outline if band else ()))
+    heights = [up for line in lines for _, up in (*line.points, *line.band)]
+    first = min((line.points[0][0] for line in lines), default=now)
+    x = Scale(first if first < now else 0, now)
+    y = Scale(min(heights, default=1400), max(heights, default=1600))
+    ticks = [(at, figures.compact(at)) for at in x.ticks() if at == int(at)]
     return line_chart(lines, ticks, x, y, figures.rating, least_step=5)
 
 
-def _standings(store: Store, cached: CachedStandings) -> dict[str, Any]:
-    versions = store.roster.versions()
-    ids = {version.name: id for id, version in versions.items()}
+def table_context(cached: CachedStandings) -> dict[str, Any]:
+    """What the table of standings is drawn from."""
     rated = [row for row in cached.report["standings"] if row["rated"]]
     scale = _bar_scale(rated)
-    names = [row["bot"] for row in rated[:_MOST_LINES]]
-    entered = [versions[id] for id in store.stages.entered(cached.stage.id) if id in versions]
     return {
         "report": cached.report,
-        "stages": stage_links(store),
-        "by_rounds": cached.stage.format in IN_ROUNDS,
-        "any_retired": any(version.status is Status.RETIRED for version in entered),
+        "provisional": cached.provisional,
         "scale": scale,
         "ticks": [(scale(at), figures.rating(at)) for at in scale.ticks(6)] if rated else [],
-        "history": ratings_chart(store, cached, {ids[r["bot"]]: r for r in rated[:_MOST_LINES]}),
-        "grid": _heat(store, cached, names).grid(_MOST_LINES),
     }
+
+
+def _standings(store: Store, cached: CachedStandings) -> dict[str, Any]:
+    ids = {version.name: id for id, version in cached.versions.items()}
+    leaders = [row for row in cached.report["standings"] if row["rated"]][:_MOST_LINES]
+    return {
+        **table_context(cached),
+        **stage_choice(store, cached.stage.name),
+        "marked": _unexplained(cached),
+        "by_rounds": cached.stage.in_rounds,
+        "any_retired": any(v.status is Status.RETIRED for v in cached.versions.values()),
+        "history": ratings_chart(store, cached, {ids[row["bot"]]: row for row in leaders}),
+        "grid": _heat(cached, [row["bot"] for row in leaders]).grid(_MOST_LINES),
+    }
+
+
+def _unexplained(cached: CachedStandings) -> set[tuple[str, str]]:
+    pairs = {(pair["bot"], pair["opponent"]) for pair in cached.report["unexplained"]}
+    return pairs | {(second, first) for first, second in pairs}
 
 
 def _bar_scale(rows: Sequence[Mapping[str, Any]]) -> Scale:
@@ -111,6 +129,6 @@ def _bar_scale(rows: Sequence[Mapping[str, Any]]) -> Scale:
     return Scale(min(ratings) - margin, max(ratings) + margin)
 
 
-def _heat(store: Store, cached: CachedStandings, names: Sequence[str]) -> HeatMap:
-    ids = {version.name: id for id, version in store.roster.versions().items()}
+def _heat(cached: CachedStandings, names: Sequence[str]) -> HeatMap:
+    ids = {version.name: id for id, version in cached.versions.items()}
     return HeatMap(cached.tally, [ids[name] for name in names], names)

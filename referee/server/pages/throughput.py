@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 from referee.model.progress import Progress
 from referee.server.pages import figures
 from referee.server.pages.charts import Chart, Line, Scale, clock_step, line_chart
-from referee.server.pages.layout import VisitorHere
+from referee.server.pages.layout import VisitorHere, stage_choice
 
 router = APIRouter()
 
@@ -17,13 +17,14 @@ _LEAST_MATCHES_A_POINT = 5
 
 
 @router.get("/throughput")
-def throughput(visitor: VisitorHere) -> Response:
+def throughput(visitor: VisitorHere, stage: str | None = None) -> Response:
     snapshots = visitor.store.history.snapshots()
     run = [progress for progress in snapshots if progress.began_at == snapshots[-1].began_at]
     if not run:
         return visitor.page("throughput.html", live=visitor.pace, now=None)
     first, now = run[0], run[-1]
     seconds = max(now.at - first.at, 1e-3)
+    report = visitor.site.standings_cache.standings(stage).report
     return visitor.page(
         "throughput.html",
         live=visitor.pace,
@@ -33,6 +34,10 @@ def throughput(visitor: VisitorHere) -> Response:
         mean_decisions=(now.decisions - first.decisions) / seconds,
         most_workers=max(progress.workers for progress in run),
         charts=_charts(run),
+        # A snapshot counts the forfeits of all stages and versions, and no other kind of fault.
+        faults=sum(row["faults"] for row in report["standings"]),
+        void=report["void"],
+        **stage_choice(visitor.store, report["stage"]),
     )
 
 
@@ -58,7 +63,7 @@ def _charts(run: Sequence[Progress]) -> list[tuple[str, Chart]]:
         y = Scale(0, max(up for line in lines for _, up in line.points))
         first = lines[0].points
         filled = lines[0]._replace(band=[(first[0][0], 0), *first, (first[-1][0], 0)])
-        return line_chart([filled, *lines[1:]], ticks, x, y, figures.config, least_step)
+        return line_chart([filled, *lines[1:]], ticks, x, y, figures.compact, least_step)
 
     return [
         ("Matches a second", chart(a_second("matches"), least_step=0)),
@@ -66,5 +71,5 @@ def _charts(run: Sequence[Progress]) -> list[tuple[str, Chart]]:
         ("Queue", chart(level("queued", "matches waiting"), level("tables", "being played"))),
         ("Workers", chart(level("busy"), level("workers", "in all"))),
         ("Bot processes", chart(level("processes"))),
-        ("Faults so far", chart(level("faults"))),
+        ("Forfeits a second", chart(a_second("faults"), least_step=0)),
     ]

@@ -1,42 +1,31 @@
 // A person's seat: shows the moves made since their last turn, then offers their own.
 
-import { cardsIn, draw, make, signed } from "./table.js";
+import { drawBoard } from "./board.js";
+import { button, clearTargets, clicked, controlsFor, focusOn, pressed, prompt, textForm } from "./choosing.js";
+import { $, make, rememberPace, showResult } from "./elements.js";
+import { request, sleep } from "./mend.js";
+import { cardsIn, draw } from "./table.js";
 
-const $ = (id) => document.getElementById(id);
-const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
-const room = $("room");
-const felt = document.querySelector(".felt");
+const HEARTBEAT = 10000;
+const CLOSED = { state: "closed", why_closed: "This table has closed.", scenes: [], log: [], faults: [] };
+const here = location.pathname;
 let seen = null;
 let scene = null;
+let board = null;
+let typed = "";
 
 async function ask(path, options) {
   for (;;) {
-    const reply = await fetch(`${location.pathname}/${path}`, options).catch(() => null);
-    const lost = !reply || reply.status >= 500;
-    document.body.classList.toggle("offline", lost);
-    if (!lost) return reply;
+    const reply = await request(`${here}/${path}`, options);
+    if (reply) return reply;
     await sleep(2000);
   }
-}
-
-function prompt(text, ...choices) {
-  const buttons = choices.map(([value, label]) => Object.assign(make("button", "", label), { value }));
-  $("prompt").replaceChildren(make("p", "", text), ...buttons);
-}
-
-/** The value of the next button that is pressed at the table. */
-function pressed() {
-  const table = $("table");
-  if (document.activeElement === document.body) table.querySelector("button").focus({ preventScroll: true });
-  return new Promise((resolve) => {
-    table.onclick = ({ target }) => target.closest("button") && resolve(target.closest("button").value);
-  });
 }
 
 async function watch(scenes) {
   for (const next of scenes) {
     if (scene?.gains.length) {
-      prompt(`Deal ${scene.deal + 1} is over.`, ["next", "Next deal"]);
+      prompt(`Deal ${scene.deal + 1} is over.`, button("next", "Next deal"));
       await pressed();
       prompt("");
     } else if (scene && !(next === scenes[0] && next.mover === 0)) {
@@ -49,54 +38,77 @@ async function watch(scenes) {
   }
 }
 
-async function takeTurn({ turn, legal, text }) {
-  const held = scene ? cardsIn(scene.hands[0]) : [];
-  const others = legal.filter((name) => !held.includes(name));
-  const mine = felt?.querySelector('[data-seat="0"]');
-  if (scene) draw(scene, { legal });
-  else $("position").textContent = text;
-  mine?.classList.add("asked");
-  prompt(others.length ? "Your turn." : "Your turn to lead.", ...others.map((name) => [name, scene && name === "take" ? "Take the trick" : name]));
+async function chooseCard({ legal }) {
+  const others = legal.filter((name) => !cardsIn(scene.hands[0]).includes(name));
+  const mine = document.querySelector('[data-seat="0"]');
+  draw(scene, { legal });
+  mine.classList.add("asked");
+  prompt(others.length ? "Your turn." : "Your turn to lead.", ...others.map((name) => button(name, "Take the trick")));
   const action = await pressed();
-  mine?.classList.remove("asked");
-  if (scene) draw(scene, {});
+  mine.classList.remove("asked");
+  draw(scene, {});
+  return action;
+}
+
+async function chooseMove({ legal, example, refusal, targets: [viewBox, clicks] }, problem) {
+  const why = problem ?? refusal;
+  const says = why ? `That move was refused: ${why}` : "Your turn.";
+  if (example !== null) {
+    prompt(says, textForm(why && typed ? typed : example));
+    return (typed = await pressed());
+  }
+  const onBoard = new Set(clicks.map(([name]) => name));
+  const offer = (names) => {
+    if (names.length) prompt("Choose one.", ...controlsFor(names));
+    else prompt(says, ...controlsFor(legal.filter((name) => !onBoard.has(name))));
+    if (names.length) $("prompt").querySelector("button").focus();
+  };
+  offer([]);
+  const action = await Promise.race([...(clicks.length ? [clicked(viewBox, clicks, offer)] : []), pressed()]);
+  clearTargets();
+  return action;
+}
+
+async function takeTurn(sight, problem) {
+  const action = await (scene ? chooseCard(sight) : chooseMove(sight, problem));
   prompt("");
-  await ask("moves", { method: "POST", body: new URLSearchParams({ turn, action }) });
+  const reply = await ask("moves", { method: "POST", body: new URLSearchParams({ turn: sight.turn, action }) });
+  if (reply.status === 400 || reply.status === 413) await takeTurn(sight, (await reply.json()).error);
 }
 
-function finish({ state, text, ranks, scores }) {
-  const shared = ranks.filter((rank) => rank === ranks[0]).length > 1;
-  const place = ranks[0] === 1 && !shared ? "You won!" : `You ${shared ? "shared" : "took"} place ${ranks[0]} of ${ranks.length}.`;
-  prompt(state === "over" ? place : text);
-  $("prompt").append(Object.assign(make("a", "button", "Play again"), { href: "/play" }));
+function finish({ state, why_closed, ranks, scores }) {
+  const again = Object.assign(make("a", "button", "Play again"), { href: "/play" });
   $("leave").hidden = true;
-  if (state !== "over") return;
-  const rows = [...$("result").querySelectorAll("tbody tr")];
-  rows.forEach((row, seat) => {
-    row.cells[0].textContent = ranks[seat];
-    row.cells[2].textContent = signed(scores[seat]);
-  });
-  rows[0].parentNode.append(...rows.toSorted((a, b) => a.cells[0].textContent - b.cells[0].textContent));
-  $("result").hidden = false;
+  if (state === "over") {
+    const level = ranks.filter((rank) => rank === ranks[0]).length;
+    const place = `You ${level > 1 ? "shared" : "took"} place ${ranks[0]} of ${ranks.length}.`;
+    prompt(level === ranks.length ? "It is a draw." : ranks[0] === 1 && level === 1 ? "You won!" : place, again);
+    showResult(ranks, scores);
+  } else {
+    prompt(why_closed, again);
+  }
+  focusOn(again);
 }
 
-// Left and right go from one legal move to the next.
-addEventListener("keydown", (event) => {
-  const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  const buttons = [...$("table").querySelectorAll("button")];
-  if (!by || event.altKey || event.metaKey || event.target.matches("select") || !buttons.length) return;
-  buttons.at((buttons.indexOf(document.activeElement) + by) % buttons.length).focus();
-});
+// A table whose page has gone, or has fallen silent, is given to the next person who needs one.
+const beat = () => fetch(`${here}/sight?seen=${seen ?? 0}`).catch(() => null);
+const heartbeat = setInterval(beat, HEARTBEAT);
+addEventListener("pagehide", () => navigator.sendBeacon(`${here}/away`));
+addEventListener("pageshow", ({ persisted }) => persisted && beat());
+rememberPace();
 
 for (let waited = 0; ; ) {
   const reply = await ask(seen === null ? "sight" : `sight?seen=${seen}`);
-  const sight = reply.ok ? await reply.json() : { state: "closed", text: "This table has closed.", scenes: [], faults: [], ranks: [] };
+  const sight = reply.ok ? await reply.json() : CLOSED;
+  $("log").prepend(...sight.log.map((says) => make("li", "", says)).reverse());
   if (sight.scenes.length) prompt("");
   await watch(sight.scenes);
-  seen = sight.seen;
+  if (sight.board && JSON.stringify(sight.board) !== board) drawBoard(sight.board);
+  [seen, board] = [sight.seen, JSON.stringify(sight.board)];
   $("faults").replaceChildren(...sight.faults.map((text) => make("p", "alert", text)));
-  room.dataset.state = sight.state;
+  $("room").dataset.state = sight.state;
   if (sight.state === "over" || sight.state === "closed") {
+    clearInterval(heartbeat);
     finish(sight);
     break;
   } else if (sight.state === "turn") {

@@ -1,23 +1,12 @@
 // Draws a scene on the card table. It knows no rules: the server says what can be seen.
 
+import { make, signed } from "./elements.js";
+
 const SUITS = { C: ["♣", "clubs"], D: ["♦", "diamonds"], H: ["♥", "hearts"], S: ["♠", "spades"] };
 const RANKS = { T: "10", J: "jack", Q: "queen", K: "king", A: "ace" };
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 export const cardsIn = (text) => text.match(/../g) ?? [];
-export const signed = (number) => String(number).replace("-", "−");
-
-// The chosen speed lasts from one deal's page to the next.
-const pace = document.getElementById("pace");
-pace.value = sessionStorage.pace ?? pace.value;
-pace.addEventListener("change", () => (sessionStorage.pace = pace.value));
-
-export function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  element.className = className;
-  element.append(...children);
-  return element;
-}
 
 function card(name, tag = "span") {
   const [rank, suit] = name;
@@ -62,21 +51,21 @@ function slide(felt, before, from) {
   }
 }
 
-/** `hands` are the cards to show face up at each seat; those in `legal` become buttons. */
-export function draw(scene, { hands = scene.hands, gone = scene.gone, legal = [], moving = false }) {
+/** The cards in `legal` become buttons. */
+export function draw(scene, { legal = [], moving = false }) {
   const felt = document.querySelector(".felt");
   const seat = (at) => felt.querySelector(`[data-seat="${at}"]`);
   const faces = moving && !calm.matches ? [...felt.querySelectorAll("[data-card]")] : [];
   const before = new Map(faces.map((face) => [face.dataset.card, face.getBoundingClientRect()]));
 
-  hands.forEach((hand, at) => drawSeat(seat(at), scene, hand, legal));
+  scene.hands.forEach((hand, at) => drawSeat(seat(at), scene, hand, legal));
   felt.querySelector(".middle").replaceChildren(
     ...scene.middle.map(([at, name]) =>
-      make("figure", "", card(name), make("figcaption", "", seat(at).querySelector(".name").textContent)),
+      make("figure", "", card(name), make("figcaption", "", seat(at).querySelector(".cut").cloneNode(true))),
     ),
   );
   felt.querySelector(".says").textContent = scene.says;
-  const out = cardsIn(gone);
+  const out = cardsIn(scene.gone);
   for (const cell of document.querySelectorAll(".pack [data-name]")) {
     cell.classList.toggle("gone", out.includes(cell.dataset.name));
   }

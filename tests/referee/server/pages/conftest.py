@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import httpx
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from referee.league.file import read_league
@@ -73,6 +74,16 @@ def played(folder, text):
     return folder / "data", run_without_ray(read_league(folder / "league.yaml"), folder / "data")
 
 
+def barriers(page):
+    """What axe-core finds on the page that is serious, or worse, for somebody with a disability."""
+    found = Axe().run(page).response["violations"]
+    return [
+        (violation["id"], violation["nodes"][0]["html"])
+        for violation in found
+        if violation["impact"] in ("serious", "critical")
+    ]
+
+
 class League(NamedTuple):
     folder: object
     records: list
@@ -113,7 +124,14 @@ def page(browser):
     page = browser.new_page(reduced_motion="reduce", viewport={"width": 960, "height": 540})
     complaints = []
     page.set_default_timeout(_LONG_ENOUGH)
-    page.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+
+    def hear(line):
+        # A page goes on asking for the league's state, also just after its server has gone.
+        gone = "net::ERR_" in line.text and line.location["url"].startswith("http://127.0.0.1")
+        if line.type == "error" and not gone:
+            complaints.append(line.text)
+
+    page.on("console", hear)
     page.on("pageerror", lambda error: complaints.append(str(error)))
     page.on("dialog", lambda dialog: complaints.append(dialog.message) or dialog.dismiss())
     page.complaints = complaints

@@ -1,11 +1,11 @@
 """Replays, and the list that leads to them."""
 
-import json
 import re
 
 import pytest
 from playwright.sync_api import expect
 
+from referee.server.pages.replay_steps import CHUNK
 from referee.store.store import Store
 from tests.harness import write_bot
 from tests.referee.server.pages.conftest import played, shown
@@ -22,8 +22,13 @@ def face_up(page, seat):
     return cards.evaluate_all("cards => cards.map(card => card.dataset.card)")
 
 
-def steps_in(text):
-    return json.loads(re.search(r'id="replay">(.*?)</script>', text)[1])
+def steps_of(http, match, deal=1, seat="all"):
+    """With the frames of all its chunks."""
+    steps = http.get(f"/matches/{match}/steps/{deal}-{seat}-0.json").json()
+    for chunk in range(1, -(-len(steps["log"]) // CHUNK)):
+        more = http.get(f"/matches/{match}/steps/{deal}-{seat}-{chunk}.json").json()
+        steps["frames"] += more["frames"]
+    return steps
 
 
 @in_browser
@@ -56,12 +61,14 @@ def test_a_link_leads_to_a_move_as_one_seat_knew_it(page, league):
     taken = [card for _, card in deal["moves"][take - take % 5 : take]]
     watcher = (taker + 1) % 5
     page.goto(f"{served.url}/matches/1?deal=2")
+    expect(page.locator("#count")).to_contain_text("0 /")
     page.get_by_label("Move", exact=True).fill(str(take + 1))
     page.get_by_label("What is shown").select_option(str(watcher))
+    expect(page.locator("#count")).to_have_text(f"Move {take + 1}")
     link = page.get_by_role("link", name="Link to this move").get_attribute("href")
 
     page.goto(f"{served.url}/matches/1{link}")
-    expect(page.locator("#count")).to_contain_text(f"{take + 1} /")
+    expect(page.locator("#count")).to_have_text(f"Move {take + 1}")
     gone = {action for _, action in deal["moves"][:take]}
     assert {seat: set(face_up(page, seat)) for seat in range(5)} == {
         **{seat: set() for seat in range(5)},
@@ -86,14 +93,15 @@ def test_a_replay_plays_itself_on_through_the_deals(page, league):
 def test_another_game_is_told_in_text(page, league):
     served = league("auction")
     record = served.records[0]
-    seat, action = next(move for move in record["moves"] if move[0] is not None)
+    bids = [f"{record['seats'][seat]}: {bid}" for seat, bid in record["moves"] if seat is not None]
     page.goto(f"{served.url}/matches/1")
     page.keyboard.press("ArrowRight")
-    expect(page.locator(".says").first).to_have_text(f"{record['seats'][seat]}: {action}")
+    expect(page.locator(".says").first).to_have_text(" · ".join(bids[:2]))
     expect(page.locator("#position")).to_contain_text("purse")
     page.keyboard.press("End")
-    for name, score in zip(record["seats"], record["scores"], strict=True):
-        expect(page.locator("#position")).to_contain_text(f"{name}: scored {score}")
+    expect(page.locator("#ending")).to_be_visible()
+    for seat, score in enumerate(record["scores"]):
+        expect(page.locator(f'[data-result="{seat}"] td').last).to_have_text(f"{score:g}")
 
 
 @pytest.mark.parametrize("game", ["schweller", "commit"])
@@ -101,15 +109,15 @@ def test_every_step_accounts_for_the_move_and_for_each_hand(league, game):
     served = league(game)
     for record in served.records[:4]:
         for number, deal in enumerate(record["deals"], 1):
-            text = served.http.get(f"/matches/{record['id']}?deal={number}").text
-            steps = steps_in(text)["steps"]
+            steps = steps_of(served.http, record["id"], number)["frames"]
             for step, (seat, action) in zip(steps[1:], deal["moves"], strict=True):
                 assert step["middle"][-1:] == ([] if action == "take" else [[seat, action]])
                 assert [len(hand) // 2 for hand in step["hands"]] == step["sizes"]
             assert [step["gains"] for step in steps if step["gains"]] == [deal["scores"]]
 
 
-def test_a_fault_leads_to_its_move_and_a_match_without_moves_to_its_result(tmp_path):
+@in_browser
+def test_a_fault_leads_to_its_move_and_a_match_without_moves_to_its_result(page, tmp_path):
     body = (
         "def act(self, view):\n    assert not (view.deal and view.seat)\n    return view.legal[0]"
     )
@@ -120,10 +128,15 @@ def test_a_fault_leads_to_its_move_and_a_match_without_moves_to_its_result(tmp_p
     faulty = next(record for record in records if record["faults"])
     clean = next(record for record in records if not record["faults"])
     with shown(folder) as site:
-        text = site.http.get(f"/matches/{faulty['id']}?fault=1").text
+        page.goto(f"{site.url}/matches/{faulty['id']}?fault=1")
         move = faulty["faults"][0]["move"] - len(faulty["deals"][0]["moves"])
-        assert steps_in(text)["deal"] == 2
-        assert re.search(rf'id="scrub"[^>]* value="{move}"', text)
+        expect(page.locator("#count")).to_contain_text(f"{move} /")
+        expect(page.locator("#deal")).to_have_value("2")
+        expect(page.locator("#faults")).to_contain_text("shaky forfeited")
+        listed = site.http.get("/matches?forfeits=true").text
+        assert set(map(int, re.findall(r'href="/matches/(\d+)"', listed))) == {
+            record["id"] for record in records if record["faults"]
+        }
         assert "moves were not kept" in site.http.get(f"/matches/{clean['id']}").text
         worst = site.http.get("/bots/shaky").text.partition("Worst matches")[2]
         first = int(re.search(r'href="/matches/(\d+)"', worst)[1])
@@ -135,10 +148,11 @@ def test_cards_that_are_still_to_be_played_are_not_shown(tmp_path):
     league = "game: commit\nmatches: 2\nduplicate: true\nbots: [sample:lowest, sample:random]"
     folder, _ = played(tmp_path, league)
     with shown(folder) as site:
-        assert steps_in(site.http.get("/matches/1").text)
+        assert steps_of(site.http, 1)["frames"]
         with Store.open(folder) as store:
             store.database.run("DELETE FROM matches WHERE id = 2")
         text = site.http.get("/matches/1").text
+        assert site.http.get("/matches/1/steps/1-all-0.json").status_code == 409
     assert "still to be played" in text
-    assert 'id="replay"' not in text
+    assert "data-steps" not in text
     assert "♣" not in text

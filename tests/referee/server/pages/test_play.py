@@ -141,8 +141,8 @@ def test_tables_are_limited_and_idle_ones_close_with_their_bots(league):
 
         site.app.state.human_matches.idle_seconds = 0.2
         second = sit(site.http, "other")
-        assert sight(site.http, first)["text"] == "You left the table."
-        assert "without a move" in sight(site.http, second, "closed")["text"]
+        assert sight(site.http, first)["why_closed"] == "You left the table."
+        assert "without a move" in sight(site.http, second, "closed")["why_closed"]
         until(lambda: not running_bots() - before)
 
         site.app.state.human_matches.idle_seconds = 600
@@ -163,4 +163,4 @@ def test_bots_go_without_the_sandbox_only_if_the_league_did(tmp_path, monkeypatc
         assert sight(site.http, sit(site.http, "lowest"))["scenes"]
         store.set_fact("ran_without_sandbox", None)
         refused = sight(site.http, sit(site.http, "lowest"))
-        assert (refused["state"], "sandbox" in refused["text"]) == ("closed", True)
+        assert (refused["state"], "sandbox" in refused["why_closed"]) == ("closed", True)

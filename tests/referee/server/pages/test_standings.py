@@ -5,18 +5,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from referee.formats.rounds import Group, Round
 from referee.league.reports.standings import find_stage
 from referee.league.stage import StageState
 from referee.ratings.standings import head_to_head
 from referee.server.pages.heat_map import HeatMap
-from referee.server.pages.rounds import bracket
 from referee.store.store import Store
 from tests.referee.server.hosts import hosting
 from tests.referee.server.pages.conftest import MARKUP, PATIENT, as_browser, shown
 from tests.rigs.large_league import make_league
 
-PAGES = ["/", "/head-to-head", "/rounds", "/matches", "/throughput", "/play", "/rules"]
+PAGES = ["/", "/head-to-head", "/rounds", "/matches", "/throughput", "/play", "/rules", "/screen"]
 in_browser = pytest.mark.needs("chromium")
 
 
@@ -57,7 +55,6 @@ def test_a_page_says_so_when_its_server_has_gone(page, league):
     expect(page.get_by_text("Reconnecting")).to_be_visible()
     expect(page.locator("table.standings")).to_be_visible()
     page.goto("about:blank")
-    page.complaints[:] = [text for text in page.complaints if "ERR_CONNECTION" not in text]
 
 
 @in_browser
@@ -108,27 +105,6 @@ def test_the_map_holds_the_shares_that_the_results_give(large):
     }
 
 
-def test_a_bracket_puts_each_group_beside_the_one_it_leads_to():
-    def groups(*pairs):
-        return tuple(Group(pair, {}, 1, 1, 1, ()) for pair in pairs)
-
-    first = Round(1, groups((2, 7), (3, 6), (4, 5)), byes=(1,))
-    second, final = Round(2, groups((1, 4), (2, 3)), ()), Round(3, groups((2, 1)), ())
-    columns = bracket([first, second, final], paired=True)
-    assert [[group.versions for group in column] for column in columns] == [
-        [(2, 7), (3, 6), (1,), (4, 5)],
-        [(2, 3), (1, 4)],
-        [(2, 1)],
-    ]
-
-
-def test_a_finished_knockout_names_its_winner(league):
-    commit = league("commit")
-    winner = commit.http.get("/api/v1/standings").json()["standings"][0]["bot"]
-    text = commit.http.get("/rounds").text
-    assert re.findall(r'champion"><a [^>]*>([^<]*)', text) == [winner]
-
-
 @pytest.mark.parametrize("format", ["ladder", "swiss", "knockout"])
 def test_a_league_with_no_bots_has_every_page(tmp_path, format):
     with hosting(tmp_path, f"game: commit\nformat: {format}") as host, as_browser(host.url) as http:
@@ -144,10 +120,15 @@ def test_a_league_with_no_bots_has_every_page(tmp_path, format):
         ("/bots/keeper@2", 404, "versions 1 to 1"),
         ("/bots/keeper@²", 404, "no bot"),
         ("/?stage=<b>", 404, "&lt;b&gt;"),
-        ("/matches/999", 404, "has not been played"),
-        ("/matches/99999999999999999999", 400, "less than"),
+        ("/matches/999", 404, "not been played"),
+        ("/matches/99999999999999999999", 400, "must be at most"),
         ("/matches?id=x", 400, "number"),
         ("/matches/1?deal=3", 400, "deals 1 to 2"),
+        ("/matches/1?seat=2", 400, "seats 0 to 1"),
+        ("/matches?stage=fnal", 404, "no stage"),
+        ("/matches?forfeits=maybe", 400, "forfeits in the address must be true or false"),
+        ("/head-to-head?row=x", 400, "The row in the address must be a whole number, not"),
+        ("/head-to-head?row=0", 400, "The row in the address must be at least 1"),
         ("/rounds?round=9", 404, "has not been drawn"),
         ("/play/gone", 404, "has closed"),
         ("/submit", 404, "no page"),

@@ -1,0 +1,17 @@
+"""`croupier export --format site`."""
+
+from pathlib import Path
+
+from referee.cli.terminal import err, say
+from referee.model.quantities import show_bytes
+from referee.server.pages.figures import counted
+from referee.server.pages.static_copy import write_copy
+
+
+def export_site(data: Path, out: Path, replays: int) -> None:
+    with err.status("Copying the pages"):
+        copy = write_copy(data, out, replays)
+    contents = f"{counted(copy.pages, 'page')} with {counted(copy.replays, 'replay')}"
+    say(f"Wrote {contents} ({show_bytes(copy.size)}). The first is {out / 'index.html'}.")
+    if copy.replays < replays:
+        say("There are no more recent matches whose moves were kept and may be shown.")

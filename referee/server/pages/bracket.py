@@ -1,0 +1,182 @@
+"""A knockout laid out as columns of boxes, with a line for each bot that went on.
+
+Heights are in rows. The style sheet gives every line of a box one row, and spreads a column's boxes
+with equal space around each, so the ends of the lines can be worked out here.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from referee.formats.advancement import Fate, is_level, tie_break_matches
+from referee.formats.rounds import Group
+from referee.server.pages import figures
+from referee.server.pages.stage_rounds import StageRounds
+
+_GAP = 0.3
+"""The least space between boxes, as in bracket.css."""
+_TAGS = {
+    Fate.TIE_BREAK: "tie-break",
+    Fate.SEEDING: "better seed",
+    Fate.WALKOVER: "walkover",
+    Fate.BYE: "bye",
+    Fate.LEFT: "withdrawn",
+}
+_HOW_WON = {
+    Fate.RESULTS: "",
+    Fate.TIE_BREAK: " after a tie-break",
+    Fate.SEEDING: " as the better seed, having finished level",
+    Fate.WALKOVER: " by walkover",
+    Fate.BYE: " by walkover",
+}
+
+
+class BoxRow(NamedTuple):
+    version: int
+    name: str
+    share: str
+    seed: int | None = None
+    fate: Fate = Fate.UNDECIDED
+
+    @property
+    def tag(self) -> str:
+        return _TAGS.get(self.fate, "")
+
+
+class Box(NamedTuple):
+    """A group, or byes."""
+
+    caption: str
+    rows: list[BoxRow]
+    decider: int | None = None
+
+    @property
+    def height(self) -> float:
+        return bool(self.caption) + len(self.rows) + _GAP
+
+
+@dataclass(frozen=True)
+class Column:
+    number: int
+    title: str
+    summary: str
+    boxes: list[Box]
+    lines: str = ""
+    """An SVG path to the next column, in a box that is 1 wide and 100 high."""
+
+    @property
+    def height(self) -> float:
+        return sum(box.height for box in self.boxes)
+
+
+class Champion(NamedTuple):
+    name: str
+    how: str
+    decider: int | None
+
+
+def columns_of(rounds: StageRounds, names: Mapping[int, str], seats: int) -> list[Column]:
+    """Each round's boxes are in the order of the boxes that they lead to."""
+    columns: list[Column] = []
+    later: dict[int, int] = {}
+    for at in reversed(range(len(rounds.past))):
+        column = _column(rounds, at, names, seats)
+        column.boxes.sort(key=lambda box: min(later.get(r.version, len(later)) for r in box.rows))
+        later = {row.version: n for n, row in enumerate(r for b in column.boxes for r in b.rows)}
+        columns.insert(0, column)
+    return columns
+
+
+def first_that_fits(columns: Sequence[Column], rows: float) -> int | None:
+    """The number of the earliest round from which all are at most so high."""
+    first = None
+    for column in reversed(columns):
+        if column.height > rows:
+            break
+        first = column.number
+    return first
+
+
+def joined(columns: Sequence[Column]) -> list[Column]:
+    height = max(column.height for column in columns)
+    levels = [_levels(column, height) for column in columns]
+    return [
+        replace(column, lines="".join(_line(here[v], there[v]) for v in here if v in there))
+        for column, here, there in zip(columns, levels, [*levels[1:], {}], strict=True)
+    ]
+
+
+def champion_of(rounds: StageRounds, columns: Sequence[Column]) -> Champion | None:
+    """There is none in a knockout that was closed before its final."""
+    through = [(row, box) for box in columns[-1].boxes for row in box.rows if row.fate.is_through]
+    if not rounds.done or len(through) != 1:
+        return None
+    ((row, box),) = through
+    return Champion(row.name, _HOW_WON[row.fate], box.decider)
+
+
+def shares_of(group: Group) -> dict[int, str]:
+    """With as many decimals as it takes to tell unequal shares apart."""
+    distinct = set(group.shares.values())
+    places = 0
+    while places < 6 and len({f"{share:.{places}%}" for share in distinct}) < len(distinct):
+        places += 1
+    shares = {v: f"{share:.{places}%}" for v, share in group.shares.items()}
+    is_contest = group.played and len(shares) > 1
+    return {v: shares.get(v, "") if is_contest else "" for v in group.versions}
+
+
+def progress_of(group: Group) -> str:
+    matches = figures.counted(max(group.matches, group.played), "match", "matches")
+    return f"{group.played:,} of {matches}" if group.played < group.matches else matches
+
+
+def _column(rounds: StageRounds, at: int, names: Mapping[int, str], seats: int) -> Column:
+    one, fates, ended = rounds.past[at], rounds.fates[at], at < rounds.ended
+
+    def rows(shares: Mapping[int, str]) -> list[BoxRow]:
+        return [
+            BoxRow(v, names[v], share, rounds.seeds.index(v) + 1, fates[v])
+            for v, share in shares.items()
+        ]
+
+    deciders = rounds.deciders[at] if ended else [None] * len(one.groups)
+    boxes = [
+        Box(_caption(group, seats, ended), rows(shares_of(group)), decider)
+        for group, decider in zip(one.groups, deciders, strict=True)
+    ]
+    if seats == 2:
+        boxes[:0] = [Box("", rows({version: ""})) for version in one.byes]
+    elif one.byes:
+        boxes.insert(0, Box("The best seeds rest", rows(dict.fromkeys(one.byes, ""))))
+    through = len(one.byes) + sum(group.cut for group in one.groups)
+    if through == 1:
+        return Column(one.number, "Final", "", boxes)
+    title = {2: "Semi-finals", 4: "Quarter-finals"}.get(through if seats == 2 else 0)
+    summary = f"{through} of {len(fates)} go through"
+    return Column(one.number, title or f"Round {one.number}", summary, boxes)
+
+
+def _caption(group: Group, seats: int, ended: bool) -> str:
+    progress = progress_of(group)
+    if not ended and group.played >= group.matches and is_level(group):
+        progress = f"Level after {group.played:,}"
+    elif extra := tie_break_matches(group, seats):
+        progress = f"{group.matches:,} + {extra:,} tie-break"
+    return f"Top {group.cut} · {progress}" if len(group.versions) > 2 else progress
+
+
+def _levels(column: Column, height: float) -> dict[int, float]:
+    """The middle of each bot's row, as a percentage of the bracket's height."""
+    spare = (height - column.height) / len(column.boxes)
+    levels: dict[int, float] = {}
+    top = 0.0
+    for box in column.boxes:
+        first = top + (spare + _GAP) / 2 + bool(box.caption) + 0.5
+        levels |= {row.version: 100 * (first + at) / height for at, row in enumerate(box.rows)}
+        top += box.height + spare
+    return levels
+
+
+def _line(start: float, end: float) -> str:
+    return f"M0 {start:.2f}C.55 {start:.2f} .45 {end:.2f} 1 {end:.2f}"

@@ -1,0 +1,99 @@
+"""The replay of a match. Its page holds only the names; the browser fetches one view's steps."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Path, Response
+from fastapi.responses import JSONResponse
+
+from croupier.game import Game
+from referee.model.roster import Version
+from referee.server import disclosure
+from referee.server.api.schemas import Id
+from referee.server.errors import NotFoundError, RefusedError
+from referee.server.pages.card_scenes import is_card_game, seat_names
+from referee.server.pages.layout import HEADERS, Visitor, VisitorHere, stage_choice
+from referee.server.pages.matches import line_of
+from referee.server.pages.replay_steps import CHUNK, check_place, deals_in, steps_of
+from referee.table.runner import GameError
+from referee.table.verify import Record, WrongRecordError, game_of
+
+router = APIRouter(prefix="/matches/{id}")
+
+
+@router.get("")
+def replay(visitor: VisitorHere, id: Id, deal: int = 1, seat: int | None = None) -> Response:
+    """The page's script reads `deal`, `seat`, `move` and `fault`, so a static copy has them too."""
+    store = visitor.store
+    found = store.results.get(id)
+    if found is None:
+        raise NotFoundError(f"Match {id:,} has no result. It has not been played, or was void.")
+    stage = next(stage for stage in store.stages.all() if stage.id == found[0])
+    shared: dict[str, Any] = {
+        "here": "/matches",
+        "line": line_of(found[1], store.roster.versions()),
+        "rated": stage.rated,
+        "game": store.fact("game"),
+        "stage": stage_choice(store, stage.name)["stage"],
+    }
+    try:
+        record, game = watchable(visitor, id)
+    except RefusedError as error:
+        return visitor.page("no_replay.html", why_not=str(error), **shared)
+    check_place(record, deal, seat)
+    return visitor.page("replay.html", **table_context(record, game), **shared)
+
+
+@router.get("/steps/{deal}-{seat}-{chunk}.json")
+def steps(
+    visitor: VisitorHere,
+    id: Id,
+    deal: int,
+    seat: int | Literal["all"],
+    chunk: Annotated[int, Path(ge=0)],
+) -> Response:
+    record, game = watchable(visitor, id)
+    with _refereeing():
+        shown = steps_of(record, game, deal, None if seat == "all" else seat, chunk)
+    return JSONResponse(shown, headers=HEADERS)
+
+
+def watchable(visitor: Visitor, id: int) -> tuple[Record, Game]:
+    """With the notes that the visitor may read. Raises RefusedError, which says why not."""
+
+    def may_read(version: Version) -> bool:
+        if visitor.request.app.state.all_notes:
+            return True
+        return bool(visitor.account and visitor.account.may_manage(version.owner))
+
+    with _refereeing():
+        record = Record.read(disclosure.served_record(visitor.store, id, may_read))
+        if not record.has_moves:
+            raise RefusedError(
+                "Its moves were not kept. The league keeps those of some matches only."
+            )
+        return record, game_of(record, type(visitor.game()))
+
+
+def table_context(record: Record, game: Game) -> dict[str, Any]:
+    """What the table of a replay is drawn from."""
+    return {
+        "id": record.id,
+        "bots": record.seats,
+        "names": seat_names(record.seats),
+        "cards": is_card_game(game),
+        "deals": deals_in(record),
+        "chunk": CHUNK,
+    }
+
+
+@contextmanager
+def _refereeing() -> Iterator[None]:
+    try:
+        yield
+    except WrongRecordError as error:
+        raise RefusedError(f"It cannot be refereed: {error}.") from None
+    except GameError:
+        # The cause may name paths on this machine.
+        raise RefusedError("The game failed while the match was being played again.") from None

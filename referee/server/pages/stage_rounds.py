@@ -1,0 +1,56 @@
+"""A Swiss's or a knockout's rounds, read once for all the pages that show them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from referee.formats.advancement import Fate, deciding_matches, fates
+from referee.formats.rounds import Round, rounds
+from referee.league.stage import StageState
+from referee.server.pages.layout import LeagueReader
+from referee.server.standings_cache import CachedStandings
+
+
+@dataclass(frozen=True)
+class StageRounds:
+    past: tuple[Round, ...] = ()
+    done: bool = False
+    """Whether the last round, with any tie-breaks, has been played."""
+    seeds: tuple[int, ...] = ()
+    """Like the fields below, only in a knockout."""
+    fates: tuple[Mapping[int, Fate], ...] = ()
+    deciders: tuple[list[int | None], ...] = ()
+    """For each round that has ended, the deciding match of each group."""
+
+    @property
+    def ended(self) -> int:
+        """How many rounds have."""
+        return len(self.past) if self.done else max(len(self.past) - 1, 0)
+
+
+def stage_rounds(reader: LeagueReader, cached: CachedStandings) -> StageRounds:
+    stage = cached.stage
+    if not stage.in_rounds:
+        return StageRounds()
+    basis = (cached.as_json, cached.provisional, len(reader.store.schedule.plans(stage.id)))
+    return reader.page_cache.get(("rounds", stage.id), basis, partial(_read, reader, cached))
+
+
+def _read(reader: LeagueReader, cached: CachedStandings) -> StageRounds:
+    with reader.store.reading():
+        state = StageState(reader.store, cached.stage)
+        situation = state.situation()
+        past = tuple(rounds(situation))
+        done = bool(past) and not cached.provisional
+        if not past or cached.stage.format != "knockout":
+            return StageRounds(past, done)
+        deciders = tuple(
+            reader.page_cache.get(
+                ("deciders", cached.stage.id, one.number),
+                [(group.versions, group.played) for group in one.groups],
+                partial(deciding_matches, situation, one),
+            )
+            for one in past[: None if done else -1]
+        )
+    seeds = tuple(situation.schedule[0].note["seeds"])
+    return StageRounds(past, done, seeds, tuple(fates(situation, past, done)), deciders)
