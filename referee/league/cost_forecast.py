@@ -17,22 +17,22 @@ class CostForecaster:
         self._due = _FIRST_FEW if store.settings.models else None
 
     def note(self, progress: Progress) -> None:
-        """It speaks again at ten times as many matches, since the first to end are the shortest."""
+        """It speaks again at ten times as many matches."""
         if self._due is None or progress.matches < self._due or progress.remaining == 0:
             return
-        tokens, cost = (each / progress.matches for each in self._store.bills.of_finished_matches())
-        if tokens:
-            self._due = 10 * progress.matches
-            self._speak(progress.expected, tokens, cost)
+        # The first matches to end are the shortest, so it waits for the first that began.
+        if means := self._store.bills.mean_of_first_matches(self._due):
+            self._due = 10 * max(self._due, progress.matches)
+            self._speak(progress.expected, *means)
 
     def _speak(self, matches: int | None, tokens: float, cost: float) -> None:
         budget = self._store.settings.budget
-        words = f"So far a match takes {tokens:,.0f} tokens"
+        words = f"A match with a model takes about {tokens:,.0f} tokens"
         words += f" and costs {show_cost(cost)}." if cost else "."
         if matches:
             total = f"cost about {show_cost(matches * cost)}"
             total = total if cost else f"take about {matches * tokens:,.0f}"
-            words += f" At that rate all {matches:,} will {total}."
+            words += f" {matches:,} such matches would {total}."
         is_short = False
         if budget is not None and cost and (not matches or matches * cost > budget):
             words += f" The budget of {show_cost(budget)} pays for about {budget // cost:,.0f}."

@@ -18,6 +18,7 @@ from referee.store.store import Store
 _GREETING = {"messages": [{"role": "user", "content": "Reply with the one word: OK"}]}
 _GREETING_RETRIES = 4
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.25, 30.0
+_JITTER = random.Random()
 _SETTLED = (Verdict.ANSWERED, Verdict.BAD_REQUEST, Verdict.REFUSED)
 
 BillWatcher = Callable[[str, str, Bill], None]
@@ -198,4 +199,4 @@ class Relay:
 
 def _backoff(failures: int) -> float:
     longest = min(_FIRST_BACKOFF * 2.0 ** min(failures, 10), _LONGEST_BACKOFF)
-    return random.uniform(longest / 2, longest)
+    return _JITTER.uniform(longest / 2, longest)

@@ -48,11 +48,17 @@ class Bills:
             tokens[seat], cost[seat] = round(used), paid
         return tokens, cost
 
-    def of_finished_matches(self) -> tuple[float, float]:
-        """Their tokens and their cost."""
-        query = "SELECT total(tokens), total(cost) FROM seat_bills JOIN matches ON id = match_id"
-        tokens, cost = self._db.rows(query)[0]
-        return tokens, cost
+    def mean_of_first_matches(self, count: int) -> tuple[float, float] | None:
+        """The tokens and cost of one of the first matches to call a model, once all have ended."""
+        rows = self._db.rows(
+            """SELECT match_id IN (SELECT id FROM matches), total(tokens), total(cost)
+               FROM seat_bills WHERE match_id NOT IN (SELECT id FROM withdrawals)
+               GROUP BY match_id ORDER BY min(rowid) LIMIT ?""",
+            count,
+        )
+        if len(rows) < count or not all(ended for ended, _, _ in rows):
+            return None
+        return sum(row[1] for row in rows) / count, sum(row[2] for row in rows) / count
 
     def illegal_faults(self, stage: int) -> Counter[int]:
         """By version. It reads all the stage's matches, so it is for leagues with models."""
