@@ -14,6 +14,7 @@ from typing import Any, ClassVar, Self
 
 from croupier.game import Chance, Game, Option, RulesError, State
 from croupier.games.names import OPENSPIEL
+from croupier.games.pictures import PAINTERS
 from croupier.games.trial import try_out
 
 try:
@@ -75,6 +76,16 @@ class OpenSpielState(State):
                 for a, name in names.items()
             }
         return self._names[seat][action]
+
+    def picture(self, seat: int | None) -> str | None:
+        if (paint := PAINTERS.get(self._game.short_name)) is None:
+            return None
+        legal = (
+            {}
+            if seat not in self._legal
+            else {a: self.action_name(seat, a) for a in self._legal[seat]}
+        )
+        return paint(self._state, seat, legal)
 
     def copy(self) -> Self:
         twin = copy.copy(self)
