@@ -269,6 +269,7 @@ class Table:
         self.error = self.error or error
         self.scores, self.ranks = (0.0,) * len(self.seats), (1,) * len(self.seats)
         for seat in self.seats:
+            seat.dealt = None  # Or `play_choices` would play the match on, and finish it again.
             seat.excuse()
 
     def _result(self, keep_moves: bool) -> Result:

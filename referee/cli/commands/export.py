@@ -47,7 +47,7 @@ def export(
         return
 
     from referee.cli.terminal import print_csv
-    from referee.league.reports.records import SEAT_COLUMNS, VOID_COLUMNS, Records
+    from referee.league.reports.records import VOID_COLUMNS, Records
     from referee.store.store import Store
 
     with Store.open(options.stored_data(data)) as store:
@@ -55,7 +55,7 @@ def export(
         if form is Form.CSV and void:
             print_csv(chain([VOID_COLUMNS], records.void_rows()))
         elif form is Form.CSV:
-            print_csv(chain([SEAT_COLUMNS], records.seat_rows()))
+            print_csv(chain([records.seat_columns], records.seat_rows()))
         else:
             for record in records.voids() if void else records:
                 print(json.dumps(record, separators=(",", ":")))

@@ -30,6 +30,9 @@ class Records:
         self._store = store
         self._game = store.fact("game")
         self._rules_version = store.fact("rules_version")
+        has_models = store.settings.models or store.bills.total().tokens
+        self._bill_columns = ("tokens", "cost") if has_models else ()
+        self.seat_columns = (*SEAT_COLUMNS, *self._bill_columns)
         self._look_up()
 
     @classmethod
@@ -53,7 +56,7 @@ class Records:
             self._look_up()
         versions = [self._versions[id] for id in result.lineup]
         public = self._store.settings.notes == "public"
-        return record_of(
+        record = record_of(
             result,
             game=self._game,
             rules_version=self._rules_version,
@@ -65,16 +68,21 @@ class Records:
             rated=self._stages[stage].rated,
             notes_of=[seat for seat, each in enumerate(versions) if public or self._may_read(each)],
         )
+        if self._bill_columns:
+            bill = self._store.bills.of_match(result.id, len(versions))
+            record.update(zip(self._bill_columns, bill, strict=True))
+        return record
 
     def seat_rows(self) -> Iterator[tuple[object, ...]]:
-        """A row of SEAT_COLUMNS for each seat of each match."""
+        """A row of `seat_columns` for each seat of each match."""
         for stage, result in self._store.results.each():
             record = self.of(stage, result._replace(moves=None))
             match = [record[key] for key in ("id", "stage", "set", "rated")]
             faults = {fault.seat: fault.kind.value for fault in result.faults}
             columns = (record[key] for key in ("seats", "versions", "scores", "ranks"))
             for seat, figures in enumerate(zip(*columns, strict=True)):
-                yield (*match, seat, *figures, faults.get(seat, ""))
+                bill = (record[key][seat] for key in self._bill_columns)
+                yield (*match, seat, *figures, faults.get(seat, ""), *bill)
 
     def void_rows(self) -> Iterator[tuple[object, ...]]:
         """A row of VOID_COLUMNS for each seat of each void match."""
