@@ -12,6 +12,7 @@ from croupier.wire.client import spare_the_collector
 from referee.cluster import quiet
 from referee.cluster.cores import keep_to_core
 from referee.cluster.delivery import deliver, read_chunk
+from referee.cluster.relay_bridge import reach_relay
 from referee.model.errors import CroupierError
 from referee.model.report import WorkReport, WorkRequest
 from referee.worker.config import WorkerConfig
@@ -35,7 +36,8 @@ class WorkerActor:
         if core:
             keep_to_core(*core)
         self._code_store, self._store_node = code_store, store_node
-        self._worker = Worker(config, self._fetch)
+        relay = reach_relay(config.relay, store_node) if config.relay else None
+        self._worker = Worker(config, self._fetch, relay=relay)
         # The threads that carry messages must not wait long for the loop to let them run.
         sys.setswitchinterval(0.001)
         spare_the_collector()

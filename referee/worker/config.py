@@ -1,5 +1,6 @@
 """All that a worker needs to know of a league."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -23,6 +24,10 @@ class WorkerConfig:
     """Tables to open at once, before anything is known of the bots."""
     plugin: Plugin | None = field(default=None, repr=False)
     """The game's files, if it is not ours. They are read where the config is made."""
+    relay: Path | None = None
+    """The socket of the league's relay to models, on the coordinator's machine."""
+    bot_secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The values of the variables that bots' `env` names."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "plugin", self.plugin or plugin_for(self.settings.game))

@@ -15,9 +15,11 @@ from referee.model.settings import Settings
 from referee.sandbox.launch import Ending, Usage
 from referee.sandbox.sandbox import Sandbox
 from referee.wire.channel import BotChannel
+from referee.worker.bot_secrets import BotSecrets
 from referee.worker.commands import Failure, Kill
 from referee.worker.external_bot import ExternalBot
 from referee.worker.inbox import Inbox
+from referee.worker.model_access import ModelAccess
 
 HUNG_UP = Failure(FaultKind.PROTOCOL, "it closed its stream")
 _DYING_SECONDS = 2.0
@@ -48,7 +50,15 @@ class Listener(Protocol):
 class Launcher:
     """Builds and starts a worker's bots. Any thread may call it."""
 
-    def __init__(self, settings: Settings, sandbox: Sandbox, builds: Builds, fetch: Fetch) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        sandbox: Sandbox,
+        builds: Builds,
+        fetch: Fetch,
+        secrets: BotSecrets,
+    ) -> None:
+        self.secrets = secrets
         self._settings = settings
         self._sandbox = sandbox
         self._builds = builds
@@ -58,12 +68,20 @@ class Launcher:
         """None for a program with no code, which its author starts."""
         return self._builds.prepare(program, self._fetch) if program.code else None
 
-    def spawn(self, built: Built | None, channel: BotChannel, env: Mapping[str, str]) -> BotProcess:
+    def spawn(
+        self,
+        built: Built | None,
+        channel: BotChannel,
+        env: Mapping[str, str],
+        models: ModelAccess | None,
+    ) -> BotProcess:
         if built is None:
             return ExternalBot(self._settings.game, env)
         launch = built.launch
         readable = (*launch.readable, channel.folder)
         launch = replace(launch, env={**launch.env, **env}, readable=readable)
+        if models:
+            launch = models.open(launch, channel.folder)
         return self._sandbox.start(launch, self._settings.limits)
 
 
@@ -74,13 +92,19 @@ class Connection:
     channel: BotChannel
 
     def __init__(
-        self, launcher: Launcher, program: Program, inbox: Inbox, listener: Listener
+        self,
+        launcher: Launcher,
+        program: Program,
+        inbox: Inbox,
+        listener: Listener,
+        models: ModelAccess | None = None,
     ) -> None:
         self.token = secrets.token_hex(16)
         self.explained = b""
         """The end of the last traceback that it sent, and will also have written."""
         self._inbox = inbox
         self._listener = listener
+        self._models = models
         self._built: Built | None = None
         self._closed = False
         self._spawning = threading.Lock()
@@ -108,7 +132,8 @@ class Connection:
                 return
             self.channel = BotChannel(partial(self._tell, self._listener.on_message))
             env = {"CROUPIER_ADDRESS": self.channel.address, "CROUPIER_TOKEN": self.token}
-            self.process = launcher.spawn(self._built, self.channel, env)
+            env |= launcher.secrets.env_of(program)
+            self.process = launcher.spawn(self._built, self.channel, env, self._models)
         self._tell(self._listener.on_spawn)
 
     def _kill(self, command: Kill) -> None:
@@ -132,6 +157,8 @@ class Connection:
             self.process.kill()
         if hasattr(self, "channel"):
             self.channel.close()
+        if self._models:
+            self._models.close()
 
     def _in_thread(self, work: Callable[[], None]) -> None:
         def run() -> None:

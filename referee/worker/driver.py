@@ -9,6 +9,7 @@ from referee.model.program import Program
 from referee.model.report import Obstacle, ProcessStart, Timing, WorkReport
 from referee.model.result import FaultKind
 from referee.model.settings import Settings
+from referee.relay.calls import Exchange
 from referee.sandbox.launch import Usage
 from referee.table.runner import GameRunner
 from referee.table.table import Seat
@@ -19,6 +20,7 @@ from referee.worker.commands import Command, Failure, Reading
 from referee.worker.connection import HUNG_UP, Connection, Launcher
 from referee.worker.cpu_share import CpuShare
 from referee.worker.inbox import Inbox
+from referee.worker.model_access import ModelAccess
 from referee.worker.own_delay import OwnDelay, longest_lock_wait
 from referee.worker.pacing import TableLimit
 from referee.worker.session import BotSession, Phase
@@ -34,6 +36,7 @@ class WorkerContext:
     settings: Settings
     runner: GameRunner
     launcher: Launcher
+    relay: Exchange | None = None
     inbox: Inbox = field(default_factory=Inbox)
     delay: OwnDelay = field(default_factory=OwnDelay)
     share: CpuShare = field(default_factory=CpuShare)
@@ -57,6 +60,7 @@ class BotDriver:
         self._context = context
         self._program = program
         self._connection: Connection | None = None
+        self._models: ModelAccess | None = None
         self._played: list[Seat] = []
         self._spawned_at = self._audited_at = self._charged_to = self._busy_at = 0.0
         self._excusable = 0.0
@@ -136,7 +140,10 @@ class BotDriver:
             self.on_error(MachineError(_DELETED), at)
             return
         self._disconnect()
-        self._obey(self.session.exited(failure))
+        if self._models and self._models.has_failed:
+            self.session.stopped()
+        else:
+            self._obey(self.session.exited(failure))
 
     def on_error(self, error: Exception, at: float) -> None:
         """A failure of ours, of the machine or of a build."""
@@ -177,7 +184,8 @@ class BotDriver:
             game, clock = context.runner.game, context.settings.clock
             self._listen(messages.welcome(game, self._program.params, clock))
         elif session.phase is Phase.SETTING_UP:
-            self._obey(session.ready(messages.read_ready(message)))
+            declared = messages.read_ready(message), messages.read_concurrency(message)
+            self._obey(session.ready(*declared))
             if session.phase is not Phase.DYING:  # type: ignore[comparison-overlap]
                 self.used_at = monotonic()
                 context.report.starts.append(ProcessStart(self.version, at - self._spawned_at))
@@ -187,16 +195,15 @@ class BotDriver:
         for step in steps:
             match step:
                 case commands.Send():
+                    if self._models:
+                        self._models.note_sent([*self.session.unanswered, *step.ends])
                     self._listen(messages.turns(context.runner, *step))
                 case commands.Play(seats):
                     self._played += seats
                 case commands.ReadAccounts():
                     self._audit()
                 case commands.Start():
-                    self.started_at = monotonic()
-                    self._connection = Connection(
-                        context.launcher, self._program, context.inbox, self
-                    )
+                    self._connect()
                 case commands.Kill():
                     self._live.kill(step)
                 case commands.Forfeit():
@@ -204,21 +211,32 @@ class BotDriver:
                 case commands.Refuse(failure):
                     self._refuse(failure)
 
+    def _connect(self) -> None:
+        context, program, self.started_at = self._context, self._program, monotonic()
+        if program.models:
+            self._models = ModelAccess(
+                self.version, program, context.settings, context.relay, context.inbox
+            )
+        self._connection = Connection(context.launcher, program, context.inbox, self, self._models)
+
     def _listen(self, message: bytes = b"") -> None:
         """Sends the message, if there is one, and starts the clock for the reply."""
         self._charged_to, self._busy_at = self._context.inbox.now(), thread_time()
         self._excusable = longest_lock_wait()
+        if self._models:
+            self._models.take_seconds()
         self._crossings += 1
         self._live.channel.send(message)
 
     def _charge(self, until: float, audit: bool = False) -> None:
         busy = thread_time()
         elapsed = max(until - self._charged_to, 0.0)
-        excused = max(min(self._excusable, busy - self._busy_at, elapsed), 0.0)
+        relayed = min(self._models.take_seconds(), elapsed) if self._models else 0.0
+        excused = max(min(self._excusable, busy - self._busy_at, elapsed - relayed), 0.0)
         self._charged_to, self._busy_at = self._charged_to + elapsed, busy
         self._excusable -= excused
         if self._program.code:  # A bot that its author starts has no clock.
-            self.session.spend(elapsed - excused)
+            self.session.spend(elapsed - relayed - excused, relayed)
         if audit or self.session.is_overdrawn or until - self._audited_at > _AUDIT_EVERY:
             self._audit()
 

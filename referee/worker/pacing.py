@@ -10,6 +10,7 @@ _STRIDE, _WARY_STRIDE = 31, 7
 _QUICK_TURN, _QUICK_MESSAGE = 0.002, 0.02
 """A message is waited for only if it is expected within both: for each turn, and in all."""
 _LEAST_PATIENCE = 0.005
+_MOST_CONCURRENCY = 1024
 
 
 class Pace:
@@ -55,6 +56,8 @@ class TableLimit:
         self._batch_seconds = settings.clock.bank / 16
         self.declared = declared
         """The bot's own limit, from its manifest or its Ready."""
+        self.concurrency = 1
+        """The turns that it works on at once. So many take no longer than one."""
         self._proven = first or FIRST_TABLES
         """It grows as matches finish, so a bot that always fails is found out at a few tables."""
         self._stride = _STRIDE
@@ -77,7 +80,9 @@ class TableLimit:
     @property
     def batch(self) -> int:
         """The turns that it answers in a sixteenth of `bank`."""
-        return self._most if self._rate is None else max(1, int(self._rate * self._batch_seconds))
+        if self._rate is None:
+            return self._most
+        return max(self.concurrency, int(self._rate * self._batch_seconds))
 
     @property
     def queue(self) -> int:
@@ -93,7 +98,11 @@ class TableLimit:
         """About how many tables it can use once it is warm."""
         return min(self._lasting, self._most if self._settled_rate is None else 2 * self.batch)
 
-    def declare(self, tables: int | None) -> None:
+    def declare(self, tables: int | None, concurrency: int = 0) -> None:
+        if concurrency > self.concurrency:
+            self.concurrency = concurrency = min(concurrency, _MOST_CONCURRENCY)
+            self._proven = max(self._proven, 2 * concurrency)
+            self._tried = max(self._tried, 2 * concurrency)
         self.declared = min(filter(None, (self.declared, tables)), default=None)
         self._update()
 

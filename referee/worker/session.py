@@ -63,6 +63,8 @@ class _Message:
     held: int
     """The tables that the process holds while it answers."""
     seconds: float = 0.0
+    relayed: float = 0.0
+    """Further time, which it spent waiting for models."""
     timed: float = 0.0
     """The part of `seconds` that earlier answers took."""
 
@@ -91,7 +93,7 @@ class BotSession:
         """Seats whose match is over, which the process has yet to hear."""
         self._known = KnownTables()
         self._blame = Blame()
-        self._has_died = False
+        self._has_died = self._waits_for_models = False
         self._has_been_seated = False
         self._died_in = Phase.DOWN
         # These last as long as one process.
@@ -149,6 +151,10 @@ class BotSession:
         """The tables whose turns it must answer next, and the ends that it must acknowledge."""
         return (self._message.tables, self._message.ends) if self._message else ([], 0)
 
+    @property
+    def unanswered(self) -> list[Seat]:
+        return self._message.seats if self._message else []
+
     def seated(self, seat: Seat) -> None:
         self._seats.add(seat)
         self._fresh += 1
@@ -174,14 +180,14 @@ class BotSession:
         self.phase = Phase.SETTING_UP
         return []
 
-    def ready(self, max_tables: int | None) -> list[Command]:
+    def ready(self, max_tables: int | None, concurrency: int = 0) -> list[Command]:
         """An audit must come first, so that its start is not charged to its moves."""
         if self._clock.is_late:
             return self._time_out()
         self.phase = Phase.IDLE
         self._clock.switch(replay=False)
         self._has_been_seated = bool(self._seats)
-        self.limit.declare(max_tables)
+        self.limit.declare(max_tables, concurrency)
         self.limit.note_start(self._clock.reading.memory)
         return []
 
@@ -219,15 +225,19 @@ class BotSession:
             return switch
         if self._blame.suspects:
             return [self._send(owed[:1], owed[:1], [])]
-        size = self._pace.turns(self._clock.left)
+        size = self._message_size
         seats = owed[:size]
         return [self._send(seats, seats, self._ends[: size - len(seats)])]
 
-    def spend(self, seconds: float) -> None:
-        """So much time has passed while it was on the clock."""
+    def spend(self, seconds: float, relayed: float = 0.0) -> None:
+        """So much time has passed on its clock. Time in the relay besides only sets its pace."""
         self._clock.spend(seconds)
         if self._message:
             self._message.seconds += seconds
+            if relayed:
+                self._message.relayed += relayed
+                self._waits_for_models = True
+                self.limit.note_time(0, relayed)
 
     def audit(self, reading: Reading) -> list[Command]:
         """Puts the clock right. It is killed if that leaves it out of time."""
@@ -237,7 +247,7 @@ class BotSession:
             if spent:
                 answers, charge = spent
                 self.limit.note_time(answers, charge)
-                self.is_computing = 2 * reading.cpu > charge
+                self.is_computing = 2 * reading.cpu > charge and not self._waits_for_models
         if self.phase is Phase.IDLE and self._clock.has_run_down:
             return self._kill(_OUT_OF_TIME)
         if self.is_on_the_clock and self._clock.has_hung:
@@ -270,7 +280,7 @@ class BotSession:
             self._known.note_replayed(seats)
         message.timed = message.seconds
         if not message.seats and not message.ends:
-            self._pace.note(message.size, message.seconds)
+            self._pace.note(message.size, message.seconds + message.relayed)
             self.phase, self._message = Phase.IDLE, None
         if self.limit.needs_reading(self.held):
             commands.append(ReadAccounts())
@@ -323,6 +333,10 @@ class BotSession:
         self.stopped()
         return self._blame.close()
 
+    @property
+    def _message_size(self) -> int:
+        return max(self._pace.turns(self._clock.left), self.limit.concurrency)
+
     def _take_batch(self) -> list[Seat]:
         """The whole queue, or else its oldest tables, so that a slow bot's matches do end."""
         queue, size = self.queue, self.limit.batch
@@ -337,7 +351,7 @@ class BotSession:
         return batch
 
     def _replay(self) -> Send:
-        return self._send(*self._known.next_replayed(self._pace.turns(self._clock.left)), [])
+        return self._send(*self._known.next_replayed(self._message_size), [])
 
     def _switch_clock(self, replay: bool) -> list[Command]:
         """A replay has a clock of its own. The time so far is first settled with the other."""

@@ -3,6 +3,7 @@
 import resource
 from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import nullcontext, suppress
+from functools import partial
 from itertools import islice
 from time import monotonic
 
@@ -11,10 +12,12 @@ from referee.bots.build import Builds, Fetch
 from referee.model.match import Match
 from referee.model.report import WorkReport, WorkRequest
 from referee.model.result import Void
+from referee.relay.calls import Exchange, exchange
 from referee.sandbox.sandbox import Sandbox
 from referee.table.chance import lot
 from referee.table.runner import GameRunner, runner_for
 from referee.table.table import Seat, Table, play_choices
+from referee.worker.bot_secrets import BotSecrets
 from referee.worker.config import WorkerConfig
 from referee.worker.connection import Launcher
 from referee.worker.demand import Demand
@@ -44,7 +47,9 @@ class Worker:
         config: WorkerConfig,
         fetch: Fetch = lambda code, folder: None,
         make_table: TableMaker = Table,
+        relay: Exchange | None = None,
     ) -> None:
+        """`relay` is for a worker that is not on the machine of `config.relay`."""
         settings = self._settings = config.settings
         self.game = config.load_game()
         self.sandbox = Sandbox.choose(settings.sandbox, config.hidden)
@@ -56,8 +61,10 @@ class Worker:
         self._secret = config.secret
         self._make_table = make_table
         self._runner = runner_for(self.game, settings.game_limits)
-        launcher = Launcher(settings, self.sandbox, self.builds, fetch)
-        self._context = WorkerContext(settings, self._runner, launcher)
+        secrets = BotSecrets(config.bot_secrets)
+        launcher = Launcher(settings, self.sandbox, self.builds, fetch, secrets)
+        relay = relay or (partial(exchange, config.relay) if config.relay else None)
+        self._context = WorkerContext(settings, self._runner, launcher, relay)
         self._pool = ProcessPool(config, self._context)
         self._waiting = WaitingMatches(self._pool)
         self._demand = Demand(settings, self._pool, self._waiting)
@@ -272,6 +279,7 @@ class Worker:
         report.tables = len(self.tables)
         self._demand.state(report)
         report.waiting = len(self._waiting)
+        self._context.launcher.secrets.redact(report)
         self._context.report = WorkReport()
         return report
 
