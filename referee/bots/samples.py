@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from croupier.games.names import KAGGLE
 from referee.bots.code_store import read_manifest
 from referee.bots.ignored_files import is_ignored
+from referee.bots.kaggle_agents import BUILT_IN_AGENT, built_in_agents
 from referee.bundled import bundled
 
 
@@ -14,6 +16,12 @@ class Sample(NamedTuple):
     games: tuple[str, ...] | None
     """Those that it can play. None means any."""
     path: Path
+    prefix: str = "sample:"
+
+    @property
+    def listed(self) -> str:
+        """As a league's `bots` names it."""
+        return self.prefix + self.name
 
 
 def sample_folders() -> dict[str, Path]:
@@ -33,5 +41,9 @@ def samples(game: str | None = None) -> list[Sample]:
 
 def fillers(game: str) -> list[Sample]:
     """Samples for empty seats. Those written for this game alone are the quick ones."""
+    if game.startswith(KAGGLE):
+        agents = built_in_agents(game)
+        name = "random" if "random" in agents else agents[0]
+        return [Sample(name, "", (game,), BUILT_IN_AGENT, KAGGLE)]
     able = samples(game)
     return [s for s in able if s.games == (game,)] or [s for s in able if s.name == "random"]

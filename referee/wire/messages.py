@@ -20,7 +20,11 @@ from referee.table.turn import Choice
 LARGEST_FROM_BOT = 2**20
 _ROOM = 2 * 2**20
 """Half of what gRPC clients accept by default. The rest is for starts, numbers and scores."""
-_FAILURES = {pb.FAILURE_KIND_ILLEGAL: FaultKind.ILLEGAL, pb.FAILURE_KIND_MEMORY: FaultKind.MEMORY}
+_FAILURES = {
+    pb.FAILURE_KIND_ILLEGAL: FaultKind.ILLEGAL,
+    pb.FAILURE_KIND_MEMORY: FaultKind.MEMORY,
+    pb.FAILURE_KIND_TIMEOUT: FaultKind.TIMEOUT,
+}
 
 
 class ProtocolError(Exception):

@@ -39,6 +39,10 @@ class Move(NamedTuple):
     """An Action, or the str of a text turn."""
 
 
+class OutOfTimeError(Exception):
+    """Raised in a bot's process when it has broken a time limit that the game sets."""
+
+
 class Deadline:
     """When a process's clock runs out, by `time.monotonic`. All its views share one."""
 

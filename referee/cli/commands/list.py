@@ -16,6 +16,7 @@ class Part(StrEnum):
     GAMES = "games"
     SAMPLES = "samples"
     OPENSPIEL = "openspiel"
+    KAGGLE = "kaggle"
 
 
 def list_all(
@@ -43,6 +44,12 @@ def list_all(
             for each in found["openspiel"]
         ]
         print_table(("game", "seats", "refused, since"), rows, left=range(3))
+    if "kaggle" in found:
+        rows = [
+            (each["name"], ", ".join(map(str, each["seats"])), _agents_or_refusal(each))
+            for each in found["kaggle"]
+        ]
+        print_table(("game", "seats", "built-in agents"), rows, left=range(3))
     if "samples" in found:
         bots = [
             (f"sample:{each['name']}", ", ".join(each["games"] or ["any"]), each["about"])
@@ -56,7 +63,12 @@ def _find(part: Part | None, game: str | None) -> dict[str, list[dict[str, Any]]
 
     if game is not None:
         return {"games": [_describe(find_game(game))]}
-    finders = {Part.GAMES: _games, Part.SAMPLES: _samples, Part.OPENSPIEL: _openspiel}
+    finders = {
+        Part.GAMES: _games,
+        Part.SAMPLES: _samples,
+        Part.OPENSPIEL: _openspiel,
+        Part.KAGGLE: _kaggle,
+    }
     return {each: finders[each]() for each in ([part] if part else [Part.GAMES, Part.SAMPLES])}
 
 
@@ -116,6 +128,24 @@ def _openspiel() -> list[dict[str, Any]]:
         }
         for name, kind in kinds().items()
     ]
+
+
+def _kaggle() -> list[dict[str, Any]]:
+    from croupier.games.kaggle.environment import RefusedEnvironmentError, names
+    from croupier.games.kaggle.game import adapt
+
+    def describe(name: str) -> dict[str, Any]:
+        try:
+            game = adapt(name)
+        except RefusedEnvironmentError as refusal:
+            return {"seats": [], "agents": [], "refused": refusal.reason}
+        return {"seats": list(game.seat_range), "agents": game.environment.agents, "refused": None}
+
+    return [{"name": f"kaggle:{name}", **describe(name)} for name in names()]
+
+
+def _agents_or_refusal(game: dict[str, Any]) -> str:
+    return f"(refused, since {game['refused']})" if game["refused"] else ", ".join(game["agents"])
 
 
 def _samples() -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from croupier.games.names import KAGGLE
 from referee.model.errors import BadInputError
 
 
@@ -36,7 +37,9 @@ def new(
 
     bot = shlex.quote(str(folder) if str(folder)[0] in "./" else f"./{folder}")
     game = shlex.quote(game)
-    rivals = {"sample:random", *(f"sample:{sample.name}" for sample in fillers(settings.game))}
+    rivals = {sample.listed for sample in fillers(settings.game)}
+    if not settings.game.startswith(KAGGLE):
+        rivals.add("sample:random")
     print(f"Wrote {', '.join(str(folder / name) for name in files)}. Next:\n")
     print(f"  Watch it play:  croupier play {game} {bot}")
     print(f"  Rate it:        croupier run --game {game} {bot} {' '.join(sorted(rivals))}")

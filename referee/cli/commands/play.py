@@ -82,5 +82,5 @@ def _full_table(bots: list[str], **flags: Any) -> "LeagueConfig":
     seats, empty = league.settings.seats, league.settings.seats - len(league.bots)
     if empty < 0:
         raise BadInputError(f"There are {len(league.bots)} bots, but only {seats} seats.")
-    samples = [f"sample:{sample.name}" for sample in fillers(league.settings.game)]
+    samples = [sample.listed for sample in fillers(league.settings.game)]
     return league_of([*bots, *islice(cycle(samples), empty)], **flags | {"seats": seats})

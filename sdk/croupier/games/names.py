@@ -1,9 +1,11 @@
 """The ways in which a league can name its game."""
 
 OPENSPIEL = "openspiel:"
+KAGGLE = "kaggle:"
 
 BORROWED = {
     OPENSPIEL: "croupier.games.openspiel",
+    KAGGLE: "croupier.games.kaggle.game",
 }
 """For each other library's prefix, the module whose `adapt(name)` gives one of its games."""
 

@@ -12,9 +12,11 @@ class FailureKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     FAILURE_KIND_UNSPECIFIED: _ClassVar[FailureKind]
     FAILURE_KIND_ILLEGAL: _ClassVar[FailureKind]
     FAILURE_KIND_MEMORY: _ClassVar[FailureKind]
+    FAILURE_KIND_TIMEOUT: _ClassVar[FailureKind]
 FAILURE_KIND_UNSPECIFIED: FailureKind
 FAILURE_KIND_ILLEGAL: FailureKind
 FAILURE_KIND_MEMORY: FailureKind
+FAILURE_KIND_TIMEOUT: FailureKind
 
 class PlayRequest(_message.Message):
     __slots__ = ("hello", "ready", "answers")

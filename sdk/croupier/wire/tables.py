@@ -17,7 +17,7 @@ from croupier.game import IllegalAction
 from croupier.game.text_actions import text_of
 from croupier.games.registry import find_view
 from croupier.v1 import referee_pb2 as pb
-from croupier.view import Action, Deadline, Move, View
+from croupier.view import Action, Deadline, Move, OutOfTimeError, View
 from croupier.wire import varints
 from croupier.wire.replies import replies
 from croupier.wire.waiting_referee import DEBUG
@@ -213,6 +213,10 @@ class OpenTables:
         failure = self._failures[table] = pb.Failure(table=table, text=_report(error))
         if isinstance(error, MemoryError):
             failure.kind = pb.FAILURE_KIND_MEMORY
+        elif isinstance(error, IllegalAction):
+            failure.kind = pb.FAILURE_KIND_ILLEGAL
+        elif isinstance(error, OutOfTimeError):
+            failure.kind = pb.FAILURE_KIND_TIMEOUT
 
     def _interpret(self, place: _Place, choice: Any) -> int | str:
         view = place.view

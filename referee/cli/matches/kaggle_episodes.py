@@ -1,0 +1,34 @@
+"""`export --format kaggle`."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from referee.cli.terminal import say
+from referee.model.errors import BadInputError, CroupierError
+from referee.table.episodes import episode_of, is_from_kaggle
+from referee.table.verify import Record, game_of
+
+
+def write_episodes(records: Iterable[dict[str, Any]], game: str, folder: Path | None) -> None:
+    """Each as MATCH.json in the folder, or else as a line on stdout."""
+    if not is_from_kaggle(game):
+        raise BadInputError("--format kaggle is for a league whose game is kaggle:NAME.")
+    rules, bare = None, 0
+    for record in map(Record.read, records):
+        if not record.has_moves:
+            bare += 1
+            continue
+        rules = rules or game_of(record)
+        text = json.dumps(episode_of(record, rules), separators=(",", ":"))
+        if folder is None:
+            print(text)
+            continue
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            (folder / f"{record.id}.json").write_text(text)
+        except OSError as error:
+            raise CroupierError(f"Cannot write to {folder}: {error.strerror}.") from None
+    if bare:
+        say(f"{bare:,} matches were left out, since their moves were not kept.", "yellow")

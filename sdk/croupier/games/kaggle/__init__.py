@@ -1,0 +1,1 @@
+"""Kaggle's simulation environments as games, and their agents as bots."""

@@ -1,0 +1,142 @@
+"""Kaggle's environments under the referee's contract. Bots never import this."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, ClassVar
+
+from croupier.game import Chance, Game, Option, RulesError, State
+from croupier.game.text_actions import compact_json
+from croupier.games.kaggle.environment import Environment, find_environment
+from croupier.games.kaggle.episode import FAILED, Episode, Setup
+from croupier.games.kaggle.package import SEED_KEYS
+from croupier.games.names import KAGGLE
+
+_NO_ANSWER = ""
+"""The move of a seat that has forfeited. The interpreter finds its agent marked ERROR."""
+_TYPES: dict[str, type] = {
+    "integer": int, "number": float, "boolean": bool, "string": str, "array": list, "object": dict,
+}  # fmt: skip
+_PARTNERSHIPS = {"word_art": ((0, 1), (2, 3)), "word_association": ((0, 1), (2, 3))}
+
+
+class KaggleState(State):
+    """Every turn is text: the JSON of what an agent would return."""
+
+    def __init__(self, setup: Setup, chance: Chance) -> None:
+        self._setup = setup
+        self.seed = chance.seed() % 2**31  # As wide as those that Kaggle draws.
+        self.episode = Episode(setup, self.seed)
+        self.disqualified: dict[int, str] = {}
+        self._open_step()
+
+    def legal(self, seat: int) -> None:
+        return None
+
+    def default_action(self, seat: int) -> str:
+        return "null"
+
+    def forfeit_action(self, seat: int) -> str:
+        return _NO_ANSWER
+
+    def apply(self, seat: int, action: str) -> None:
+        if action == _NO_ANSWER:
+            self._failed[seat] = "ERROR"
+            self.disqualified[seat] = "it gave no action"
+        else:
+            self._actions[seat] = self._setup.read_action(action)
+        if len(self._actions) + len(self._failed) < len(self.acting):
+            return
+        self.episode.step(self._actions, self._failed)
+        for index in self._actions:
+            if (status := self.episode.state[index]["status"]) in FAILED:
+                self.disqualified[index] = self.episode.complaints.get(index, f"it was {status}")
+        self._open_step()
+
+    def scores(self) -> list[float]:
+        """Kaggle gives a failed agent no reward. Here it scores below all the others."""
+        rewards = [seat["reward"] for seat in self.episode.state]
+        lowest = min([0, *(reward for reward in rewards if reward is not None)]) - 1
+        return [lowest if reward is None else reward for reward in rewards]
+
+    def observation(self, seat: int) -> bytes:
+        return compact_json(self.episode.observation(seat)).encode(errors="replace")
+
+    def _open_step(self) -> None:
+        statuses = enumerate(self.episode.state)
+        self.acting = tuple([index for index, seat in statuses if seat["status"] == "ACTIVE"])
+        self._actions: dict[int, Any] = {}
+        self._failed: dict[int, str] = {}
+
+
+class KaggleGame(Game):
+    """Its options are the configuration that agents are given, which holds no seed."""
+
+    environment: ClassVar[Environment]
+
+    def __init__(self, seats: int, options: Mapping[str, Any] | None = None) -> None:
+        for key in SEED_KEYS:
+            if key in (options or {}):
+                raise RulesError(f"{key} is drawn for each match. Set the league's own `seed`", key)
+        super().__init__(seats, options)
+        given = {key: value for key, value in self.options.items() if value is not None}
+        self._setup = Setup(self.environment, seats, given)
+        per_move = self._setup.configuration["actTimeout"]
+        overage = self._setup.first_state[0]["observation"]["remainingOverageTime"]
+        self.default_clock = {
+            "per_move": per_move,
+            "per_match": overage,
+            "bank": overage + per_move,
+            "startup": max(overage, 10),
+        }
+
+    def start(self, chance: Chance) -> KaggleState:
+        return KaggleState(self._setup, chance)
+
+
+@cache
+def adapt(short_name: str) -> type[KaggleGame]:
+    """Raises RulesError."""
+    if short_name != short_name.lower():
+        return adapt(short_name.lower())
+    environment = find_environment(short_name)
+    spec = environment.specification
+    counts = [count for count in spec.agents if count > 1]
+    facts = {
+        "name": KAGGLE + short_name,
+        "about": f"{spec.title}, from Kaggle.",
+        "environment": environment,
+        "seat_range": range(counts[0], counts[-1] + 1, counts[1] - counts[0] if counts[1:] else 1),
+        "option_list": tuple(
+            _option(key, it) for key, it in spec.configuration.items() if key not in SEED_KEYS
+        ),
+        "teams": _PARTNERSHIPS.get(short_name, ()),
+        "rules": _rules(environment),
+    }
+    return type(short_name, (KaggleGame,), facts)
+
+
+def _option(name: str, schema: Mapping[str, Any]) -> Option:
+    kinds = schema.get("type", "string")
+    kind = kinds if isinstance(kinds, str) else next(each for each in kinds if each != "null")
+    default = json.loads(json.dumps(schema.get("default")))  # With dicts, and not their Structs.
+    return Option(name, default, _TYPES[kind], schema.get("description", ""))
+
+
+def _rules(environment: Environment) -> str:
+    """Its README, or else what its specification says."""
+    if (readme := environment.folder / "README.md").is_file():
+        return readme.read_text(encoding="utf-8")
+    spec = environment.specification
+    fields = [
+        f"- `{key}`: {schema.get('description', '')}"
+        for key, schema in spec.observation.items()
+        if not schema.get("hidden")
+    ]
+    parts = {
+        f"# {spec.title}": spec.description,
+        "## Observation": "\n".join(fields),
+        "## Action": spec.action.get("description", ""),
+        "## Reward": spec.reward.get("description", ""),
+    }
+    return "\n\n".join(f"{heading}\n\n{text}" for heading, text in parts.items())
