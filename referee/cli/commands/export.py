@@ -15,6 +15,7 @@ from referee.model.errors import BadInputError
 class Form(StrEnum):
     JSONL = "jsonl"
     CSV = "csv"
+    KAGGLE = "kaggle"
     SITE = "site"
 
 
@@ -26,6 +27,7 @@ def export(
             "--format",
             case_sensitive=False,
             help="jsonl: a record for each match. csv: a row for each seat of each match. "
+            "kaggle: an episode for each match, on a line or as a file in --out. "
             "site: a static copy of the league's pages, in the folder --out.",
         ),
     ] = Form.JSONL,
@@ -33,14 +35,18 @@ def export(
         bool, typer.Option("--void", help="Write the void matches, with their causes, instead.")
     ] = False,
     out: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="A new or empty folder, for a site.")
+        Path | None, typer.Option(metavar="FOLDER", help="For episodes; or a new one, for a site.")
     ] = None,
     replays: Annotated[int, typer.Option(min=0, help="How many replays a site is to have.")] = 20,
 ) -> None:
     """Write a league's matches to stdout, or its pages to a folder."""
-    if (form is Form.SITE) != (out is not None):
-        raise BadInputError("--format site and --out FOLDER go together.")
-    if out is not None:
+    if form in (Form.JSONL, Form.CSV) and out is not None:
+        raise BadInputError("--out FOLDER goes with --format site or kaggle. Use > FILE.")
+    if form in (Form.KAGGLE, Form.SITE) and void:
+        raise BadInputError("--void goes with --format jsonl or csv.")
+    if form is Form.SITE:
+        if out is None:
+            raise BadInputError("--format site and --out FOLDER go together.")
         from referee.cli.leagues.site_export import export_site
 
         export_site(options.stored_data(data), out, replays)
@@ -52,7 +58,11 @@ def export(
 
     with Store.open(options.stored_data(data)) as store:
         records = Records.with_all_notes(store)
-        if form is Form.CSV and void:
+        if form is Form.KAGGLE:
+            from referee.cli.matches.kaggle_episodes import write_episodes
+
+            write_episodes(records, store.settings.game, out)
+        elif form is Form.CSV and void:
             print_csv(chain([VOID_COLUMNS], records.void_rows()))
         elif form is Form.CSV:
             print_csv(chain([records.seat_columns], records.seat_rows()))
