@@ -3,6 +3,7 @@
 import logging
 import shutil
 
+from referee.league.cost_forecast import CostForecaster
 from referee.model.progress import Progress, Rate
 from referee.model.quantities import show_bytes, show_duration
 from referee.store.store import Store
@@ -25,8 +26,10 @@ class Forecaster:
         self._store = store
         self._due: float | None = None
         self._spoken = False
+        self._cost = CostForecaster(store)
 
     def note(self, progress: Progress, rate: Rate) -> None:
+        self._cost.note(progress)
         if self._spoken or not rate.matches:
             return
         self._due = self._due or progress.at + _SETTLING

@@ -5,6 +5,7 @@ from typing import Any
 
 from referee.cli.terminal import out, print_table, show_duration
 from referee.league.reports.warnings import tell_warnings
+from referee.model.language_models import show_cost
 from referee.model.text import printable
 
 Row = Mapping[str, Any]
@@ -28,6 +29,8 @@ def print_standings(report: Mapping[str, Any]) -> None:
         del widths["group"]
     if all(row.get("points") is None for row in rows):
         del widths["points"]
+    if not report.get("tokens"):
+        del widths["tokens"], widths["cost"], widths["illegal"]
     for key in _LEAST_NEEDED_FIRST:
         if out.is_terminal and sum(widths.values()) - 2 > out.width:
             del widths[key]
@@ -35,6 +38,9 @@ def print_standings(report: Mapping[str, Any]) -> None:
     for row in rows:
         if row["status"] in ("benched", "failed"):
             print(printable(f"\n{row['bot']} ({row['status']}): {row['reason']}"))
+    if report.get("cost"):
+        budget = f", of a budget of {show_cost(report['budget'])}" if report["budget"] else ""
+        print(f"\nLanguage models have cost {show_cost(report['cost'])}{budget}.")
     if void := report.get("void"):
         print(f"\nVoid, and rated for nobody: {void:,}. `croupier export --void` says why.")
     if report["groups"] > 1:
@@ -91,6 +97,9 @@ def _cells(row: Row) -> dict[str, str]:
         **_figures(row),
         "move": show_duration(row["move_time"]) if row["move_time"] else "-",
         "time": f"{row['time_share']:.0%}" if row.get("time_share") else "-",
+        "tokens": f"{row['tokens']:,}" if row.get("tokens") else "-",
+        "cost": show_cost(row["cost"]) if row.get("cost") else "-",
+        "illegal": "-" if row.get("illegal_rate") is None else f"{row['illegal_rate']:.1%}",
     }
 
 

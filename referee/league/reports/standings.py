@@ -4,6 +4,7 @@ from typing import Any
 
 from referee.formats.rounds import rounds
 from referee.formats.swiss import scores
+from referee.league.reports.spending import Spending
 from referee.league.reports.warnings import warnings
 from referee.league.stage import StageState
 from referee.model.errors import BadInputError, suggest
@@ -30,6 +31,7 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
     seconds = {row.version: timings.get(row.version, Timing()).seconds for row in ratings.rows}
     thinking = sum(seconds.values()) or 1
     swiss = scores(rounds(state.situation())) if state.stage.format == "swiss" else {}
+    spending = Spending(store, state.stage.id)
     rows = []
     for by_rating, row in enumerate(ratings.rows, 1):
         version = state.versions[row.version]
@@ -49,6 +51,7 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
                 "time": seconds[row.version],
                 "time_share": seconds[row.version] / thinking,
                 "points": swiss[row.version].points if row.version in swiss else None,
+                **spending.of_version(row.version),
             }
         )
     return {
@@ -60,6 +63,7 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
         "matches": state.tally.matches,
         "void": state.void,
         "decisions": state.tally.decisions,
+        **spending.of_stage(),
         "groups": ratings.groups,
         "standings": sorted(rows, key=lambda row: row["place"] or len(rows) + 1),
         **warnings(state, ratings),
