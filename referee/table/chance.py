@@ -35,22 +35,22 @@ class KeyedChance:
         self._draws = 0
 
     def pick(self, names: Sequence[str], weights: Sequence[float] | None = None) -> int:
-        (number,) = self._draw(1)
+        number = int.from_bytes(self._draw(8), "little")
         if weights is None:
             return number * len(names) >> 64
         totals = list(accumulate(weights))
         return bisect_right(totals, (number >> 11) / 2**53 * totals[-1], hi=len(totals) - 1)
 
     def shuffle(self, count: int) -> list[int]:
-        return sorted(range(count), key=self._draw(count).__getitem__)
+        keys = struct.unpack(f"<{count}Q", self._draw(8 * count))
+        return sorted(range(count), key=keys.__getitem__)
 
     def seed(self) -> int:
-        return self._draw(1)[0] >> 64 - SEED_BITS
+        return int.from_bytes(self._draw(8), "little") >> 64 - SEED_BITS
 
-    def _draw(self, count: int) -> tuple[int, ...]:
+    def _draw(self, size: int) -> bytes:
         self._draws += 1
-        stream = _stream(self._secret, b"c", self._set, self._draws, 8 * count)
-        return struct.unpack(f"<{count}Q", stream)
+        return _stream(self._secret, b"c", self._set, self._draws, size)
 
 
 def _stream(secret: bytes, purpose: bytes, set_id: int, index: int, size: int) -> bytes:

@@ -123,6 +123,8 @@ class GameRunner(ABC):
     @_contained
     def acting(self, state: State) -> tuple[int, ...]:
         acting = tuple(state.acting)
+        if len(acting) == 1 and type(seat := acting[0]) is int and 0 <= seat < self.game.seats:
+            return acting
         if acting and not (
             0 <= acting[0] <= acting[-1] < self.game.seats
             and list(array("B", acting)) == sorted(set(acting))
@@ -151,6 +153,15 @@ class GameRunner(ABC):
                 if isinstance(action, str):
                     raise RefusedAction(seat, action, str(error)) from None
                 raise
+
+    @_contained
+    def move_alone(self, state: State, seat: int, action: int, log: MatchLog) -> bool:
+        """`names` and `apply` in one, for the usual move. Whether to ask who is `disqualified`."""
+        name = state.action_name(seat, action)
+        str.encode(name)  # Raises unless it is text that can be sent.
+        log.moves.append((seat, name))
+        state.apply(seat, action)
+        return bool(state.disqualified)
 
     @_contained
     def disqualified(self, state: State) -> dict[int, str]:
@@ -291,8 +302,9 @@ class _ObservationRunner(GameRunner):
     def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike]) -> None:
         message.legal.extend([varints.pack(numbers_of(turn.legal)) for turn in turns])
         message.observations.extend([turn.shown for turn in turns])
-        for table, turn in zip(message.tables, turns, strict=True):
-            message.names.add(names=turn.names)
+        add_names = message.names.add
+        for table, turn in zip(message.tables[:], turns, strict=True):
+            add_names().names.extend(turn.names)
             if isinstance(text := turn.legal, TextTurn):
                 message.text_turns.add(
                     table=table, default_action=text.default, refusal=text.refusal
@@ -306,7 +318,7 @@ class _ObservationRunner(GameRunner):
             if isinstance(text := turn.legal, TextTurn):
                 yield len(turn.shown) + 4 * len(text.default + (text.refusal or ""))
             else:
-                yield len(turn.shown) + sum(map(len, turn.names)) + 8 * len(turn.names)
+                yield len(turn.shown) + len("".join(turn.names)) + 8 * len(turn.names)
 
     def _shown(self, state: State, seat: int) -> bytes:
         return state.observation(seat)

@@ -216,6 +216,13 @@ class Table:
     def _apply_chosen(self) -> bool:
         """False if the game has refused a seat's text, and that seat has been asked again."""
         runner, state, chosen = self.runner, self.state, self._chosen
+        if self._acting == 1 and not self._text_turns:
+            ((index, action),) = chosen.items()
+            if isinstance(action, int):
+                if runner.move_alone(state, index, action, self.log):
+                    self._forfeit_disqualified()
+                self._moves.append(chosen.pop(index))
+                return True
         if self._unmade:
             self.log.replace_move(self._unmade[0], str(chosen[self._unmade[0]]))
         else:
@@ -228,12 +235,15 @@ class Table:
             except RefusedAction as refusal:
                 return self._refuse(self.seats[index], refusal) and self._apply_chosen()
             del self._unmade[0]
-        for index, reason in runner.disqualified(state).items():
-            if not self.seats[index].forfeited:
-                self._forfeit(self.seats[index], "the game disqualified it", reason)
+        self._forfeit_disqualified()
         self._moves += [chosen.pop(index) for index in sorted(chosen)]
         self._text_turns.clear()
         return True
+
+    def _forfeit_disqualified(self) -> None:
+        for index, reason in self.runner.disqualified(self.state).items():
+            if not self.seats[index].forfeited:
+                self._forfeit(self.seats[index], "the game disqualified it", reason)
 
     def _refuse(self, seat: Seat, refusal: RefusedAction) -> bool:
         """Asks again if a try is left. If not, forfeits the seat, chooses for it and gives True."""
@@ -286,7 +296,7 @@ class Table:
         )
 
     def _void(self, error: GameError) -> Void:
-        moves = self._pack() if self._moves or self._unmade else None
+        moves = self._pack() if self._moves or self._chosen else None
         return Void(*self.match, str(error), error.trace, self._faults_in_order(), moves)
 
     def _pack(self) -> bytes:

@@ -9,7 +9,8 @@ import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
+from itertools import repeat
 from typing import Any, ClassVar, Self
 
 from croupier.game import Chance, Game, Option, RulesError, State
@@ -32,28 +33,29 @@ _REPEATERS = ("repeated_game", "repeated_poker")
 _PARTNERSHIPS = ("bridge", "cribbage", "euchre", "spades", "tiny_bridge_4p")
 """Games in which four seats play as two pairs. OpenSpiel does not say which have teams."""
 _Kind = pyspiel.GameType
+_CHANCE, _SIMULTANEOUS = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.SIMULTANEOUS)
 
 
 class OpenSpielState(State):
-    _chosen: dict[int, int]
-
     def __init__(self, game: "OpenSpielGame", chance: Chance) -> None:
         self._game = game
         self._chance = chance
         self._state = game.spiel.new_initial_state()
         self._moves = 0
+        self._chosen: dict[int, int] = {}
         self._settle()
 
     def legal(self, seat: int) -> list[int]:
         return self._legal[seat]
 
     def apply(self, seat: int, action: int) -> None:
-        if self._state.is_simultaneous_node():
+        if self._is_simultaneous:
             # OpenSpiel hears of no choice until all are in, so none can show in another's string.
             self._chosen = self._chosen | {seat: action}
             if len(self._chosen) < len(self.acting):
                 return
             self._state.apply_actions([self._chosen.get(s, 0) for s in range(self._game.seats)])
+            self._chosen = {}
         else:
             self._state.apply_action(action)
         self._moves += 1
@@ -69,12 +71,13 @@ class OpenSpielState(State):
 
     def action_name(self, seat: int, action: int) -> str:
         if seat not in self._names:
-            names = {a: _one_line(self._state.action_to_string(seat, a)) for a in self._legal[seat]}
-            uses = Counter(names.values())
-            self._names[seat] = {
-                a: name if name and uses[name] == 1 else f"{name} #{a}".strip()
-                for a, name in names.items()
-            }
+            legal = self._legal[seat]
+            names = list(map(_one_line, map(self._state.action_to_string, repeat(seat), legal)))
+            if len({"", *names}) <= len(names):
+                uses = Counter(["", *names])
+                numbered = (f"{name} #{number}" for name, number in zip(names, legal, strict=True))
+                names = [n if uses[n] == 1 else m.strip() for n, m in zip(names, numbered, strict=True)]
+            self._names[seat] = dict(zip(legal, names))  # noqa: B905
         return self._names[seat][action]
 
     def picture(self, seat: int | None) -> str | None:
@@ -92,26 +95,22 @@ class OpenSpielState(State):
         twin._state, twin._chance = self._state.clone(), copy.copy(self._chance)
         return twin
 
-    @property
-    def stopped(self) -> bool:
-        return self._moves >= MOST_MOVES
-
     def _settle(self) -> None:
         """Plays chance, and finds who is to act."""
         state = self._state
-        while state.is_chance_node() and not self.stopped:
-            outcomes, weights = zip(*state.chance_outcomes(), strict=True)
+        while (player := state.current_player()) == _CHANCE and self._moves < MOST_MOVES:
+            outcomes, weights = zip(*state.chance_outcomes())  # noqa: B905
             state.apply_action(outcomes[self._chance.pick(_Outcomes(state, outcomes), weights)])
             self._moves += 1
+        self._is_simultaneous = player == _SIMULTANEOUS
         self._legal: dict[int, list[int]] = {}
-        if not (state.is_terminal() or self.stopped):
-            at_once = state.is_simultaneous_node()
-            seats = range(self._game.seats) if at_once else [state.current_player()]
-            self._legal = {seat: legal for seat in seats if (legal := state.legal_actions(seat))}
+        if not (state.is_terminal() or self._moves >= MOST_MOVES):
+            for seat in range(self._game.seats) if self._is_simultaneous else (player,):
+                if legal := state.legal_actions(seat):
+                    self._legal[seat] = legal
             if not self._legal:
                 raise RulesError("it is not over, yet nobody has a legal action")
         self.acting = tuple(self._legal)
-        self._chosen = {}
         self._names: dict[int, dict[int, str]] = {}
 
 
@@ -126,7 +125,7 @@ class _Outcomes(Sequence[str]):
 
     def __getitem__(self, index: Any) -> Any:
         outcome = self._outcomes[index]
-        text = self._state.action_to_string(pyspiel.PlayerId.CHANCE, outcome)
+        text = self._state.action_to_string(_CHANCE, outcome)
         return f"{_one_line(text)} #{outcome}".strip()
 
 
@@ -235,6 +234,7 @@ def adapt(short_name: str) -> type[OpenSpielGame]:
     return type(short_name, (OpenSpielGame,), facts)
 
 
+@lru_cache(maxsize=2**14)
 def _one_line(text: str) -> str:
     return " ".join(text.split())
 

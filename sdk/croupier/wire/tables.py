@@ -7,6 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import repeat, starmap
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from croupier.wire.in_flight import InFlight
 
 _ASYNC_CONCURRENCY = 32
+_action = lru_cache(maxsize=2**14)(Action)
 
 Send = Callable[[pb.PlayRequest], None]
 
@@ -121,7 +123,7 @@ class OpenTables:
             refusal = turn.refusal if turn.HasField("refusal") else None
             self._places[turn.table].view._open_text_turn(turn.default_action, refusal)
         named = zip(numbers, turns.names, strict=True)
-        listed = (tuple(map(Action, n, each.names)) if n else None for n, each in named)
+        listed = (tuple(map(_action, n, each.names[:])) if n else None for n, each in named)
         return zip(places, repeat(b""), listed)
 
     def _show(self, waiting: Iterator[_Turn]) -> list[_Place]:
@@ -269,6 +271,8 @@ def _report(error: Exception) -> str:
 
 def _number(choice: Any, view: View) -> int:
     """The action that `act` meant by what it returned. Raises IllegalAction."""
+    if type(choice) is Action and 0 <= choice < 2**32:
+        return choice
     number: int | None = None
     if isinstance(choice, str):
         number = view.find(choice)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 
 def pack(numbers: Sequence[int]) -> bytes:
-    if type(numbers) is bytes and numbers.isascii():
-        return numbers
+    if not numbers or max(numbers) < 0x80:
+        return bytes(numbers)
     packed = bytearray()
     for number in numbers:
         while number > 0x7F:
