@@ -36,19 +36,20 @@ def schweller_view(
     _check_seat(seat, seats)
     view = SchwellerView(seat, seats, game.options, seed)
     view._see_deal()
-    view._trick, view._discarded = _cards(trick), _cards(discarded)
+    view._trick, view._discarded = tuple(_cards(trick)), _cards(discarded)
     if len(view._trick) >= seats or len({card.suit for card in view._trick}) > 1:
-        raise ValueError(f"a trick is at most {seats - 1} cards of one suit, got {view._trick}")
+        raise ValueError(f"a trick is at most {seats - 1} cards of one suit, got {[*view._trick]}")
     leader = seat - len(view._trick)
     view._history = [Move((leader + at) % seats, card) for at, card in enumerate(view._trick)]
+    known: list[list[Card]] = [[] for _ in range(seats)]
     for holder, cards in (picked_up or {}).items():
         _check_seat(holder, seats)
-        view._picked_up[holder] = set(_cards(cards))
+        known[holder] = sorted(set(_cards(cards)))
+    view._taken = list(enumerate(known))
     held = _cards(hand)
-    if not view.picked_up[seat] <= set(held):
+    if not set(known[seat]) <= set(held):
         raise ValueError(f"the cards that seat {seat} has picked up must also be in its hand")
-    known = [list(cards) for cards in view.picked_up]
-    _fill(game, view, held, known, view._trick + view._discarded, hand_sizes, scores)
+    _fill(game, view, held, known, [*view._trick, *view._discarded], hand_sizes, scores)
     return view
 
 
@@ -114,7 +115,7 @@ def _fill(
             raise ValueError(f"seat {seat} has a hand size of {size}, but holds {cards}")
     if sum(sizes) + len(out) > 52:
         raise ValueError(f"the hands hold {sum(sizes)} cards, but only {52 - len(out)} are left")
-    view._hand, view._sizes, view._scores = set(hand), list(sizes), list(scores)
+    view._hand, view._sizes, view._scores = sorted(hand), list(sizes), tuple(scores)
     view._deal = 0
     # The rules say what is legal, and they need a state.
     view.legal = view.hand

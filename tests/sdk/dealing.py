@@ -5,7 +5,7 @@ import random
 from croupier import Card
 from croupier.game.scripted import ScriptedChance
 from croupier.games.schweller import ACTIONS
-from croupier.local import Table
+from croupier.local import LocalMatch
 
 NUMBERS = {action.name: int(action) for action in ACTIONS}
 
@@ -39,7 +39,7 @@ def play(state, moves):
 def turns(game, seed):
     """The true state and the acting seat's view, at each decision of a random match."""
     rng = random.Random(seed)
-    table = Table(game, rng)
+    table = LocalMatch(game, rng)
     while table.asked:
         view = table.show(table.asked[0])
         yield table.state, view

@@ -6,7 +6,6 @@ from typing import Any, Self
 from croupier.cards import ACE, KING, PACK, Card
 from croupier.game import Chance, Option
 from croupier.games.dealt import ALONE, BYTE, MOVE_EVENTS, DealtGame, DealtState, DealtView
-from croupier.view import Move
 
 __all__ = ["run_from"]
 
@@ -113,14 +112,18 @@ class CommitView(DealtView, actions=PACK):
         self._aside: set[Card] = set()
         self._run: list[Card] = []
 
-    def _see_move(self, move: Move) -> None:
-        card = PACK[move.action]
-        awaited = self._awaited()
-        if card not in awaited:
-            self._aside |= awaited
-            self._run = []
-        self._run.append(card)
-        self._played.add(card)
+    def _see_moves(self, moves: bytes | bytearray) -> None:
+        successors, events = _SUCCESSORS[self.options["ace"]], iter(moves)
+        for seat in events:
+            card = PACK[next(events)]
+            if self._run and card is not successors[self._run[-1]]:
+                self._aside |= self._awaited()
+                self._run = []
+            self._run.append(card)
+            self._played.add(card)
+            self._sizes[seat] -= 1
+            if seat == self.seat:
+                self._hand.remove(card)
 
     def _awaited(self) -> set[Card]:
         """The unplayed card, if any, that would carry the latest run on."""

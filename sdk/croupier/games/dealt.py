@@ -173,6 +173,7 @@ class DealtGame(Game):
 class DealtView(View):
     """What a seat knows in a card game. Events are read only when something is asked for."""
 
+    __slots__ = ("_hand", "_scores", "_sizes", "_unlisted")
     _moves: ClassVar[list[list[Move]]]
     """Every possible move, by seat and action."""
 
@@ -191,9 +192,11 @@ class DealtView(View):
         super().__init__(seat, seats, options, seed, deadline)
         # It grows all match long if the bot never looks, and bytes would be copied at each turn.
         self.unread = bytearray()
-        self._hand: set[Card] = set()
+        self._hand: list[Card] = []
         self._sizes = [0] * seats
-        self._scores = [0] * seats
+        self._scores = (0,) * seats
+        self._unlisted = b""
+        """Moves that have been read, and are put in `_history` only if that is asked for."""
         self._scored = 0
         self._dealer = 0
         self._deal = -1
@@ -201,17 +204,23 @@ class DealtView(View):
     @property
     def hand(self) -> tuple[Card, ...]:
         """This seat's cards, by suit and then by rank."""
-        return tuple(sorted(self._current()._hand))
+        if self.unread:
+            self._current()
+        return tuple(self._hand)
 
     @property
     def hand_sizes(self) -> tuple[int, ...]:
         """How many cards each seat holds."""
-        return tuple(self._current()._sizes)
+        if self.unread:
+            self._current()
+        return tuple(self._sizes)
 
     @property
     def scores(self) -> tuple[int, ...]:
         """Each seat's score from the finished deals. Higher is better."""
-        return tuple(self._current()._scores)
+        if self.unread:
+            self._current()
+        return self._scores
 
     @property
     def dealer(self) -> int:
@@ -225,7 +234,9 @@ class DealtView(View):
     @property
     def history(self) -> Sequence[Move]:
         """Every seat's moves in this deal, forced ones included."""
-        return tuple(self._current()._history)
+        events, self._unlisted = iter(self._current()._unlisted), b""
+        self._history += [self._moves[seat][next(events)] for seat in events]
+        return tuple(self._history)
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -240,35 +251,38 @@ class DealtView(View):
         """Clears the table."""
         raise NotImplementedError
 
-    def _see_move(self, move: Move) -> None:
-        """Follows a move on the table. A played card has already left its hand."""
+    def _see_moves(self, moves: bytes | bytearray) -> None:
+        """Follows a seat and an action for each move, in the hands and on the table."""
         raise NotImplementedError
 
     def _current(self) -> Self:
-        if not self.unread:
-            return self
-        numbers = iter(varints.unpack(self.unread))
-        self.unread = b""
-        for kind, value in zip(numbers, numbers, strict=True):
+        """Nearly every turn of a real bot comes here, and most bring nothing but moves."""
+        events, self.unread = self.unread, b""
+        if SCORE in events or DEAL in events or CARD in events:
+            events = self._see_deals(events)
+        self._unlisted += events
+        self._see_moves(events)
+        return self
+
+    def _see_deals(self, events: bytes | bytearray) -> bytearray:
+        """Gives the moves of the latest deal. Those of earlier ones leave no trace."""
+        numbers, moves = iter(varints.unpack(events)), bytearray()
+        for kind in numbers:
+            value = next(numbers)
             if kind < DEAL:
-                move = self._moves[kind][value]
-                self._history.append(move)
-                if value < 52:
-                    self._sizes[kind] -= 1
-                    if kind == self.seat:
-                        self._hand.remove(PACK[value])
-                self._see_move(move)
+                moves += MOVE_EVENTS[kind][value]
             elif kind == CARD:
-                self._hand.add(PACK[value])
+                self._hand.append(PACK[value])
             elif kind == SCORE:
-                self._scores[self._scored] += varints.to_signed(value)
-                self._scored += 1
+                scores = list(self._scores)
+                scores[self._scored] += varints.to_signed(value)
+                self._scores, self._scored = tuple(scores), self._scored + 1
             elif kind == DEAL:
                 self._deal += 1
                 self._dealer = value
                 self._scored = 0
-                self._hand = set()
-                self._history = []
+                self._hand, self._history, self._unlisted = [], [], b""
                 self._sizes = [52 // self.seats] * self.seats
+                moves.clear()
                 self._see_deal()
-        return self
+        return moves
