@@ -44,4 +44,6 @@ $(BIN)/python:
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[dev]'
+	@# Its declared dependencies come to gigabytes and clash with ours. Those that it uses, Ray brings.
+	$(BIN)/python -m pip install --quiet --no-deps --constraint constraints.txt kaggle-environments
 	@touch $@ .venv/installed

@@ -108,7 +108,7 @@ def _resolve(document: Document, path: Path | None) -> LeagueConfig:
         "options": game.options,
         "format_options": _format_options(written.format, document),
         "anchor": _anchor(written.anchor, bots, document),
-        "clock": _clock(written.clock, document),
+        "clock": _clock(written.clock, game, document),
         "build": _build(written.build, document, folder),
     }
     if "name" not in written.model_fields_set:
@@ -194,8 +194,11 @@ def _anchor(anchor: str | None, bots: list[Candidate], document: Document) -> st
     raise document.error(("anchor",), f"the anchor {quote(anchor)} is not among the bots. {advice}")
 
 
-def _clock(clock: ClockSettings, document: Document) -> ClockSettings:
+def _clock(clock: ClockSettings, game: Game, document: Document) -> ClockSettings:
     """A clock never holds more than `bank`, so a smaller one would cut every move short."""
+    given = clock.model_fields_set
+    defaults = {key: float(it) for key, it in game.default_clock.items() if key not in given}
+    clock = ClockSettings.model_construct(given, **clock.model_dump() | defaults)
     if "bank" not in clock.model_fields_set:
         bank = 2 * clock.per_move
         return clock.model_copy(update={"bank": bank}) if bank > clock.bank else clock
