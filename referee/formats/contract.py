@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BeforeValidator
 
+from referee.formats.plans import Plans
 from referee.model.errors import BadInputError, suggest
 from referee.model.match import Plan, Scheduled
 from referee.model.result import Outcomes
 from referee.model.section import Section
-from referee.ratings.tally import Tally
+from referee.ratings.tally import Tally, rivals
 
 Names = Annotated[
     tuple[str, ...],
@@ -37,7 +40,7 @@ class Situation:
     """The name of each version's bot."""
     owners: Mapping[int, int]
     """The owner of each version that has one."""
-    schedule: Sequence[Scheduled]
+    schedule: Plans
     """This stage's plans, in order."""
     tally: Tally
     outcomes: Callable[[Scheduled], Outcomes]
@@ -58,12 +61,17 @@ class Situation:
 
     @property
     def pending(self) -> int:
-        return sum(plan.pending for plan in self.schedule)
+        return self.schedule.pending
 
     @property
     def scheduled(self) -> int:
         """Matches that have been played or will be. Void ones count, and are not made up for."""
-        return sum(plan.size - plan.withdrawn for plan in self.schedule)
+        return self.schedule.scheduled
+
+    @property
+    def rivals(self) -> NDArray[np.bool_]:
+        """For every two seats, whether they are opposed. Seats that stand for teams all are."""
+        return rivals(self.seats, self.tally.teams if self.seats == self.tally.seats else ())
 
     def named(self, names: Sequence[str], option: str) -> list[int]:
         """The active versions of the bots that an option names, in its order."""

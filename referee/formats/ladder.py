@@ -31,6 +31,8 @@ _STEPS = 16
 """A plan adds at most one such part to the matches so far."""
 _REFIT = 1.2
 """The ratings are fitted again when some bot's matches have grown by this factor."""
+_RETIRED_FITTED = 200
+"""Results wait while a plan is made, so that fit has only the latest of the versions that left."""
 
 
 class Ladder(Format):
@@ -85,17 +87,18 @@ class Ladder(Format):
     def _rows(self, situation: Situation, played: list[int]) -> list[Row]:
         then = [self._fitted[v].matches if v in self._fitted else -1 for v in situation.field]
         if not all(old <= now <= old * _REFIT for old, now in zip(then, played, strict=True)):
-            self._fitted = {row.version: row for row in rate(situation.tally, situation.field).rows}
+            gone = sorted(situation.names.keys() - set(situation.field))
+            ratings = rate(situation.tally, situation.field, left_out=set(gone[:-_RETIRED_FITTED]))
+            self._fitted = {row.version: row for row in ratings.rows}
         return [self._fitted[version] for version in situation.field]
 
 
 def _queued(situation: Situation) -> Counter[int]:
     """About how many sets each version has pending."""
     queued: Counter[int] = Counter()
-    for plan in situation.schedule:
-        if plan.pending:
-            for version, sets in zip(plan.note["cohort"], plan.note["sets"], strict=True):
-                queued[version] += -(-sets * plan.pending // plan.size)
+    for plan in situation.schedule.unfinished:
+        for version, sets in zip(plan.note["cohort"], plan.note["sets"], strict=True):
+            queued[version] += -(-sets * plan.pending // plan.size)
     return queued
 
 

@@ -11,6 +11,7 @@ from referee.formats.knockout import Knockout
 from referee.formats.ladder import Ladder
 from referee.formats.round_robin import RoundRobin
 from referee.formats.swiss import Swiss
+from referee.formats.tuning import TUNING, TuningFormat
 from referee.model.errors import BadInputError, suggest
 
 FORMATS: dict[str, type[Format]] = {
@@ -23,6 +24,8 @@ FORMATS: dict[str, type[Format]] = {
 
 
 def make_format(name: str, options: Mapping[str, Any]) -> Format:
+    if name == TUNING:
+        return TuningFormat()
     if name not in FORMATS:
         raise BadInputError(f"There is no format {name!r}. {suggest(name, FORMATS)}")
     kind = FORMATS[name]

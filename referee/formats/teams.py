@@ -24,9 +24,7 @@ class WholeTeams(Format):
 
     def next(self, situation: Situation) -> Plan | Pause:
         plan = self.format.next(self.by_team(situation))
-        if isinstance(plan, Pause):
-            return plan
-        return replace(plan, lineups=np.ascontiguousarray(plan.lineups[:, self._team_of]))
+        return plan if isinstance(plan, Pause) else self.by_seat(plan)
 
     def places(self, situation: Situation) -> Mapping[int, int] | None:
         return self.format.places(self.by_team(situation))
@@ -36,6 +34,9 @@ class WholeTeams(Format):
 
     def expected(self, situation: Situation) -> int | None:
         return self.format.expected(self.by_team(situation))
+
+    def by_seat(self, plan: Plan) -> Plan:
+        return replace(plan, lineups=np.ascontiguousarray(plan.lineups[:, self._team_of]))
 
     def by_team(self, situation: Situation) -> Situation:
         """As the inner format sees it. A team has the worst rank of its seats, as after a fault."""
@@ -52,3 +53,13 @@ class WholeTeams(Format):
             )
 
         return replace(situation, seats=len(self._leaders), outcomes=outcomes)
+
+
+def seen_by_format(format: Format | None, situation: Situation) -> Situation:
+    """The situation as the innermost format is given it."""
+    return format.by_team(situation) if isinstance(format, WholeTeams) else situation
+
+
+def seated_by_format(format: Format | None, plan: Plan) -> Plan:
+    """A plan that was made for that situation, with all the real seats."""
+    return format.by_seat(plan) if isinstance(format, WholeTeams) else plan

@@ -6,6 +6,7 @@ from typing import Any
 
 from referee.cluster.contract import WorkerPool
 from referee.formats.compare import Compare
+from referee.formats.teams import seen_by_format
 from referee.league.coordinator import Coordinator
 from referee.league.stage import StageState
 from referee.metrics.metrics import Metrics
@@ -35,17 +36,20 @@ class Comparison:
 
         def look(progress: Progress) -> None:
             for state in states:
-                watch(progress, self._format.evidence(state.situation()))
+                watch(progress, self._evidence(state))
 
         def knows() -> bool:
-            return any(self._format.settled(state.situation()) for state in states)
+            return any(state.format and state.format.settled(state.situation()) for state in states)
 
         coordinator.run(lambda: should_stop() or knows(), look)
         (stage,) = self._store.stages.all()
         return self._report(StageState(self._store, stage, lambda stage: self._format))
 
+    def _evidence(self, state: StageState) -> Evidence:
+        return self._format.evidence(seen_by_format(state.format, state.situation()))
+
     def _report(self, state: StageState) -> dict[str, Any]:
-        evidence = self._format.evidence(state.situation())
+        evidence = self._evidence(state)
         new, old, *against = (version.name for version in state.versions.values())
         faults = {state.versions[row.version].name: row.faults for row in state.ratings().rows}
         return {
@@ -56,6 +60,8 @@ class Comparison:
             "seats": self._store.settings.seats,
             **asdict(self._hypotheses),
             **asdict(evidence),
+            "verdict": evidence.verdict.value,
+            "passed": evidence.verdict.passed,
             "llr_bounds": [self._hypotheses.lower, self._hypotheses.upper],
             "matches": evidence.sets * (state.schedule[0].per_set if state.schedule else 0),
             "void": state.void,

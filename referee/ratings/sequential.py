@@ -7,6 +7,8 @@ Sets are independent whatever goes on inside them, so their mean is near normal 
 import math
 from dataclasses import dataclass
 from enum import StrEnum
+from statistics import NormalDist
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from referee.ratings.fit import ELO, NORMAL_95, Floats, chance_above
 
 _FEWEST_SETS = 16
 _WIDEST = 1000.0
+_DECILES = np.array([NormalDist().inv_cdf((at + 0.5) / 10) for at in range(10)])
 _UNSEEN = 3
 """The variance is taken as if so many more matches had told the versions apart.
 
@@ -24,8 +27,14 @@ After a small change few matches do, and a run of equal sets must not pass for c
 
 class Verdict(StrEnum):
     BETTER = "better"
+    NOT_WORSE = "not worse"
     NOT_BETTER = "not better"
+    WORSE = "worse"
     UNDECIDED = "undecided"
+
+    @property
+    def passed(self) -> bool | None:
+        return None if self is Verdict.UNDECIDED else self in (Verdict.BETTER, Verdict.NOT_WORSE)
 
 
 @dataclass(frozen=True)
@@ -47,14 +56,30 @@ class Hypotheses:
             if not 0 < chance < 0.5:
                 raise BadInputError(f"{name} must be above 0 and below 0.5, got {chance:g}.")
 
+    @classmethod
+    def not_worse(cls, margin: float, alpha: float, beta: float) -> Self:
+        """A loss of `margin` passes with chance `alpha`, and no change fails with chance `beta`."""
+        if not 0 < margin <= _WIDEST:
+            raise BadInputError(
+                f"margin is the loss in Elo that must not pass: expected above 0 and at most "
+                f"{_WIDEST:g}, got {margin:g}."
+            )
+        return cls(-margin, 0.0, alpha, beta)
+
+    def verdict(self, passed: bool) -> Verdict:
+        """A pass rules out gains up to `elo0`, and a failure those from `elo1` on."""
+        if passed:
+            return Verdict.BETTER if self.elo0 >= 0 else Verdict.NOT_WORSE
+        return Verdict.WORSE if self.elo1 <= 0 else Verdict.NOT_BETTER
+
     @property
     def lower(self) -> float:
-        """The log likelihood ratio at which the answer is "not better"."""
+        """The log likelihood ratio at which the test fails."""
         return math.log(self.beta / (1 - self.alpha))
 
     @property
     def upper(self) -> float:
-        """The log likelihood ratio at which the answer is "better"."""
+        """The log likelihood ratio at which it passes."""
         return math.log((1 - self.beta) / self.alpha)
 
 
@@ -71,6 +96,36 @@ class Evidence:
     """No set has told the two apart."""
 
 
+class SetResults(NamedTuple):
+    """Each array has a row for each set, and a column for each opponent."""
+
+    new: Floats
+    """How often the new version finished above that opponent, ties counting half."""
+    old: Floats
+    met: Floats
+    """How often each version met it."""
+    matches: int
+    """How many the new version has in each set."""
+
+    @property
+    def samples(self) -> Floats:
+        return np.asarray((self.new - self.old).sum(axis=1) / self.met.sum(axis=1))
+
+
+class Gain(NamedTuple):
+    """In Elo, with its 95% interval."""
+
+    elo: float
+    low: float
+    high: float
+
+
+def measure(results: SetResults) -> Gain:
+    """From a number of sets that was fixed beforehand, and so without the test's bias."""
+    moments = (results.samples[:, None] ** np.arange(3)).sum(axis=0)
+    return _gain(moments, np.sum(results[:3], axis=1), 1 / results.matches)
+
+
 class Sprt:
     def __init__(self, hypotheses: Hypotheses, opponents: int) -> None:
         self.hypotheses = hypotheses
@@ -84,22 +139,17 @@ class Sprt:
         """For each opponent: the new version's wins, the old one's, and the meetings of each."""
 
     def add(self, new: Floats, old: Floats, met: Floats, matches: int) -> None:
-        """Takes the next sets of the schedule. Those after the verdict are ignored.
-
-        Each array has a row for each set and a column for each opponent: how often the version
-        finished above that opponent, ties counting half, and how often each version met it.
-        The new version has `matches` matches in each set.
-        """
+        """Takes the next sets, as in SetResults. Any after the verdict are ignored."""
         if self.verdict != Verdict.UNDECIDED or not len(met):
             return
         self._step = 1 / matches
-        samples = (new - old).sum(axis=1) / met.sum(axis=1)
+        samples = SetResults(new, old, met, matches).samples
         moments = self._moments + (samples[:, None] ** np.arange(3)).cumsum(axis=0)
         against = self._against + np.stack([new, old, met], axis=1).cumsum(axis=0)
         sets, total, squares = moments.T
         test = self.hypotheses
         null, gain = _expected(against, test.elo0), _expected(against, test.elo1)
-        llr = (gain - null) * (total - sets * (null + gain) / 2) / self._variance(moments)
+        llr = (gain - null) * (total - sets * (null + gain) / 2) / _variance(moments, self._step)
 
         # Where no difference lies midway between the hypotheses, or the opponents never win, the
         # ratio stands still. By this many equal sets, even rare differences would have shown.
@@ -109,23 +159,45 @@ class Sprt:
         last = int(known.argmax()) if known.any() else -1
         self._moments, self._against, self._llr = moments[last], against[last], float(llr[last])
         if known.any():
-            better = self._llr >= test.upper or (alike[last] and test.elo1 <= 0)
-            self.verdict = Verdict.BETTER if better else Verdict.NOT_BETTER
+            self.verdict = test.verdict(self._llr >= test.upper or (alike[last] and test.elo1 <= 0))
 
     def evidence(self) -> Evidence:
-        sets, total, squares = self._moments.tolist()
-        if not sets:
-            return Evidence(self.verdict, 0, 0.0, 0.0, -_WIDEST, _WIDEST, alike=False)
-        margin = NORMAL_95 * math.sqrt(float(self._variance(self._moments)) / sets)
-        gains = np.linspace(-_WIDEST, _WIDEST, 801)
-        means = total / sets + np.array([0, -margin, margin])
-        elo, low, high = np.interp(means, _expected(self._against, gains[:, None]), gains).tolist()
-        return Evidence(self.verdict, int(sets), self._llr, elo, low, high, alike=squares == 0)
+        sets, _, squares = self._moments.tolist()
+        gain = _gain(self._moments, self._against, self._step)
+        return Evidence(self.verdict, int(sets), self._llr, *gain, alike=sets > 0 and squares == 0)
 
-    def _variance(self, moments: Floats) -> Floats:
-        sets, total, squares = moments.T
-        scatter = squares - total**2 / sets + _UNSEEN * self._step**2
-        return np.asarray(scatter / np.maximum(sets - 1, 1))
+    def expected_sets(self) -> float:
+        """In all, by Wald's formula for a drifting walk, over the gains that are still possible."""
+        test, (sets, total, _) = self.hypotheses, self._moments.tolist()
+        if not sets:
+            return _FEWEST_SETS
+        variance = float(_variance(self._moments, self._step))
+        null, gain = (float(_expected(self._against, elo)) for elo in (test.elo0, test.elo1))
+        means = total / sets + math.sqrt(variance / sets) * _DECILES
+        # The ratio's drift for a set is `pull` times half its variance for a set.
+        gap, width = max(gain - null, 1e-12), test.upper - test.lower
+        pull = np.clip((2 * means - null - gain) / gap, -500 / width, 500 / width)
+        pull[np.abs(pull) < 1e-3] = 1e-3
+        height = min(max(self._llr - test.lower, 0), width)
+        passing = np.expm1(-pull * height) / np.expm1(-pull * width)
+        drift = pull * gap**2 / variance / 2
+        return float(sets + np.mean((width * passing - height) / drift))
+
+
+def _gain(moments: Floats, against: Floats, step: float) -> Gain:
+    sets, total, _ = moments.tolist()
+    if not sets:
+        return Gain(0.0, -_WIDEST, _WIDEST)
+    margin = NORMAL_95 * math.sqrt(float(_variance(moments, step)) / sets)
+    gains = np.linspace(-_WIDEST, _WIDEST, 801)
+    means = total / sets + np.array([0, -margin, margin])
+    return Gain(*np.interp(means, _expected(against, gains[:, None]), gains).tolist())
+
+
+def _variance(moments: Floats, step: float) -> Floats:
+    sets, total, squares = moments.T
+    scatter = squares - total**2 / sets + _UNSEEN * step**2
+    return np.asarray(scatter / np.maximum(sets - 1, 1))
 
 
 def _expected(against: Floats, elo: float | Floats) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee.formats.contract import Format, Pause, Situation
+from referee.formats.plans import Plans
 from referee.formats.seeded_random import SeededRandom
 from referee.model.match import Plan, Scheduled
 from referee.model.result import Outcomes
@@ -59,7 +60,7 @@ class SimulatedLeague:
             field=tuple(self.field),
             names=self.names,
             owners=self.owners,
-            schedule=tuple(self.schedule),
+            schedule=Plans(self.schedule),
             tally=self.tally,
             outcomes=self.outcomes,
             wanted=self.wanted,

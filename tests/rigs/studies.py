@@ -16,7 +16,7 @@ from referee.model.match import Plan
 from referee.ratings.collusion import Suspicion, feeding, helping
 from referee.ratings.fit import ELO, NORMAL_95, Floats, fit
 from referee.ratings.misfit import Unexplained, cycles, unexplained
-from referee.ratings.sequential import Hypotheses, Verdict
+from referee.ratings.sequential import Hypotheses
 from referee.ratings.standings import CENTRE, rate
 from referee.ratings.tally import Tally
 from tests.rigs.simulated_league import SimulatedLeague, select
@@ -80,7 +80,7 @@ def comparisons(seats: int, test: Hypotheses, gain: float, runs: int) -> Compari
         league = _rivals(seats, gain, None, seed)
         compare = Compare(1, 2, league.field[2:], test)
         evidence = compare.evidence(league.run(compare).situation)
-        errors += (evidence.verdict == Verdict.BETTER) != (gain >= test.elo1)
+        errors += evidence.verdict.passed != (gain >= test.elo1)
         matches += evidence.sets * league.schedule[0].per_set
     return Comparisons(errors / runs, matches / runs)
 

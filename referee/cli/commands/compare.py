@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -10,24 +10,32 @@ from referee.cli import options
 from referee.model.errors import BadInputError
 from referee.model.text import printable
 
-if TYPE_CHECKING:
-    from referee.league.file import LeagueConfig
+_EXIT_STATUS = {True: 0, False: 3, None: 4}
 
-_EXIT_STATUS = {"better": 0, "not better": 3, "undecided": 4}
+Game = Annotated[str | None, typer.Option(help="The game to play.")]
+LeagueFile = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Use this league's settings, and its bots by name."),
+]
+# An option takes one value, so in `--against a b` the second arrives as an argument.
+MoreOpponents = Annotated[list[str] | None, typer.Argument(metavar="BOT", hidden=True)]
 
 
 def compare(
     new: Annotated[str, typer.Argument(metavar="NEW", show_default=False)],
     old: Annotated[str, typer.Argument(metavar="OLD", show_default=False)],
-    # An option takes one value, so in `--against a b` the second arrives as an argument.
-    more: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
-    game: Annotated[str | None, typer.Option(help="The game to play.")] = None,
+    more: MoreOpponents = None,
+    game: Game = None,
     against: Annotated[
         list[str] | None, typer.Option(metavar="BOT...", help="The opponents. Default: OLD.")
     ] = None,
-    league: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Use this league's settings, and its bots by name."),
+    league: LeagueFile = None,
+    not_worse: Annotated[
+        bool, typer.Option("--not-worse", help="Pass unless NEW is weaker: a regression test.")
+    ] = False,
+    margin: Annotated[
+        float | None,
+        typer.Option(metavar="ELO", help="The loss that --not-worse must catch. Default: 10."),
     ] = None,
     elo0: Annotated[float, typer.Option(help="A gain that should not pass.")] = 0.0,
     elo1: Annotated[float, typer.Option(help="A gain that should pass.")] = 10.0,
@@ -42,14 +50,14 @@ def compare(
     ray: options.Ray = None,
     as_json: options.Json = False,
 ) -> None:
-    """Tell whether NEW is better than OLD.
+    """Tell whether NEW is better than OLD, or with --not-worse that it is no worse.
 
     Both play the same cards from the same seats against the same opponents, until a sequential
-    test knows. The exit status is 0 for better, 3 for not better and 4 for undecided.
+    test knows. The exit status is 0 if NEW passes, 3 if it fails and 4 if that is undecided.
     """
+    from referee.app.comparing import comparison_league, hypotheses_of
     from referee.app.league_run import RunOptions
     from referee.cli.leagues.comparing import run_comparison, tell_comparison
-    from referee.ratings.sequential import Hypotheses
 
     if more and not against:
         raise BadInputError(
@@ -57,7 +65,7 @@ def compare(
         )
     if game is None and league is None:
         raise BadInputError("Name the game with --game, or a league file with --league.")
-    hypotheses = Hypotheses(elo0, elo1, alpha, beta)
+    hypotheses = hypotheses_of(elo0, elo1, alpha, beta, not_worse, margin)
     flags = {
         "game": game,
         "seats": seats,
@@ -66,34 +74,7 @@ def compare(
         "seed": seed,
         "sandbox": sandbox,
     }
-    chosen = _league([new, old, *(against or ()), *(more or ())], league, flags)
+    chosen = comparison_league([new, old, *(against or ()), *(more or ())], league, flags)
     report = run_comparison(chosen, hypotheses, RunOptions(workers, ray))
     print(json.dumps(report) if as_json else printable("\n".join(tell_comparison(report))))
-    raise typer.Exit(_EXIT_STATUS[report["verdict"]])
-
-
-def _league(bots: list[str], path: Path | None, flags: dict[str, Any]) -> "LeagueConfig":
-    from dataclasses import replace
-
-    from referee.league.file import league_of, read_league
-
-    # At a table of its own, NEW or OLD takes one seat.
-    league = read_league(path, **flags) if path else league_of(bots[1:], **flags)
-    listed = {bot.name: bot for bot in league.bots} if path else {}
-    groups = [
-        [listed[bot]] if bot in listed else league_of([bot], game=league.settings.game).bots
-        for bot in bots
-    ]
-    for text, group in zip(bots[:2], groups, strict=False):
-        if len(group) != 1:
-            raise BadInputError(f"{text} should name one bot, but names {len(group)}.")
-    roles = ["new", "old"] + [str(number) for number in range(1, sum(map(len, groups)) - 1)]
-    chosen = [bot for group in groups for bot in group]
-    names = [bot.name for bot in chosen]
-    chosen = [
-        replace(bot, name=f"{bot.name}-{role}") if names.count(bot.name) > 1 else bot
-        for bot, role in zip(chosen, roles, strict=True)
-    ]
-    plain = {"format": "compare", "format_options": {}, "duplicate": False, "anchor": None}
-    settings = league.settings.model_copy(update=plain | {"keep_moves": "faults"})
-    return replace(league, settings=settings, bots=chosen)
+    raise typer.Exit(_EXIT_STATUS[report["passed"]])

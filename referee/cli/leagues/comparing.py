@@ -1,48 +1,26 @@
 """Runs a comparison from the terminal, and puts its outcome into words."""
 
-import tempfile
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
-from referee.app.league_run import RunOptions, open_run
+from referee.app.comparing import play_comparison
+from referee.app.league_run import RunOptions
 from referee.cli.interruptions import interruptions
 from referee.cli.leagues.status_bar import status_bar
-from referee.cli.matches.narration import tell_incident
-from referee.cli.terminal import say, show_log
-from referee.league.comparison import Comparison
+from referee.cli.terminal import show_log
 from referee.league.file import LeagueConfig
-from referee.model.errors import CroupierError
 from referee.model.progress import Progress
-from referee.model.roster import Status
 from referee.ratings.sequential import Evidence, Hypotheses, Verdict
 
 
 def run_comparison(
     league: LeagueConfig, hypotheses: Hypotheses, options: RunOptions
 ) -> dict[str, Any]:
-    """The league's first two bots are the new one and the old. Nothing is kept."""
     show_log()
-    with (
-        tempfile.TemporaryDirectory(prefix="croupier-compare-") as folder,
-        open_run(league, Path(folder), options) as run,
-        interruptions() as interrupted,
-    ):
-        store = run.store
-        comparison = Comparison(store, hypotheses)
-        with (
-            status_bar() as show,
-            run.workers() as pool,
-        ):
-            report = comparison.run(
-                pool, interrupted, lambda *seen: show(*_words(hypotheses, *seen))
-            )
-        for version in store.roster.versions().values():
-            for incident in store.logs.incidents(version.id)[:1]:
-                say(f"\n{tell_incident(version.name, incident, store.settings)}\n", "yellow")
-            if version.status is Status.FAILED:
-                raise CroupierError(f"{version.name} could not be started: {version.reason}.")
-        return report
+    with interruptions() as interrupted, status_bar() as show:
+        return play_comparison(
+            league, hypotheses, options, interrupted, lambda seen: show(*_words(hypotheses, *seen))
+        )
 
 
 def _words(test: Hypotheses, progress: Progress, seen: Evidence) -> tuple[str, float]:
@@ -55,12 +33,7 @@ def _words(test: Hypotheses, progress: Progress, seen: Evidence) -> tuple[str, f
 
 
 def tell_comparison(report: Mapping[str, Any]) -> Iterator[str]:
-    new, old = report["new"], report["old"]
-    yield {
-        Verdict.BETTER: f"{new} is better than {old}.",
-        Verdict.NOT_BETTER: f"{new} is not better than {old}.",
-        Verdict.UNDECIDED: f"It is undecided whether {new} is better than {old}.",
-    }[report["verdict"]]
+    yield _verdict(report)
     if report["alike"]:
         yield f"On the same cards they always did equally well, in {report['matches']:,} matches."
     elif report["matches"]:
@@ -75,6 +48,24 @@ def tell_comparison(report: Mapping[str, Any]) -> Iterator[str]:
     for name, count in report["faults"].items():
         yield f"{name} forfeited {count:,} {'match' if count == 1 else 'matches'}."
     yield (
-        f"This test passes a gain of {report['elo0']:g} Elo {100 * report['alpha']:g}% of the "
-        f"time, and fails one of {report['elo1']:g} Elo {100 * report['beta']:g}% of the time."
+        f"This test passes {_change(report['elo0'])} {100 * report['alpha']:g}% of the time, "
+        f"and fails {_change(report['elo1'])} {100 * report['beta']:g}% of the time."
     )
+
+
+def _verdict(report: Mapping[str, Any]) -> str:
+    """Only what the test's bounds rule out."""
+    new, old, elo0, elo1 = (report[key] for key in ("new", "old", "elo0", "elo1"))
+    return {
+        Verdict.BETTER: f"{new} is better than {old}{f', by over {elo0:g} Elo' * bool(elo0)}.",
+        Verdict.NOT_WORSE: f"{new} is not worse than {old}: any loss is under {-elo0:g} Elo.",
+        Verdict.NOT_BETTER: f"{new} is not better than {old}: any gain is under {elo1:g} Elo.",
+        Verdict.WORSE: f"{new} is worse than {old}{f', by over {-elo1:g} Elo' * bool(elo1)}.",
+        Verdict.UNDECIDED: (
+            f"It is undecided whether {new} is {'better' if elo1 > 0 else 'worse'} than {old}."
+        ),
+    }[report["verdict"]]
+
+
+def _change(elo: float) -> str:
+    return f"a {'gain' if elo > 0 else 'loss'} of {abs(elo):g} Elo" if elo else "an equal bot"

@@ -7,7 +7,7 @@ from referee.ratings.sequential import Hypotheses, Verdict
 from tests.rigs.simulated_league import SimulatedLeague
 from tests.rigs.studies import comparisons, fixed_length
 
-WIDE = Hypotheses(0, 50)
+WIDE, TWENTY = Hypotheses(0, 50), Hypotheses(0, 20)
 
 
 def compare(league, test=WIDE):
@@ -51,6 +51,24 @@ def test_errors_stay_within_alpha_and_beta_in_fewer_matches_than_a_fixed_test(se
         assert matches < 0.9 * fixed
 
 
+def test_a_regression_test_keeps_its_error_rates():
+    test = Hypotheses.not_worse(40, alpha=0.1, beta=0.1)
+    for gain in (-40, 0):
+        assert comparisons(2, test, gain, runs=100).errors <= 0.1 + 2 * 0.03
+    assert compare(SimulatedLeague([-200, 0], 2, None), test).verdict == Verdict.WORSE
+
+
+def test_it_expects_about_as_many_matches_as_it_takes_and_not_its_limit():
+    expected, taken = [], []
+    for seed in range(30):
+        league, format = SimulatedLeague([0, 0], 2, 10**6, seed=seed), Compare(1, 2, [], TWENTY)
+        for _ in range(4):
+            league.step(format)
+        expected.append(format.expected(league.situation))
+        taken.append(league.run(format).tally.matches)
+    assert np.mean(expected) == pytest.approx(np.mean(taken), rel=0.4)
+
+
 def test_play_does_not_run_far_ahead_of_a_set_that_is_awaited():
     league, format = SimulatedLeague([0, 0], 2, 10**6), Compare(1, 2, [], WIDE)
     answers = [league.ask(format) for _ in range(5)]
@@ -78,7 +96,7 @@ def test_the_order_in_which_results_arrive_changes_nothing():
     [
         (Hypotheses(0, 10), Verdict.NOT_BETTER),
         (Hypotheses(-5, 5), Verdict.NOT_BETTER),
-        (Hypotheses(-10, 0), Verdict.BETTER),
+        (Hypotheses(-10, 0), Verdict.NOT_WORSE),
     ],
 )
 def test_bots_that_play_alike_end_quickly(others, seats, test, verdict):

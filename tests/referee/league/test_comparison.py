@@ -1,4 +1,4 @@
-from referee.cli.commands.compare import _league
+from referee.app.comparing import comparison_league
 from referee.league.comparison import Comparison
 from referee.league.opening import open_league, worker_config
 from referee.ratings.sequential import Hypotheses
@@ -6,7 +6,9 @@ from tests.harness import WorkersWithoutRay, records_in
 
 
 def compared(folder, *bots, **flags):
-    league = _league(list(bots), None, {"game": "commit", "seed": 1, "matches": 10**6} | flags)
+    league = comparison_league(
+        list(bots), None, {"game": "commit", "seed": 1, "matches": 10**6} | flags
+    )
     with open_league(league, folder) as store:
         pool = WorkersWithoutRay(worker_config(store, league), store.code_store)
         try:

@@ -1,0 +1,144 @@
+"""`referee.compare`, and all that `croupier compare` has in common with it."""
+
+import logging
+import os
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from referee.app.background import BackgroundJob
+from referee.app.events import Event
+from referee.app.keywords import as_keywords, plain_values
+from referee.app.league_run import RunOptions, open_run
+from referee.app.rows import Row
+from referee.league.comparison import Comparison
+from referee.league.file import LeagueConfig, bots_of, league_of, read_league
+from referee.league.trials.explanation import explain, tell_fault
+from referee.model.errors import BadInputError, CroupierError
+from referee.model.progress import Progress
+from referee.model.roster import Status
+from referee.ratings.sequential import Evidence, Hypotheses
+
+log = logging.getLogger(__name__)
+
+StrPath = str | os.PathLike[str]
+BotGiven = StrPath | dict[str, Any]
+"""A path, a sample, the name of a league's bot, or an item of a league file's `bots`."""
+
+_USUAL = Hypotheses()
+_USUAL_MARGIN = 10.0
+
+
+def compare(
+    new: BotGiven,
+    old: BotGiven,
+    *,
+    against: BotGiven | Sequence[BotGiven] = (),
+    league: StrPath | None = None,
+    not_worse: bool = False,
+    margin: float | None = None,
+    elo0: float = _USUAL.elo0,
+    elo1: float = _USUAL.elo1,
+    alpha: float = _USUAL.alpha,
+    beta: float = _USUAL.beta,
+    matches: int = 1_000_000,
+    workers: int | None = None,
+    ray: str | None = None,
+    on_progress: Callable[[Progress], object] | None = None,
+    on_event: Callable[[Event], object] | None = None,
+    **keys: Any,
+) -> Row:
+    """Plays until a sequential test knows, and gives the keys of `croupier compare --json`.
+
+    The other keywords are a league file's keys, such as `game`, `seats` and `seed`.
+    """
+    hypotheses = hypotheses_of(elo0, elo1, alpha, beta, not_worse, margin)
+    keys = plain_values(keys | {"matches": matches, "bots": [new, old, *listed(against)]})
+    with as_keywords():
+        chosen = comparison_league(keys.pop("bots"), Path(league) if league else None, keys)
+    job = partial(play_comparison, chosen, hypotheses)
+    watch = progress_alone(on_progress)
+    return Row(BackgroundJob(job, RunOptions(workers, ray), watch, on_event).result())
+
+
+def progress_alone(callback: Callable[[Progress], object] | None) -> Callable[[Any], object] | None:
+    """For a job that reports tuples, each beginning with a Progress."""
+    return None if callback is None else lambda seen: callback(seen[0])
+
+
+def listed(bots: BotGiven | Sequence[BotGiven]) -> list[BotGiven]:
+    return [bots] if isinstance(bots, str | os.PathLike | dict) else list(bots)
+
+
+def hypotheses_of(
+    elo0: float, elo1: float, alpha: float, beta: float, not_worse: bool, margin: float | None
+) -> Hypotheses:
+    if not not_worse:
+        if margin is not None:
+            raise BadInputError("A margin goes only with --not-worse.")
+        return Hypotheses(elo0, elo1, alpha, beta)
+    if (elo0, elo1) != (_USUAL.elo0, _USUAL.elo1):
+        raise BadInputError("--not-worse sets elo0 and elo1 itself. Give --margin instead.")
+    return Hypotheses.not_worse(_USUAL_MARGIN if margin is None else margin, alpha, beta)
+
+
+def comparison_league(bots: list[Any], path: Path | None, keys: dict[str, Any]) -> LeagueConfig:
+    """The `bots` are the new one, the old one, and any opponents."""
+    league = league_between(bots, ("new", "old"), path, keys)
+    return replace(league, settings=league.settings.model_copy(update={"format": "compare"}))
+
+
+def league_between(
+    bots: list[Any], roles: Sequence[str], path: Path | None, keys: dict[str, Any]
+) -> LeagueConfig:
+    """The settings of the league file or the `keys`, with just these bots, each under its own name.
+
+    The first bots have the `roles`, and take turns in one seat. The rest are opponents.
+    """
+    league = read_league(path, **keys) if path else league_of(bots[len(roles) - 1 :], **keys)
+    known = {bot.name: bot for bot in league.bots} if path else {}
+    groups = [
+        [known[bot]] if isinstance(bot, str) and bot in known else bots_of([bot], league.settings)
+        for bot in bots
+    ]
+    for text, group in zip(bots[: len(roles)], groups, strict=False):
+        if len(group) != 1:
+            raise BadInputError(f"{text} should name one bot, but names {len(group)}.")
+    chosen = [bot for group in groups for bot in group]
+    names = [bot.name for bot in chosen]
+    endings = [*roles, *range(1, len(chosen) - len(roles) + 1)]
+    chosen = [
+        replace(bot, name=f"{bot.name}-{ending}") if names.count(bot.name) > 1 else bot
+        for bot, ending in zip(chosen, endings, strict=True)
+    ]
+    plain = {"format_options": {}, "duplicate": False, "anchor": None, "keep_moves": "faults"}
+    return replace(league, settings=league.settings.model_copy(update=plain), bots=chosen)
+
+
+def play_comparison(
+    league: LeagueConfig,
+    hypotheses: Hypotheses,
+    options: RunOptions,
+    should_stop: Callable[[], bool],
+    watch: Callable[[tuple[Progress, Evidence]], None],
+) -> dict[str, Any]:
+    """Nothing is kept, so each bot's first fault is logged in full."""
+    with (
+        tempfile.TemporaryDirectory(prefix="croupier-compare-") as folder,
+        open_run(league, Path(folder), options) as run,
+    ):
+        store = run.store
+        with run.workers() as pool:
+            report = Comparison(store, hypotheses).run(pool, should_stop, lambda *seen: watch(seen))
+        for version in store.roster.versions().values():
+            for incident in store.logs.incidents(version.id)[:1]:
+                log.warning(
+                    f"{version.name}: {tell_fault(explain(incident, store.settings))}",
+                    extra={"event": "bot_faulted", "bot": version.name},
+                )
+            if version.status is Status.FAILED:
+                raise CroupierError(f"{version.name} could not be started: {version.reason}.")
+        return report
