@@ -15,6 +15,7 @@ from typing import Any
 from referee.bots.archives import ARCHIVE_SUFFIXES
 from referee.bots.code_store import read_manifest
 from referee.bots.ignored_files import is_ignored
+from referee.bots.kaggle_agents import BUILT_IN_AGENT, built_in_agent
 from referee.bots.languages.registry import SUFFIXES
 from referee.bots.samples import sample_folders
 from referee.league.bot_entry import MAX_BOTS, BotEntry
@@ -102,6 +103,10 @@ def _expand(
     listing: BotEntry, folder: Path, game: str, limits: ArchiveLimits
 ) -> Iterator[_Unnamed]:
     is_model = played_model(listing) is not None
+    if agent := built_in_agent(listing.path.strip(), game):
+        candidate = Candidate(listing.name or agent, BUILT_IN_AGENT, args=(agent,))
+        yield _Unnamed(candidate, candidate.name, "", bool(listing.name))
+        return
     sources = [PLAYER] if is_model else _sources(listing.path.strip(), folder)
     for source in sources:
         manifest = read_manifest(source, limits)
