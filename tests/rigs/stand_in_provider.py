@@ -73,6 +73,9 @@ class StandInProvider(ThreadingHTTPServer):
     def cost(self) -> float:
         return (2 * self.input_tokens + 10 * self.output_tokens) / 1e6
 
+    def delay(self) -> float:
+        return self.latency
+
     def complete(self, request: dict[str, Any], text: str) -> dict[str, Any]:
         sent = sum(len(str(message["content"]).split()) for message in request["messages"])
         received = len(text.split())
@@ -128,7 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
         with server.lock:
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
-        time.sleep(server.latency)
+        time.sleep(server.delay())
         with server.lock:
             server.in_flight -= 1
             server.spans.append((came, time.monotonic()))

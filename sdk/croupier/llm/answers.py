@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from croupier.cards import Card
+from croupier.cards import PACK, Card
 from croupier.view import Action
 
 _THINKING = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
@@ -12,7 +12,9 @@ _MARKER = re.compile(
     r"|\\boxed(?=\{)|<answer>)\s*",
     re.IGNORECASE,
 )
-_WRAPPED = re.compile(r"(\*{1,2}|`{1,3}|\")(.+?)\1\.?", re.DOTALL)
+_TEXT_MARKER = re.compile(r"(?<![^\s*#])(\**)move(\**):(\**)", re.IGNORECASE)
+"""It is stricter, because a text move may itself hold such words, as JSON does."""
+_WRAPPED = re.compile(r"(?:(```)\w*\n|(\*\*|`))(.+?)(?:\1|\2)\.?", re.DOTALL)
 _WORDS = "two three four five six seven eight nine ten jack queen king ace 10"
 _RANKS = dict(zip(_WORDS.split(), "23456789TJQKAT", strict=True))
 _SUITS = {"♣": "C", "♦": "D", "♥": "H", "♠": "S"}
@@ -29,17 +31,22 @@ def read_action(text: str, legal: Sequence[Action]) -> Action | None:
     What follows the last "Move:" decides. Without one, the last line must name just one action.
     """
     text = _THINKING.sub("", text)
-    if any(isinstance(action, Card) for action in legal):
+    has_cards = any(isinstance(action, Card) for action in legal)
+    if has_cards:
         text = _CARD.sub(_card_name, text)
-    marked = _after_marker(text)
-    lines = (marked if marked is not None else text).strip().splitlines() or [""]
-    line = lines[0 if marked is not None else -1]
-    for flags in re.NOFLAG, re.IGNORECASE:
-        if named := _named(line, legal, flags):
+    markers = list(_MARKER.finditer(text))
+    lines = text[markers[-1].end() if markers else 0 :].strip().splitlines() or [""]
+    line = lines[0 if markers else -1]
+    names = {action.name for action in legal}
+    # A card that it may not play is still the card that it chose.
+    names |= {card.name for card in PACK} if has_cards else set()
+    for fold in str, str.lower:
+        if found := _find(fold(line), {fold(name): name for name in names}):
             # After a marker, an explanation may follow, as in "Move: 5H, to keep the 9H".
-            at, first = named[0]
-            leads = marked is not None and not re.search(r"\w", line[:at])
-            return first if leads or {action for _, action in named} == {first} else None
+            at, first = found[0]
+            leads = markers and not re.search(r"\w", line[:at])
+            is_clear = leads or {name for _, name in found} == {first}
+            return next((action for action in legal if is_clear and action.name == first), None)
     return None
 
 
@@ -49,24 +56,18 @@ def read_text(text: str) -> str:
     The rest is left out, since the other seats may be shown the move.
     """
     text = _THINKING.sub("", text)
-    marked = _after_marker(text)
-    move = (text if marked is None else marked).removesuffix("</answer>").strip()
-    wrapped = _WRAPPED.fullmatch(move)
-    return wrapped[2].strip() if wrapped else move
+    if markers := list(_TEXT_MARKER.finditer(text)):
+        opened, *closed = markers[-1].groups()
+        text = text[markers[-1].end() :].strip().removesuffix("" if any(closed) else opened)
+    wrapped = _WRAPPED.fullmatch(text.strip())
+    return (wrapped[3] if wrapped else text).strip()
 
 
-def _after_marker(text: str) -> str | None:
-    markers = list(_MARKER.finditer(text))
-    return text[markers[-1].end() :] if markers else None
-
-
-def _named(line: str, legal: Sequence[Action], flags: re.RegexFlag) -> list[tuple[int, Action]]:
-    """The actions in the line, each with its place. A longer name hides one that is part of it."""
-    fold = str.lower if flags else str
-    by_name = {fold(action.name): action for action in legal if action.name}
-    names = "|".join(map(re.escape, sorted(by_name, key=len, reverse=True)))
-    found = re.finditer(rf"(?<![^\W_])(?<!\d\.)(?:{names})(?![^\W_]|\.\d)", fold(line))
-    return [(each.start(), by_name[each[0]]) for each in found]
+def _find(line: str, names: dict[str, str]) -> list[tuple[int, str]]:
+    """The names in the line, each with its place. A longer one hides one that is part of it."""
+    any_name = "|".join(map(re.escape, sorted(filter(None, names), key=len, reverse=True)))
+    whole = rf"(?<![^\W_])(?<!\d\.)(?!(?<=-)\d)(?:{any_name})(?![^\W_]|\.\d)"
+    return [(each.start(), names[each[0]]) for each in re.finditer(whole, line)]
 
 
 def _card_name(found: re.Match[str]) -> str:
