@@ -25,6 +25,8 @@ class Program(Section):
     """The part of its environment that holds `${NAME}`, as it was written."""
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """Those that it may use, by the league's name for each, with `ModelSettings.identity`."""
+    trial_of: int | None = None
+    """In a tuning, the version whose `params` this varies. Its trials may share a process."""
 
     @property
     def hash(self) -> str:
