@@ -10,6 +10,7 @@ _FAILURE_DETAILS = {
     FaultKind.ERROR: "its code raised an error",
     FaultKind.ILLEGAL: "it gave something that is not an action",
     FaultKind.MEMORY: "it was refused memory",
+    FaultKind.TIMEOUT: "it ran out of its time for the match",
 }
 
 

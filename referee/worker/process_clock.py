@@ -27,7 +27,7 @@ class ProcessClock:
         self.reading = Reading()
         self.charged_share = 1.0
         """Of the time for which it lately owed answers. The rest it spent waiting for a CPU."""
-        self._answers = 0
+        self._answers = self._newest = 0
         self._wall_left = 0.0
         self.expect_reply()
 
@@ -64,8 +64,13 @@ class ProcessClock:
         self._running.spend(seconds)
         self._wall_left -= seconds
 
-    def gain(self, answers: int) -> None:
-        self._running.gain(answers)
+    def gain(self, tables: list[int], ends: int) -> None:
+        """For turns answered at these tables. A newer table has a higher number."""
+        answers, begun = len(tables) + ends, 0
+        if self._settings.per_match and tables:
+            begun = sum(table > self._newest for table in tables)
+            self._newest = max(self._newest, *tables)
+        self._running.gain(answers, begun + ends)
         self._answers += answers
         self.is_audited = False
         self.expect_reply()

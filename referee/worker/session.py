@@ -265,8 +265,8 @@ class BotSession:
                 return self._kill(reported_failure(kind, text))
         done = len(answers.actions)
         seats, message.seats = message.seats[:done], message.seats[done:]
+        self._clock.gain(message.tables[:done], answers.ended)
         message.tables, message.ends = message.tables[done:], message.ends - answers.ended
-        self._clock.gain(done + answers.ended)
         commands: list[Command] = []
         if self._clock.is_for_play:
             if forfeits := take_answers(self._runner, seats, answers):
