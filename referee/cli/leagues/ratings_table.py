@@ -48,6 +48,11 @@ def print_standings(report: Mapping[str, Any]) -> None:
             f"\nThe bots fall into {report['groups']} groups that have never met. "
             "Ratings from different groups cannot be compared."
         )
+    if report.get("partners") == "mixed":
+        print(
+            "\nPartners were mixed, so a rating shows what a bot adds to other bots' teams. "
+            "To rate whole teams, set `partners: self`."
+        )
     if sentences := tell_warnings(report):
         print("\nOne rating for each bot does not tell the whole story here:")
         print(printable("\n".join(f"  {sentence}" for sentence in sentences)))

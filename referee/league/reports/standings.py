@@ -58,6 +58,7 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
         "league": store.settings.name,
         "game": store.fact("game"),
         "seats": store.settings.seats,
+        "partners": store.settings.partners if store.results.teams else None,
         "stage": state.stage.name,
         "format": state.stage.format,
         "matches": state.tally.matches,

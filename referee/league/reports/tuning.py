@@ -1,0 +1,77 @@
+"""What a tuning has found so far: as it is stored, and as plain data."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from referee.ratings.sequential import Gain
+from referee.store.store import Store
+
+_FACT = "tuning"
+
+
+@dataclass
+class TuningRecord:
+    """Stored as JSON, so fields are only ever added."""
+
+    digest: str
+    """Of all that the tuning was asked to do. Only the same request resumes it."""
+    params: dict[str, Any]
+    """Each parameter's range as text, or its choices as a list."""
+    against: list[int]
+    start: int | None = None
+    """The version with the starting values, once it has been seen to play."""
+    rounds: list[dict[str, Any]] = field(default_factory=list)
+    profiles: dict[str, list[tuple[Any, float]]] = field(default_factory=dict)
+    tuned: int | None = None
+    """The version with the best values, once the search is over."""
+    gain: Gain | None = None
+    fresh_matches: int = 0
+
+    def note_round(self, matches: int, best: dict[str, Any], tried: list[dict[str, Any]]) -> None:
+        self.rounds.append({"matches": matches, "best": best, "tried": tried})
+
+
+def read_tuning(store: Store) -> TuningRecord | None:
+    """None for an ordinary league."""
+    stored = store.fact(_FACT)
+    return stored and TuningRecord(**stored)
+
+
+def save_tuning(store: Store, record: TuningRecord) -> None:
+    store.set_fact(_FACT, asdict(record))
+
+
+def tuning_report(store: Store, record: TuningRecord) -> dict[str, Any]:
+    """What `croupier tune --json` prints. The gain is None until it has been measured."""
+    versions = store.roster.versions()
+    given = next(iter(versions.values()))
+    start = versions[record.start] if record.start else given
+    gain, low, high = record.gain or (None, None, None)
+    return {
+        "bot": given.bot,
+        "against": [versions[id].name for id in record.against],
+        "game": store.fact("game"),
+        "seats": store.settings.seats,
+        "params": record.params,
+        "start": {k: v for k, v in start.program.params.items() if k in record.params},
+        "best": record.rounds[-1]["best"] if record.rounds else None,
+        "gain": gain,
+        "low": low,
+        "high": high,
+        "improved": low is not None and low > 0,
+        "matches": store.results.last_arrival(),
+        "fresh_matches": record.fresh_matches,
+        "trials": sum(version.program.trial_of is not None for version in versions.values()),
+        "void": store.voids.count(),
+        "data": str(store.folder),
+    }
+
+
+def tell_gain(report: dict[str, Any]) -> str:
+    measured = (
+        f"{report['gain']:+.0f} Elo (95%: {report['low']:+.0f} to {report['high']:+.0f}) over the "
+        f"starting values, in {report['fresh_matches']:,} fresh matches"
+    )
+    if report["improved"]:
+        return f"Gain: {measured}."
+    return f"No gain found: {measured}. Keep the starting values, or tune with more matches."
