@@ -2,7 +2,7 @@
 
 import hmac
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -64,13 +64,17 @@ def turns(
     ends: Sequence[Seat],
     time_left: float,
     replay: bool = False,
+    params: Callable[[Seat], Mapping[str, Any]] | None = None,
 ) -> bytes:
+    """`params` is for a process that takes them for each table."""
     response = pb.PlayResponse()
     message = response.turns
     message.time_left = time_left
     message.replay = replay
     for seat in starts:
-        message.starts.add(table=seat.number, seat=seat.index, seed=seat.seed)
+        start = message.starts.add(table=seat.number, seat=seat.index, seed=seat.seed)
+        if params:
+            start.params_json = json.dumps(params(seat))
     message.tables.extend(tables)
     runner.write_turns(message, asked)
     for seat in ends:
@@ -102,6 +106,11 @@ def read_hello(data: bytes, token: str) -> None:
 def read_ready(data: bytes) -> int | None:
     """The most tables that the bot accepts."""
     return _read(data, "ready").ready.max_tables or None
+
+
+def read_params_per_match(data: bytes) -> bool:
+    """From a Ready."""
+    return _read(data, "ready").ready.params_per_match
 
 
 def read_concurrency(data: bytes) -> int:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import repeat, starmap
 from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from croupier.awaiting import finish, is_async
 from croupier.bot import Bot, Outcome
@@ -35,10 +35,12 @@ Send = Callable[[pb.PlayRequest], None]
 class _Place:
     """This process's seat at a table."""
 
-    __slots__ = ("bot", "table", "view")
+    __slots__ = ("bot", "params", "table", "view")
 
-    def __init__(self, table: int, view: View) -> None:
+    def __init__(self, table: int, view: View, params: str) -> None:
         self.table = table
+        self.params = params
+        """As JSON, if this table has its own."""
         self.view = view
         self.bot: Bot | None = None
 
@@ -83,7 +85,7 @@ class OpenTables:
                 start.seat, self._welcome.seats, self._options, start.seed, self._deadline
             )
             view._notes = self._notes
-            self._places[start.table] = _Place(start.table, view)
+            self._places[start.table] = _Place(start.table, view, start.params_json)
         tables, ends = turns.tables[:], deque(turns.ends)
         waiting = self._unpack(turns, list(map(self._places.__getitem__, tables)))
         while tables or ends:
@@ -134,10 +136,18 @@ class OpenTables:
             shown.append(place)
         return shown
 
+    def _new_bot(self, place: _Place) -> Bot:
+        if not place.params:
+            return self._bot()
+        bot: Any = self._bot.__new__(self._bot)
+        bot.params = json.loads(place.params)  # Before __init__, which may read them.
+        bot.__init__()
+        return cast(Bot, bot)
+
     def _bot_at(self, place: _Place) -> Bot:
         """An instance is not made before its turn, whose fault any failure then is."""
         if place.bot is None:
-            bot = self._bot()
+            bot = self._new_bot(place)
             finish(bot.on_start(place.view))
             place.bot = bot
         return place.bot
@@ -168,7 +178,7 @@ class OpenTables:
 
     async def _await_at(self, place: _Place) -> Any:
         if place.bot is None:
-            bot: Any = self._bot()
+            bot: Any = self._new_bot(place)
             if is_async(bot.on_start):
                 await bot.on_start(place.view)
             else:
