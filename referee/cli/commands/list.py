@@ -17,6 +17,7 @@ class Part(StrEnum):
     SAMPLES = "samples"
     OPENSPIEL = "openspiel"
     KAGGLE = "kaggle"
+    TEXTARENA = "textarena"
 
 
 def list_all(
@@ -38,10 +39,10 @@ def list_all(
         return
     for each in found.get("games", ()):
         _print_game(each)
-    if "openspiel" in found:
+    for library in found.keys() & {"openspiel", "textarena"}:
         rows = [
             (each["name"], "" if each["refused"] else _span(each["seats"]), each["refused"] or "")
-            for each in found["openspiel"]
+            for each in found[library]
         ]
         print_table(("game", "seats", "refused, since"), rows, left=range(3))
     if "kaggle" in found:
@@ -68,6 +69,7 @@ def _find(part: Part | None, game: str | None) -> dict[str, list[dict[str, Any]]
         Part.SAMPLES: _samples,
         Part.OPENSPIEL: _openspiel,
         Part.KAGGLE: _kaggle,
+        Part.TEXTARENA: _textarena,
     }
     return {each: finders[each]() for each in ([part] if part else [Part.GAMES, Part.SAMPLES])}
 
@@ -146,6 +148,17 @@ def _kaggle() -> list[dict[str, Any]]:
 
 def _agents_or_refusal(game: dict[str, Any]) -> str:
     return f"(refused, since {game['refused']})" if game["refused"] else ", ".join(game["agents"])
+
+
+def _textarena() -> list[dict[str, Any]]:
+    from croupier.games.textarena import ids, refusal, seats_of
+
+    def describe(id: str) -> dict[str, Any]:
+        if reason := refusal(id):
+            return {"seats": [], "refused": reason}
+        return {"seats": [seats_of(id)[0], seats_of(id)[-1]], "refused": None}
+
+    return [{"name": f"textarena:{id}", **describe(id)} for id in ids()]
 
 
 def _samples() -> list[dict[str, Any]]:
