@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from referee.app.relay_halts import HaltingPool, HaltWatch
 from referee.cluster.connection import open_workers
 from referee.cluster.contract import WorkerPool
 from referee.league.coordinator import Coordinator
 from referee.league.file import LeagueConfig
+from referee.league.model_bots import secrets_for
 from referee.league.opening import open_league, private_paths, reopen_league
 from referee.league.planner import has_work
 from referee.league.reports.standings import find_stage, standings
@@ -20,6 +22,7 @@ from referee.model.errors import BadInputError, CroupierError
 from referee.model.progress import Progress
 from referee.model.roster import MAIN_STAGE
 from referee.model.settings import Settings
+from referee.relay.service import RelayService, open_relay
 from referee.sandbox.sandbox import Sandbox
 from referee.store.store import Store
 from referee.worker.config import WorkerConfig
@@ -60,10 +63,8 @@ class LeagueRun:
 
     @contextmanager
     def workers(self) -> Iterator[WorkerPool]:
-        store, options = self.store, self._options
-        config = WorkerConfig(store.settings, store.secret, self.hidden)
-        with open_workers(config, store.code_store, options.workers, options.ray) as pool:
-            yield pool
+        with self._relay() as relay, self._workers(relay) as pool:
+            yield HaltingPool(pool, relay) if relay else pool
 
     def play(self, should_stop: Callable[[], bool], watch: Callable[[Progress], None]) -> bool:
         """Plays until the league has finished or it should stop, and says if it has finished."""
@@ -73,14 +74,24 @@ class LeagueRun:
                 f"Results go to {folder}." + (f" Metrics are at {address}" if address else ""),
                 extra={"event": "opened", "data": folder, "metrics": address},
             )
-            with self.workers() as pool:
-                progress = Coordinator(self.store, pool, self.metrics).run(should_stop, watch)
-        return progress.state == "finished"
+            finished = False
+            with self._relay() as relay:
+                halts = HaltWatch(relay)
+                if not halts.has_halted():
+                    with self._workers(relay) as pool:
+                        coordinator = Coordinator(self.store, pool, self.metrics)
+                        end = coordinator.run(lambda: should_stop() or halts.has_halted(), watch)
+                    finished = end.state == "finished"
+        if not finished:
+            halts.explain()
+        return finished
 
     def host(self, should_stop: Callable[[], bool]) -> None:
         """Plays until it should stop. When nothing is left to play, it waits for more."""
-        with self.workers() as pool:
-            Coordinator(self.store, pool, self.metrics).run(should_stop, keep_running=True)
+        with self._relay() as relay, self._workers(relay) as pool:
+            halts = HaltWatch(relay)
+            coordinator = Coordinator(self.store, pool, self.metrics)
+            coordinator.run(should_stop, lambda _: halts.report(), keep_running=True)
 
     def standings(self) -> dict[str, Any]:
         return standings(self.store, self._main_stage())
@@ -89,6 +100,21 @@ class LeagueRun:
         """Raises NoBotsLeftError if that is why the league has ended."""
         if not self._main_stage().field:
             raise NoBotsLeftError("No bot is left that can play. `croupier logs BOT` says why.")
+
+    def _relay(self) -> AbstractContextManager[RelayService | None]:
+        return open_relay(self.store, self.metrics.note_bill)
+
+    def _workers(self, relay: RelayService | None) -> AbstractContextManager[WorkerPool]:
+        store, options = self.store, self._options
+        programs = [version.program for version in store.roster.versions().values()]
+        config = WorkerConfig(
+            store.settings,
+            store.secret,
+            self.hidden,
+            relay=relay.address if relay else None,
+            bot_secrets=secrets_for(program.secret_env for program in programs),
+        )
+        return open_workers(config, store.code_store, options.workers, options.ray)
 
     def _main_stage(self) -> StageState:
         return StageState(self.store, find_stage(self.store, MAIN_STAGE))

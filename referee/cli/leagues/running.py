@@ -43,7 +43,7 @@ def run_league(
             if not (finished := not run.has_work()):
                 with nullcontext(lambda _: None) if json_log else show_progress() as watch:
                     finished = run.play(should_stop, watch)
-            if not finished and not interrupted():
+            if not finished and time.monotonic() >= deadline:
                 log.info(f"The time is up. {_GO_ON}", extra={"event": "time_up"})
             report = run.standings() | {"finished": finished}
             if as_json:
