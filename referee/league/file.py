@@ -101,6 +101,10 @@ def _resolve(document: Document, path: Path | None) -> LeagueConfig:
             _try_out(game, written.game_limits)
     except RulesError as error:
         raise document.error(("game",), str(error)) from None
+    if written.partners == "self" and not game.teams:
+        raise document.error(
+            ("partners",), f"{game.name} has no teams at {game.seats} seats. Remove this line"
+        )
     values: dict[str, Any] = {key: getattr(written, key) for key in Settings.model_fields}
     values |= {
         "game": named,
