@@ -26,6 +26,11 @@ class Bot:
     """Its rules, in Markdown, if it states them."""
     params: ClassVar[Mapping[str, Any]] = {}
     """This bot's `params` from the league file."""
+    params_per_match: ClassVar[bool] = False
+    """Set it if the bot reads `params` only through `self`, and shares nothing made from them.
+
+    `croupier tune` then tries all its settings in one process, each instance with its own `params`.
+    """
     max_tables: ClassVar[int | None] = None
     """The most matches that one process holds at once. Set it if an instance is large."""
     concurrency: ClassVar[int | None] = None

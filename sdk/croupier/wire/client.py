@@ -54,6 +54,7 @@ def run(bot: type[Bot]) -> None:
             finish(bot.setup())
             spare_the_collector()
             ready = pb.Ready(max_tables=bot.max_tables, concurrency=seating.allow_concurrency())
+            ready.params_per_match = bot.params_per_match
             send(pb.PlayRequest(ready=ready))
             while True:
                 seating.answer(pb.PlayResponse.FromString(stream.receive()).turns, send)
