@@ -5,13 +5,24 @@ import logging
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from referee.app.comparing import compare
     from referee.app.events import Event
     from referee.app.league import League
     from referee.app.rows import Row
+    from referee.app.tuning import tune
     from referee.model.errors import BadInputError, CroupierError
     from referee.model.progress import Progress
 
-__all__ = ["BadInputError", "CroupierError", "Event", "League", "Progress", "Row"]
+__all__ = [
+    "BadInputError",
+    "CroupierError",
+    "Event",
+    "League",
+    "Progress",
+    "Row",
+    "compare",
+    "tune",
+]
 
 # Each is imported at its first use, so that a command does not load all of them as it starts.
 _MODULES = {
@@ -21,6 +32,8 @@ _MODULES = {
     "League": "referee.app.league",
     "Progress": "referee.model.progress",
     "Row": "referee.app.rows",
+    "compare": "referee.app.comparing",
+    "tune": "referee.app.tuning",
 }
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())

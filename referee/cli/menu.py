@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from referee.cli.commands import admin, bot
 from referee.cli.commands.backup import backup
@@ -23,12 +23,20 @@ from referee.cli.commands.serve import serve
 from referee.cli.commands.standings import standings
 from referee.cli.commands.status import status
 from referee.cli.commands.submit import submit
+from referee.cli.commands.tune import tune
 from referee.cli.commands.verify import verify
 from referee.cli.commands.web import web
 
 MENU: dict[str, dict[str, Callable[..., None] | typer.Typer]] = {
     "Look around": {"demo": demo, "list": list_all, "play": play},
-    "Write a bot": {"new": new, "check": check, "logs": logs, "replay": replay, "compare": compare},
+    "Write a bot": {
+        "new": new,
+        "check": check,
+        "logs": logs,
+        "replay": replay,
+        "compare": compare,
+        "tune": tune,
+    },
     "Run a league": {
         "run": run,
         "status": status,
@@ -50,7 +58,16 @@ def add_commands(app: typer.Typer) -> None:
             if isinstance(command, typer.Typer):
                 app.add_typer(command, name=name)
             else:
-                app.command(name)(command)
+                app.command(name, cls=PlainUsage)(command)
+
+
+class PlainUsage(TyperCommand):
+    """A usage line without hidden arguments, and without Typer's braces round the required ones."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        shown = [param for param in self.get_params(ctx) if not getattr(param, "hidden", False)]
+        pieces = [piece for param in shown for piece in param.get_usage_pieces(ctx)]
+        return ["[OPTIONS]", *(piece.replace("{", "").replace("}", "") for piece in pieces)]
 
 
 class UnderHeadings(TyperGroup):
