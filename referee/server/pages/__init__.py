@@ -23,6 +23,7 @@ from referee.server.pages import (
     screen,
     standings,
     throughput,
+    tuning,
 )
 from referee.server.pages.human_matches import HumanMatches
 from referee.server.pages.page_cache import PageCache
@@ -34,7 +35,7 @@ def add_pages(app: FastAPI, site: Site) -> None:
     app.state.copied_matches = None
     app.state.human_matches = HumanMatches()
     app.state.page_cache = PageCache()
-    modules = [standings, rounds, throughput, bot, matches, replay, play, rules, screen]
+    modules = [standings, rounds, throughput, bot, matches, replay, play, rules, screen, tuning]
     guards = [Depends(layout.refuse_other_sites)]
     for module in [*modules, entrants] if site.hosted else modules:
         app.include_router(module.router, dependencies=guards, include_in_schema=False)

@@ -17,6 +17,7 @@ from jinja2.runtime import Context
 
 from croupier.game import Game, RulesError
 from croupier.games.registry import find_game
+from referee.formats.tuning import TUNING
 from referee.league.reports.status import LeagueStatus, status_of
 from referee.model.datetimes import show_moment
 from referee.model.quantities import show_duration
@@ -135,6 +136,7 @@ class Visitor(LeagueReader):
         chosen = next((s for s in stages if s.name == self.request.query_params.get("stage")), None)
         kept = query(stage=chosen and chosen.name)
         menu = [(f"/{kept}", "Standings")]
+        menu += [("/tuning", "Tuning") for stage in stages if stage.format == TUNING]
         if chosen and chosen.format in IN_ROUNDS:
             menu.append((f"/rounds{kept}", IN_ROUNDS[chosen.format]))
         else:
