@@ -39,8 +39,8 @@ class ModelAccess:
         """For any thread. The bot must be able to see `folder`. Raises MachineError."""
         if self._grant is None:
             raise MachineError(
-                "its language model is not on offer here",
-                "It can play only in a league that lists its model.",
+                "it needs a language model, which only a running league that lists it can reach",
+                "To try it, use: croupier run LEAGUE.yaml --matches 1 --data trial",
             )
         self._endpoint = Endpoint(self._grant, folder, self._post_void)
         return self._endpoint.wrap(launch)

@@ -1,0 +1,79 @@
+"""The stand-in provider and the relay's streams, against the official client and its schema."""
+
+import json
+
+import openai
+import pytest
+from openai.lib.streaming.chat import ChatCompletionStreamState
+from openai.types import ErrorObject
+from openai.types.chat import ChatCompletion, ChatCompletionChunk
+
+from referee.model.language_models import Price, Tokens
+from referee.relay.chat_format import as_event_stream, tokens_counted
+from tests.rigs.stand_in_provider import KEY, MODEL
+
+HELLO = [{"role": "user", "content": "Say hello"}]
+
+
+def test_the_stand_in_answers_in_the_published_format(provider):
+    with openai.OpenAI(base_url=provider.url, api_key=KEY) as client:
+        raw = client.chat.completions.with_raw_response.create(model=MODEL, messages=HELLO)
+
+    completion = ChatCompletion.model_validate_json(raw.text, strict=True)
+    assert completion.choices[0].message.content == "OK"
+    assert completion.usage.total_tokens == provider.input_tokens + provider.output_tokens == 3
+
+
+@pytest.mark.parametrize(
+    ("key", "model", "kind"),
+    [("wrong", MODEL, openai.AuthenticationError), (KEY, "wrong", openai.NotFoundError)],
+)
+def test_the_stand_in_refuses_in_the_published_format(provider, key, model, kind):
+    with openai.OpenAI(base_url=provider.url, api_key=key) as client, pytest.raises(kind) as raised:
+        client.chat.completions.create(model=model, messages=HELLO)
+
+    assert "wrong" in ErrorObject.model_validate(raised.value.body, strict=True).message
+
+
+def test_a_stream_adds_up_to_the_completion_that_it_was_made_from(provider):
+    whole = provider.complete({"messages": HELLO}, "Hello there")
+    call = {"id": "1", "type": "function", "function": {"name": "play", "arguments": "{}"}}
+    message = {"role": "assistant", "content": None, "tool_calls": [call]}
+    whole["choices"].append({"index": 1, "message": message, "finish_reason": "tool_calls"})
+
+    *events, done, rest = as_event_stream(whole, with_usage=True).decode().split("\n\n")
+    state = ChatCompletionStreamState()
+    for event in events:
+        state.handle_chunk(ChatCompletionChunk.model_validate(json.loads(event[len("data: ") :])))
+
+    text, tools = state.get_final_completion().choices
+    assert (done, rest) == ("data: [DONE]", "")
+    assert (text.message.content, text.finish_reason) == ("Hello there", "stop")
+    assert (tools.message.tool_calls[0].function.name, tools.finish_reason) == (
+        "play",
+        "tool_calls",
+    )
+    assert state.get_final_completion().usage.total_tokens == 4
+
+
+def test_hidden_reasoning_and_cached_input_are_priced():
+    usage = {
+        "prompt_tokens": 1000,
+        "completion_tokens": 10,
+        "total_tokens": 1200,
+        "prompt_tokens_details": {"cached_tokens": 400},
+    }
+
+    tokens = tokens_counted({"usage": usage})
+
+    assert tokens == Tokens(input=1000, output=200, cached=400)
+    assert Price(input=2, output=10).of(tokens) == pytest.approx(0.004)
+    assert Price(input=2, output=10, cached_input=0.5).of(tokens) == pytest.approx(0.0034)
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [None, [], {}, {"prompt_tokens": "many"}, {"prompt_tokens": -5, "completion_tokens": 1}],
+)
+def test_a_count_that_makes_no_sense_is_none(usage):
+    assert tokens_counted({"usage": usage}) is None
