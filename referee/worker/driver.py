@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from time import monotonic, thread_time
+from typing import Any
 
 from referee.bots.errors import BuildError, MachineError
 from referee.model.errors import CroupierError
@@ -42,6 +43,9 @@ class WorkerContext:
     share: CpuShare = field(default_factory=CpuShare)
     report: WorkReport = field(default_factory=WorkReport)
     """Where they note what happens. The worker swaps it for a new one as it reports."""
+    programs: dict[int, Program] = field(default_factory=dict)
+    hosts: dict[int, int] = field(default_factory=dict)
+    """For a version that is being tuned, the trial whose processes play all its other trials."""
     refused: set[int] = field(default_factory=set)
     """Versions that have just failed to start. The worker empties it."""
 
@@ -61,6 +65,7 @@ class BotDriver:
         self._program = program
         self._connection: Connection | None = None
         self._models: ModelAccess | None = None
+        self._takes_params = False
         self._played: list[Seat] = []
         self._spawned_at = self._audited_at = self._charged_to = self._busy_at = 0.0
         self._excusable = 0.0
@@ -185,6 +190,9 @@ class BotDriver:
             self._listen(messages.welcome(game, self._program.params, clock))
         elif session.phase is Phase.SETTING_UP:
             declared = messages.read_ready(message), messages.read_concurrency(message)
+            if self._program.trial_of is not None and messages.read_params_per_match(message):
+                self._takes_params = True
+                context.hosts.setdefault(self._program.trial_of, self.version)
             self._obey(session.ready(*declared))
             if session.phase is not Phase.DYING:  # type: ignore[comparison-overlap]
                 self.used_at = monotonic()
@@ -197,7 +205,8 @@ class BotDriver:
                 case commands.Send():
                     if self._models:
                         self._models.note_sent([*self.session.unanswered, *step.ends])
-                    self._listen(messages.turns(context.runner, *step))
+                    params = self._params_at if self._takes_params else None
+                    self._listen(messages.turns(context.runner, *step, params=params))
                 case commands.Play(seats):
                     self._played += seats
                 case commands.ReadAccounts():
@@ -210,6 +219,9 @@ class BotDriver:
                     self._forfeit(step)
                 case commands.Refuse(failure):
                     self._refuse(failure)
+
+    def _params_at(self, seat: Seat) -> dict[str, Any]:
+        return self._context.programs[seat.table.match.lineup[seat.index]].params
 
     def _connect(self) -> None:
         context, program, self.started_at = self._context, self._program, monotonic()
@@ -256,7 +268,8 @@ class BotDriver:
         if self._connection and not self._connection.is_intact():
             raise CroupierError(f"A bot failed after {_DELETED}.")
         seat, failure = step.seat, step.failure
-        incident = failure.incident(self.version, self.session.held)
+        version = seat.table.match.lineup[seat.index] if seat else self.version
+        incident = failure.incident(version, self.session.held)
         if seat:
             position = seat.table.position(seat) if step.at_turn else ""
             move = seat.forfeit(failure.kind, failure.detail).move

@@ -5,7 +5,6 @@ from time import monotonic
 from typing import NamedTuple
 
 from referee.model.match import Match
-from referee.model.program import Program
 from referee.worker.config import WorkerConfig
 from referee.worker.driver import BotDriver, WorkerContext
 from referee.worker.pacing import TableLimit
@@ -41,7 +40,7 @@ class ProcessPool:
     """Holds processes while they fit in memory, and lets the longest idle go first."""
 
     def __init__(self, config: WorkerConfig, context: WorkerContext) -> None:
-        self.programs: dict[int, Program] = {}
+        self.programs = context.programs
         self.drivers: dict[Key, BotDriver] = {}
         self._config = config
         self._context = context
@@ -57,7 +56,7 @@ class ProcessPool:
 
     def drivers_for(self, match: Match) -> list[BotDriver] | None:
         """One for each bot's seat, not all started, or None while the match must wait for room."""
-        keys = keys_of(match)
+        keys = keys_of(self.hosted(match))
         if self._narrow and not self._slow.isdisjoint(match.lineup):
             keys = [key._replace(spare=key.version in self._narrow) for key in keys]
         if not all(map(self.drivers.__contains__, keys)):
@@ -67,6 +66,13 @@ class ProcessPool:
                 if key not in self.drivers:
                     self.drivers[key] = self._make_driver(key)
         return [self.drivers[key] for key in keys]
+
+    def hosted(self, match: Match) -> Match:
+        """With each trial of a tuning replaced by its host, if it has one."""
+        if not (hosts := self._context.hosts):
+            return match
+        lineup = tuple(hosts.get(self.programs[v].trial_of or 0, v) for v in match.lineup)
+        return match._replace(lineup=lineup)
 
     def review(self) -> None:
         """Stops what has long been idle, and notes what has been learnt of each version."""
@@ -81,7 +87,7 @@ class ProcessPool:
 
     def stop(self, versions: Collection[int]) -> None:
         for driver in self:
-            if driver.version in versions:
+            if driver.version in versions and driver.version not in self._context.hosts.values():
                 driver.close()
 
     def close(self) -> None:

@@ -121,8 +121,9 @@ class Worker:
         self._barred.update(versions)
         barred = self._barred
         self._context.report.returned += self._waiting.remove(
-            lambda match: not barred.isdisjoint(match.lineup)
+            lambda match: not barred.isdisjoint(match.lineup + self._pool.hosted(match).lineup)
         )
+        self._context.hosts = {of: v for of, v in self._context.hosts.items() if v not in barred}
 
     def _abandon(self, table: Table, benched: frozenset[int]) -> None:
         """Lets the other bots finish against plain moves, for a result that will not be kept."""
