@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
 from croupier.game import Chance, Game, IllegalAction, RulesError, State
@@ -138,7 +138,7 @@ class GameRunner(ABC):
             texts = state.default_action(seat), state.forfeit_action(seat)
             if not (isinstance(texts[0], str) and isinstance(texts[1], str)):
                 raise GameError(f"default_action must give a str, got {texts[0]!r:.100}")
-            return TextTurn(*map(_storable, texts))
+            return _text_turn(*texts)
         legal = listed(() if actions is None else actions)
         if not legal or not _are_actions(legal):
             raise GameError(f"seat {seat} is to act, and its actions are {legal!r:.100}")
@@ -294,7 +294,8 @@ class _ObservationRunner(GameRunner):
     """Plug-ins and borrowed games: a seat is sent all that it may know, at every turn."""
 
     def turn(self, state: State, seat: int, legal: Legal) -> Turn:
-        return Turn(self.shown(state, seat), legal, self.names(state, seat, numbers_of(legal)))
+        names = () if isinstance(legal, TextTurn) else self.names(state, seat, legal)
+        return Turn(self.shown(state, seat), legal, names)
 
     def actions(self, turn: TurnLike) -> tuple[Action, ...]:
         return tuple(map(Action, numbers_of(turn.legal), turn.names))
@@ -390,6 +391,11 @@ class _CardRunner(_EventRunner):
 def runner_for(game: Game, limits: GameLimits | None = None) -> GameRunner:
     told = _EventRunner if game.actions else _ObservationRunner
     return (_CardRunner if isinstance(game, DealtGame) else told)(game, limits or GameLimits())
+
+
+@lru_cache(maxsize=64)
+def _text_turn(default: str, forfeit: str) -> TextTurn:
+    return TextTurn(_storable(default), _storable(forfeit))
 
 
 def _are_actions(numbers: list[int]) -> bool:

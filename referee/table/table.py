@@ -227,7 +227,7 @@ class Table:
             self.log.replace_move(self._unmade[0], str(chosen[self._unmade[0]]))
         else:
             self._unmade = sorted(chosen)
-            self.log.moves += [(s, runner.names(state, s, [chosen[s]])[0]) for s in self._unmade]
+            self.log.moves += [(index, self._name(index, chosen[index])) for index in self._unmade]
         while self._unmade:
             index = self._unmade[0]
             try:
@@ -239,6 +239,11 @@ class Table:
         self._moves += [chosen.pop(index) for index in sorted(chosen)]
         self._text_turns.clear()
         return True
+
+    def _name(self, index: int, action: Choice) -> str:
+        return (
+            action if isinstance(action, str) else self.runner.names(self.state, index, [action])[0]
+        )
 
     def _forfeit_disqualified(self) -> None:
         for index, reason in self.runner.disqualified(self.state).items():

@@ -76,7 +76,8 @@ class OpenSpielState(State):
             if len({"", *names}) <= len(names):
                 uses = Counter(["", *names])
                 numbered = (f"{name} #{number}" for name, number in zip(names, legal, strict=True))
-                names = [n if uses[n] == 1 else m.strip() for n, m in zip(names, numbered, strict=True)]
+                pairs = zip(names, numbered, strict=True)
+                names = [plain if uses[plain] == 1 else other.strip() for plain, other in pairs]
             self._names[seat] = dict(zip(legal, names))  # noqa: B905
         return self._names[seat][action]
 

@@ -38,8 +38,8 @@ class KaggleAgent(Bot):
 
     @classmethod
     def setup(cls) -> None:
-        struct, name = package.part("utils").Struct, cls.game.removeprefix(KAGGLE)
-        cls._decode = json.JSONDecoder(object_hook=lambda it: struct(**it)).decode
+        name = cls.game.removeprefix(KAGGLE)
+        cls._decode = json.JSONDecoder(object_hook=package.struct_maker()).decode
         environment = package.folder() / "envs" / name
         declared = json.loads((environment / f"{name}.json").read_bytes())["configuration"]
         cls._additions = {key: None for key in package.SEED_KEYS if key in declared}
@@ -75,8 +75,8 @@ class KaggleAgent(Bot):
         self._overage_used = 0
 
     def act(self, view: View) -> str:
-        decode = type(self)._decode
-        observation, configuration = decode(view.observation.decode()), decode(self._configuration)
+        observation = type(self)._decode(view.observation.decode())
+        configuration = type(self)._decode(self._configuration)
         if self.file:
             configuration["__raw_path__"] = str(self.file)
         overage = observation["remainingOverageTime"]

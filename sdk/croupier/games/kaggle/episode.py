@@ -8,6 +8,7 @@ import copy
 import json
 from collections.abc import Mapping
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, Self
 
 import jsonschema  # type: ignore[import-untyped]
@@ -19,6 +20,7 @@ from croupier.games.kaggle.package import SEED_KEYS
 
 FAILED = ("ERROR", "INVALID", "TIMEOUT")
 _STATUSES = ("ACTIVE", "INACTIVE", "DONE", *FAILED)
+_status = itemgetter("status")
 
 
 class Setup:
@@ -38,7 +40,8 @@ class Setup:
         self.shared = [key for key, it in spec.observation.items() if it.get("shared")]
         self._action = utils.structify({**utils.schemas.state.properties.action, **spec.action})
         self._validator = jsonschema.validators.validator_for(self._action)(self._action)
-        self._decode = json.JSONDecoder(object_hook=lambda it: utils.Struct(**it)).decode
+        self.struct = package.struct_maker()
+        self._decode = json.JSONDecoder(object_hook=self.struct).decode
         self._read_simple = lru_cache(1024)(self._read)
         self._is_simple = self._action["type"] in ("integer", "string")
 
@@ -92,7 +95,7 @@ class Episode:
 
     @property
     def done(self) -> bool:
-        return all(seat["status"] != "ACTIVE" for seat in self.state)
+        return "ACTIVE" not in map(_status, self.state)
 
     def debug_print(self, message: str) -> None:
         pass
@@ -101,14 +104,14 @@ class Episode:
         """`actions` have been through `read_action`. `failed` has a status for each other seat."""
         setup, state = self._setup, []
         for index, seat in enumerate(self.state):
-            entry = dict(seat, observation=setup.utils.Struct(**seat["observation"]))
+            entry = dict(seat, observation=setup.struct(dict(seat["observation"])))
             if index in failed:
                 entry.update(action=None, status=failed[index])
             elif index in actions:
                 entry["action"] = actions[index]
             else:
                 entry.update(_idle(setup))
-            state.append(setup.utils.Struct(**entry))
+            state.append(setup.struct(entry))
         self.state = self._interpret(state)
         self.steps.append(self.state)
         if self.state[0].observation["step"] >= self.configuration.episodeSteps - 1:

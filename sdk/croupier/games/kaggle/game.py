@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar
 
+from pydantic_core import PydanticSerializationError, to_json
+
 from croupier.game import Chance, Game, Option, RulesError, State
 from croupier.game.text_actions import compact_json
 from croupier.games.kaggle.environment import Environment, find_environment
@@ -60,7 +62,11 @@ class KaggleState(State):
         return [lowest if reward is None else reward for reward in rewards]
 
     def observation(self, seat: int) -> bytes:
-        return compact_json(self.episode.observation(seat)).encode(errors="replace")
+        seen = self.episode.observation(seat)
+        try:
+            return to_json(seen)  # It writes floats several times faster than `json` does.
+        except PydanticSerializationError:  # NumPy's numbers, or half a surrogate pair.
+            return compact_json(seen).encode(errors="replace")
 
     def _open_step(self) -> None:
         statuses = enumerate(self.episode.state)

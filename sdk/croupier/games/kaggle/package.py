@@ -35,6 +35,23 @@ def part(name: str) -> Any:
     return importlib.import_module(f"{_NAME}.{name}")
 
 
+def struct_maker() -> Callable[[dict[str, Any]], Any]:
+    """Makes their Struct, a dict whose keys are attributes too, in a third of its own time.
+
+    The function keeps the dict that it is given.
+    """
+    struct = part("utils").Struct
+
+    def make(entries: dict[str, Any]) -> Any:
+        entries.pop("items", None)  # As theirs does, since it would hide the method.
+        made = dict.__new__(struct)
+        dict.update(made, entries)
+        object.__setattr__(made, "__dict__", entries)
+        return made
+
+    return make
+
+
 def call(function: Callable[..., Any], *args: Any) -> Any:
     """By Kaggle's convention, a function is given as many of the arguments as it names."""
     code = getattr(function, "__code__", None)
