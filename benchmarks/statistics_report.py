@@ -1,9 +1,13 @@
 """Prints the simulated figures of docs/ratings.md and docs/formats.md.
 
-Usage: python -m benchmarks.statistics_report [coverage] [compare] [fit] [copies] [ladder] [cohorts]
+Usage: python -m benchmarks.statistics_report [STUDY]...
+The studies are the functions below.
 """
 
 import sys
+import time
+from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 
@@ -13,7 +17,9 @@ from referee.formats.round_robin import RoundRobin
 from referee.model.errors import suggest
 from referee.model.match import Plan
 from referee.ratings.sequential import Hypotheses
+from referee.ratings.standings import rate
 from tests.rigs import studies
+from tests.rigs.schweller_field import SchwellerField
 from tests.rigs.simulated_league import SimulatedLeague
 
 
@@ -31,6 +37,80 @@ def coverage() -> None:
                 studies.newcomer_coverage(seats, duplicate, leagues=400),
             )
             row(seats, "yes" if duplicate else "no", *(f"{share:.1%}" for share in shares))
+
+
+def scale() -> None:
+    row("versions", "at a time", "seats", "pairs that met", "CPU seconds", "covered")
+    rate(studies.long_contest(600, 2, 10, 0).tally, [1])  # Imports SciPy.
+    for versions, active, seats in (
+        (1000, 200, 2),
+        (3000, 200, 2),
+        (10_000, 200, 2),
+        (10_000, 200, 5),
+        (10_000, 10_000, 2),
+    ):
+        seconds, hits = [], list[bool]()
+        for seed in range(5):
+            league = studies.long_contest(versions, seats, 200 // seats, seed, active)
+            began = time.process_time()
+            hits += studies.covered(league).values()
+            seconds.append(time.process_time() - began)
+        pairs = len(league.tally.pairs().rows)
+        figures = (f"{pairs:,}", f"{np.median(seconds):.2f}", f"{np.mean(hits):.1%}")
+        row(f"{versions:,}", f"{active:,}", seats, *figures)
+
+
+def regression() -> None:
+    test = Hypotheses.not_worse(20, alpha=0.05, beta=0.05)
+    row("seats", "true gain", "wrong", "mean matches")
+    for seats, gain in product((2, 5), (-20, 0)):
+        errors, matches = studies.comparisons(seats, test, gain, runs=1000)
+        row(seats, gain, f"{errors:.1%}", f"{matches:,.0f}")
+
+
+def alarms() -> None:
+    """How many honest leagues get any warning at all."""
+
+    def count(leagues: Iterable[SimulatedLeague]) -> str:
+        found = [any(studies.misfits(each)) or bool(studies.suspicions(each)) for each in leagues]
+        return f"{sum(found)} of {len(found)}"
+
+    row("bots", "seats", "format", "matches", "leagues with an alarm")
+    for bots, seats, name, matches, runs in (
+        (10, 2, "round-robin", 5000, 200),
+        (10, 5, "round-robin", 3000, 200),
+        (200, 2, "round-robin", 200_000, 60),
+        (200, 5, "round-robin", 30_000, 60),
+        (200, 5, "swiss", 30_000, 60),
+    ):
+        leagues = (
+            SimulatedLeague(
+                studies.field(bots, seed), seats, matches, seed=seed, duplicate=bool(seed % 2)
+            ).run(FORMATS[name]())
+            for seed in range(runs)
+        )
+        row(bots, seats, name, f"{matches:,}", count(leagues))
+    real = (SchwellerField(2000, seed).run(RoundRobin()) for seed in range(40))
+    row(10, 5, "round-robin, real Schweller", "2,000", count(real))
+
+
+def planted() -> None:
+    row("what is planted among ten bots", "matches", "found, of 40")
+    for matches in (300, 1000):
+        leagues = (SchwellerField(matches, seed, (2, 4)).run(RoundRobin()) for seed in range(40))
+        found = sum(any(s[1:3] == (2, 4) for s in studies.suspicions(each)) for each in leagues)
+        row("two colluders at real five-seat Schweller", f"{matches:,}", found)
+    for matches in (3000, 10_000):
+        helped = circles = 0
+        for seed in range(40):
+            league = SimulatedLeague(studies.field(10, seed), 5, matches, seed=seed)
+            league.edges[2, 4] = 60
+            helped += any(s[1:3] == (2, 4) for s in studies.suspicions(league.run(RoundRobin())))
+            league = SimulatedLeague([0] * 10, 2, matches, seed=seed)
+            league.edges = dict.fromkeys([(1, 2), (2, 3), (3, 1)], 150)
+            circles += bool(studies.misfits(league.run(RoundRobin()))[0])
+        row("help worth 60 Elo, at five seats", f"{matches:,}", helped)
+        row("a cycle of three, each winning 70%, at two seats", f"{matches:,}", circles)
 
 
 def compare() -> None:
@@ -92,7 +172,7 @@ def cohorts() -> None:
 
 
 def main(names: list[str]) -> None:
-    parts = (coverage, compare, fit, copies, ladder, cohorts)
+    parts = (coverage, scale, compare, regression, alarms, planted, fit, copies, ladder, cohorts)
     reports = {part.__name__: part for part in parts}
     for name in names:
         if name not in reports:

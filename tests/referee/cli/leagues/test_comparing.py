@@ -1,0 +1,39 @@
+from dataclasses import asdict
+
+import pytest
+
+from referee.app.comparing import hypotheses_of
+from referee.cli.leagues.comparing import tell_comparison
+from referee.model.errors import BadInputError
+from referee.ratings.sequential import Hypotheses
+from tests.harness import croupier
+
+
+@pytest.mark.parametrize(
+    ("bounds", "passed", "words"),
+    [
+        ((0, 10), True, "a is better than b."),
+        ((0, 10), False, "a is not better than b: any gain is under 10 Elo."),
+        ((5, 15), True, "a is better than b, by over 5 Elo."),
+        ((-20, 0), True, "a is not worse than b: any loss is under 20 Elo."),
+        ((-20, 0), False, "a is worse than b."),
+        ((-30, -10), False, "a is worse than b, by over 10 Elo."),
+    ],
+)
+def test_a_verdict_says_only_what_its_bounds_rule_out(bounds, passed, words):
+    test = Hypotheses(*bounds)
+    report = {"new": "a", "old": "b", "verdict": test.verdict(passed), **asdict(test)}
+    assert next(tell_comparison(report)) == words
+    assert test.verdict(passed).passed is passed
+
+
+def test_not_worse_takes_a_margin_and_no_other_bounds():
+    assert hypotheses_of(0, 10, 0.01, 0.2, True, 25) == Hypotheses(-25, 0, 0.01, 0.2)
+    for elo0, not_worse, margin in ((-5, True, None), (0, False, 5), (0, True, -5)):
+        with pytest.raises(BadInputError, match="margin"):
+            hypotheses_of(elo0, 10, 0.05, 0.05, not_worse, margin)
+
+
+def test_the_usage_line_names_the_two_bots_and_nothing_else():
+    usage = croupier("compare", "--help").stdout.splitlines()[0]
+    assert usage.endswith("compare [OPTIONS] NEW OLD")
