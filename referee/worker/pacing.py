@@ -10,7 +10,8 @@ _STRIDE, _WARY_STRIDE = 31, 7
 _QUICK_TURN, _QUICK_MESSAGE = 0.002, 0.02
 """A message is waited for only if it is expected within both: for each turn, and in all."""
 _LEAST_PATIENCE = 0.005
-_MOST_CONCURRENCY = 1024
+_MOST_CONCURRENCY = 256
+"""A bot may claim any number, and must not be able to take all of a worker's tables."""
 
 
 class Pace:
