@@ -30,9 +30,9 @@ ROWS = {
     "hearts": Row(
         "openspiel:hearts, random bots",
         {"game": "openspiel:hearts", "seats": 4, "bots": ["sample:random"] * 4},
-        8000,
+        5000,
     ),
-    "stdio": Row("Schweller, C++ bots on stdio", _schweller("sample:cpp"), 1000),
+    "stdio": Row("Schweller, C++ bots on stdio", _schweller("sample:cpp"), 2500),
 }
 
 

@@ -29,6 +29,8 @@ from referee.worker.waiting import WaitingMatches
 from referee.worker.watchdog import watchdog
 
 _CHECK_IDLE_EVERY = 1.0
+_LONGEST_STEP = 0.005
+"""After so long in the game's code, the loop sees whether it is time to report."""
 _SEARCHING_AT_ONCE = 4
 """More would finish no sooner on one core, and each would wait longer for it."""
 
@@ -212,21 +214,16 @@ class Worker:
     def _open_tables(self) -> Generator[bool, None, bool]:
         opened = False
         while True:
-            before, most = len(self.tables), self._settings.tables
-            for _, match, drivers in islice(
-                self._waiting.take(), min(most - before, self._at_once)
-            ):
+            before, until = len(self.tables), monotonic() + _LONGEST_STEP
+            for _, match, drivers in islice(self._waiting.take(), self._settings.tables - before):
                 self._begin(match, drivers)
+                if monotonic() > until:
+                    break
             if len(self.tables) == before:
                 return opened
             opened = True
             self._close_tables()
             yield True
-
-    @property
-    def _at_once(self) -> int:
-        """How many tables one step may open or play. A plug-in's code may be slow."""
-        return self._settings.tables if self._runner.has_deals else 1
 
     def _begin(self, match: Match, bots: list[BotDriver]) -> None:
         each = iter(bots)
@@ -239,10 +236,16 @@ class Worker:
                 driver.session.seated(seat)
 
     def _play(self, seats: list[Seat]) -> Iterator[bool]:
-        for at in range(0, len(seats), self._at_once):
-            play_choices(seats[at : at + self._at_once])
-            self._close_tables()
-            yield True
+        until = monotonic() + _LONGEST_STEP
+        # A plug-in's code may be slow, so the time is read after each of its moves.
+        for some in [seats] if self._runner.has_deals else zip(seats):
+            play_choices(some)
+            if monotonic() > until:
+                self._close_tables()
+                yield True
+                until = monotonic() + _LONGEST_STEP
+        self._close_tables()
+        yield True
 
     def _close_tables(self) -> None:
         while self._finished:
