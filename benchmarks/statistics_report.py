@@ -81,7 +81,8 @@ def alarms() -> None:
         (10, 5, "round-robin", 3000, 200),
         (200, 2, "round-robin", 200_000, 60),
         (200, 5, "round-robin", 30_000, 60),
-        (200, 5, "swiss", 30_000, 60),
+        (200, 5, "swiss", 30_000, 40),
+        (200, 5, "ladder", 30_000, 20),
     ):
         leagues = (
             SimulatedLeague(

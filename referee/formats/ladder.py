@@ -15,6 +15,7 @@ from referee.model.match import Plan
 from referee.model.section import Section
 from referee.ratings.fit import ELO, NORMAL_95, Floats, chance_above
 from referee.ratings.standings import Row, rate
+from referee.ratings.tally import Tally
 
 _NEW = 20
 """A version is new until it has so many sets."""
@@ -31,8 +32,9 @@ _STEPS = 16
 """A plan adds at most one such part to the matches so far."""
 _REFIT = 1.2
 """The ratings are fitted again when some bot's matches have grown by this factor."""
-_RETIRED_FITTED = 200
-"""Results wait while a plan is made, so that fit has only the latest of the versions that left."""
+_QUICK_FIT = 200
+"""Results wait while a plan is made. So that fit has only so many of the versions that have left,
+and a field that is larger than this is fitted less often."""
 
 
 class Ladder(Format):
@@ -47,6 +49,7 @@ class Ladder(Format):
     def __init__(self, options: Section | None = None) -> None:
         super().__init__(options)
         self._fitted: dict[int, Row] = {}
+        self._fitted_at = 0
 
     def next(self, situation: Situation) -> Plan | Pause:
         field = list(situation.field)
@@ -85,12 +88,18 @@ class Ladder(Format):
         return as_plan(seating, situation.per_set, {"cohort": versions, "sets": shares})
 
     def _rows(self, situation: Situation, played: list[int]) -> list[Row]:
-        then = [self._fitted[v].matches if v in self._fitted else -1 for v in situation.field]
-        if not all(old <= now <= old * _REFIT for old, now in zip(then, played, strict=True)):
-            gone = sorted(situation.names.keys() - set(situation.field))
-            ratings = rate(situation.tally, situation.field, left_out=set(gone[:-_RETIRED_FITTED]))
+        field, tally = situation.field, situation.tally
+        then = [self._fitted[v].matches if v in self._fitted else -1 for v in field]
+        stale = not all(old <= now <= old * _REFIT for old, now in zip(then, played, strict=True))
+        paid_for = tally.matches - self._fitted_at >= 2 * (len(field) - _QUICK_FIT)
+        if stale and (paid_for or not self._fitted):
+            gone = sorted(situation.names.keys() - set(field))
+            ratings = rate(tally, field, left_out=set(gone[:-_QUICK_FIT]))
             self._fitted = {row.version: row for row in ratings.rows}
-        return [self._fitted[version] for version in situation.field]
+            self._fitted_at = tally.matches
+        if unknown := [version for version in field if version not in self._fitted]:
+            self._fitted |= {row.version: row for row in rate(Tally(tally.seats), unknown).rows}
+        return [self._fitted[version] for version in field]
 
 
 def _queued(situation: Situation) -> Counter[int]:

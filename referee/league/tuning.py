@@ -55,7 +55,9 @@ class Tuning:
         self._given = next(iter(self._main.versions))
         self._opening: int | None = None
         """The version that this run is trying as the start."""
-        self._round = self._read_to = 0
+        planned = store.schedule.plans(self._trials)
+        self._round: int = max((plan.note.get("trial_round", 0) for plan in planned), default=0)
+        self._read_to = 0
         self._told_of_fault = False
 
     def run(
@@ -124,10 +126,9 @@ class Tuning:
             self._opening = self._enter(given.bot, middle | given.program.params, rated=True)
         else:
             raise CannotTuneError(self._tell_fault(self._opening))
-        sets = OPENING_SETS
         others = self.record.against or [self._opening]
         self._store.stages.enter(self._trials, [self._opening, *others])
-        self._add(self._trials, Pairing(self._opening, self._opening, others), sets, {})
+        self._add(self._trials, Pairing(self._opening, self._opening, others), OPENING_SETS, {})
         return False
 
     def _fails(self, id: int) -> bool:
@@ -159,7 +160,7 @@ class Tuning:
                 log.warning(f"{told}\nA fault counts as a loss.", extra={"event": "bot_faulted"})
             first, second = (self._values(versions[id]) for id in pairing[:2])
             self._search.note(first, second, samples)
-            self._round, self._read_to = plan.note["trial_round"], plan.first_id
+            self._read_to = plan.first_id
         if (best := self._search.best()) and len(record.rounds) < self._round:
             latest = [plan for plan in plans if plan.note.get("trial_round") == self._round]
             tried = [self._values(versions[id]) for p in latest for id in p.note["pairing"][:2]]

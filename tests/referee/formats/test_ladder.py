@@ -2,10 +2,12 @@ from itertools import pairwise
 
 import pytest
 
+from referee.formats import ladder
 from referee.formats.contract import Pause
 from referee.formats.ladder import Ladder
 from referee.formats.registry import make_format
 from referee.formats.round_robin import RoundRobin
+from referee.model.match import Plan
 from referee.ratings.standings import rate
 from tests.rigs.simulated_league import SimulatedLeague
 from tests.rigs.studies import field, top_found
@@ -59,3 +61,17 @@ def test_close_rivals_for_the_top_play_most(top, rivals):
 
 def test_the_top_ten_of_a_hundred_are_found_in_half_the_matches_of_uniform_pairing():
     assert top_found(Ladder, 5, [5000], leagues=3) >= top_found(RoundRobin, 5, [10_000], leagues=3)
+
+
+def test_a_very_large_field_is_not_fitted_for_every_plan_or_newcomer(monkeypatch):
+    fits, rate = [], ladder.rate
+    monkeypatch.setattr(
+        ladder, "rate", lambda t, *a, **k: fits.append(t.matches) or rate(t, *a, **k)
+    )
+    league, format = SimulatedLeague([0] * 1000, 2, None), ladder.Ladder()
+    newcomer = league.field.pop()
+    for _ in range(20):
+        league.step(format)
+    league.field.append(newcomer)
+    assert isinstance(league.ask(format), Plan)
+    assert fits == [0, 0]
