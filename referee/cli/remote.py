@@ -1,18 +1,18 @@
 """Talks to a hosted league."""
 
-import http.client
 import ipaddress
 import json
 import os
 import ssl
-import urllib.error
-import urllib.request
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from time import monotonic, sleep
 from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import quote as escaped
 from urllib.parse import urlencode, urlsplit
+
+import httpx
 
 from referee.cli import options
 from referee.cli.terminal import say
@@ -27,22 +27,18 @@ if TYPE_CHECKING:
 _ANSWER_SECONDS = 300
 _PATIENCE_SECONDS = 120
 """How long to wait for a server that has gone, perhaps to restart."""
+_BROKEN_OFF = (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError)
+_certificates = cache(ssl.create_default_context)
+"""The system's, among which a school may have put its own."""
 
 
 class UnreachableError(CroupierError):
     """The server is down, or has failed."""
 
 
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """urllib would take the token along, wherever it was sent."""
-
-    def redirect_request(self, *_: Any, **__: Any) -> None:
-        return None
-
-
 class Remote:
     def __init__(self, address: str, token: str | None = None) -> None:
-        self.address, host = _spelled(address)
+        self.address, host = spell_address(address)
         self._token = None if token is None else token.strip().strip("'\"")
         if self._token is not None and not (self._token.isascii() and self._token.isidentifier()):
             raise BadInputError("That is not a token, which is crp_ and 40 letters and digits.")
@@ -52,8 +48,14 @@ class Remote:
                 f"Warning: your token goes to {host} unencrypted. Prefer an https:// address.",
                 "yellow",
             )
-        proxies = urllib.request.ProxyHandler({} if local else None)
-        self._opener = urllib.request.build_opener(proxies, _NoRedirects)
+        # It follows no redirect, so the token goes nowhere else, and it keeps no connection open.
+        self._http = httpx.Client(
+            headers={"Authorization": f"Bearer {self._token}"} if self._token else {},
+            timeout=_ANSWER_SECONDS,
+            verify=_certificates(),
+            trust_env=not local,
+            limits=httpx.Limits(max_keepalive_connections=0),
+        )
 
     def get(self, *path: object, **query: object) -> Any:
         return self._ask("GET", path, query)
@@ -63,10 +65,12 @@ class Remote:
         return self._ask(method, path, {}, json.dumps(body).encode(), headers)
 
     def upload(self, archive: Path, **query: object) -> Any:
-        size = str(archive.stat().st_size)
-        headers = {"Content-Type": "application/octet-stream", "Content-Length": size}
         with archive.open("rb") as file:
-            return self._ask("POST", ("submissions",), query, file, headers)
+            return self.send_file("submissions", file, **query)
+
+    def send_file(self, route: str, content: bytes | IO[bytes], **query: object) -> Any:
+        headers = {"Content-Type": "application/octet-stream"}
+        return self._ask("POST", (route,), query, content, headers)
 
     def follow(self, *path: object, **query: object) -> Iterator[Any]:
         """Asks again and again until the answer is `done`."""
@@ -97,38 +101,43 @@ class Remote:
         route = "/".join(escaped(os.fsencode(str(part)), safe="") for part in path)
         given = {key: os.fsencode(str(value)) for key, value in query.items() if value is not None}
         url = f"{self.address}/api/v1/{route}?{urlencode(given)}".rstrip("?")
-        request = urllib.request.Request(url, body, headers or {}, method=method)
-        if self._token:
-            request.add_header("Authorization", f"Bearer {self._token}")
         try:
-            with self._opener.open(request, timeout=_ANSWER_SECONDS) as response:
-                return json.loads(response.read() or "null")
-        except urllib.error.HTTPError as error:
-            raise self._refusal(error) from None
-        except (OSError, http.client.HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            if body and isinstance(cause, BrokenPipeError | ConnectionResetError | ssl.SSLEOFError):
+            response = self._http.request(method, url, content=body, headers=headers)
+            if not response.is_success:
+                raise self._refusal(response)
+            return response.json() if response.content else None
+        except httpx.RequestError as error:
+            if body and isinstance(error, _BROKEN_OFF):
                 raise UnreachableError(
                     f"{self.address} broke off. `croupier bot list` shows what it has received."
                 ) from None
-            cause = getattr(cause, "strerror", None) or cause
             raise UnreachableError(
-                f"Cannot reach a league at {self.address}: {cause}. "
+                f"Cannot reach a league at {self.address}: {_cause(error)}. "
                 "Check the address, and that it is being served."
             ) from None
-        except ValueError:
+        except (ValueError, httpx.InvalidURL):
             raise BadInputError(f"{self.address} is not a league. Check the address.") from None
 
-    def _refusal(self, error: urllib.error.HTTPError) -> CroupierError:
+    def _refusal(self, response: httpx.Response) -> CroupierError:
+        status = response.status_code
         try:
-            words = str(json.load(error)["error"])
-        except (ValueError, TypeError, KeyError, OSError, http.client.HTTPException):
-            moved = error.headers.get("Location", "").partition("/api/v1")[0]
+            problem = response.json()
+            words = str(problem["error"])
+            words += f" Give --{problem['parameter']}." if "parameter" in problem else ""
+        except (ValueError, TypeError, KeyError):
+            moved = response.headers.get("Location", "").partition("/api/v1")[0]
             advice = f"Use the address {moved}" if moved else "Check the address"
-            words = f"{self.address} answered {error.code} {error.reason}. {advice}."
-        if error.code >= 500:
+            words = f"{self.address} answered {status} {response.reason_phrase}. {advice}."
+        if status >= 500:
             return UnreachableError(words)
-        return BadInputError(words) if error.code in (400, 404, 413) else CroupierError(words)
+        return BadInputError(words) if status in (400, 404, 413) else CroupierError(words)
+
+
+def _cause(error: BaseException) -> str:
+    """The system's own words, from under httpx's."""
+    while not isinstance(error, OSError) and (inner := error.__cause__ or error.__context__):
+        error = inner
+    return getattr(error, "strerror", None) or str(error)
 
 
 def league_at(address: str, **flags: Any) -> "LeagueConfig":
@@ -177,13 +186,13 @@ def as_organiser(address: str | None, token: str | None, data: Path | None) -> R
     if (
         address
         and data is None
-        and _spelled(address)[0].replace("localhost", "127.0.0.1") != served_at
+        and spell_address(address)[0].replace("localhost", "127.0.0.1") != served_at
     ):
         raise BadInputError(f"Give the organiser's token for {address}, or a folder with --data.")
     return Remote(served_at, token if token and data is None else own)
 
 
-def _spelled(given: str) -> tuple[str, str]:
+def spell_address(given: str) -> tuple[str, str]:
     """The address with its scheme and no slash at the end, and its host."""
     text = given.strip()
     try:

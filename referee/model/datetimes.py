@@ -50,6 +50,12 @@ def show_moment(at: float, zone: tzinfo | None = None) -> str:
     return f"{moment:%Y-%m-%d %H:%M} {timezone(moment.utcoffset() or timedelta())}"
 
 
+def show_iso(iso: str) -> str:
+    """The same for a time in ISO 8601, in the zone that it has."""
+    moment = datetime.fromisoformat(iso)
+    return show_moment(moment.timestamp(), moment.tzinfo)
+
+
 def _zone(text: str) -> tzinfo:
     if text in ("z", "utc", "gmt"):
         return UTC

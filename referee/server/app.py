@@ -2,7 +2,16 @@
 
 from fastapi import FastAPI
 
-from referee.server.api import entrant, game_code, monitoring, organiser, public, reference
+from referee.server.api import (
+    accounts,
+    entrant,
+    game_code,
+    joining,
+    monitoring,
+    organiser,
+    public,
+    reference,
+)
 from referee.server.api.schemas import PREFIX, Problem
 from referee.server.pages import add_pages
 from referee.server.request_limits import limit_requests
@@ -20,12 +29,11 @@ def create_app(site: Site) -> FastAPI:
         responses={"4XX": {"model": Problem, "description": "Refused"}},
     )
     app.state.site = site
-    limit_requests(app, site.uploads.upload_limit if site.uploads else 0)
+    limit_requests(app)
     app.include_router(public.router, prefix=PREFIX)
     if site.hosted:
-        app.include_router(game_code.router, prefix=PREFIX)
-        app.include_router(entrant.router, prefix=PREFIX)
-        app.include_router(organiser.router, prefix=PREFIX)
+        for module in (game_code, joining, entrant, accounts, organiser):
+            app.include_router(module.router, prefix=PREFIX)
     app.include_router(monitoring.router)
     app.include_router(reference.router)
     add_pages(app, site)

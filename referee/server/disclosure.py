@@ -4,6 +4,7 @@ Everything that can hold a card leaves the server through this module, for the o
 """
 
 import codecs
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -15,6 +16,11 @@ from referee.server.errors import NotFoundError, RefusedError
 from referee.store.store import Store
 
 SEALED = "Its cards are still to be played from other seats. Ask again once they have been."
+
+# They are matched by their form, since a worker's machine may have other folders than this one.
+_FOLDERS_ABOVE = r"""(?<![^\s"'(=\[:])/[^\s"'(=\[:]*?"""
+_IN_CACHE = re.compile(_FOLDERS_ABOVE + r"/(?:bots|packages|python|games)/[0-9a-f]{24}/?")
+_IN_PYTHON = re.compile(_FOLDERS_ABOVE + r"/lib(?:64)?/(?=python3)")
 
 
 class ShownIncident(NamedTuple):
@@ -63,6 +69,11 @@ def served_outcome(store: Store, records: Records, stage: int, result: Result) -
     }
 
 
+def without_server_paths(text: str) -> str:
+    """A bot's files by its author's names for them, and libraries without the server's folders."""
+    return _IN_PYTHON.sub("", _IN_CACHE.sub("", text))
+
+
 def served_incidents(
     store: Store, version: int, most: int = 200, before: int | None = None
 ) -> list[ShownIncident]:
@@ -77,7 +88,8 @@ def served_incidents(
             # A process sits at many tables, and may have written of any of them.
             if sealed_from is not None and horizon >= sealed_from:
                 incident = incident._replace(output="")
-            shown.append(ShownIncident(id, incident, incident != whole))
+            output = without_server_paths(incident.output)
+            shown.append(ShownIncident(id, incident._replace(output=output), incident != whole))
     return shown
 
 
@@ -93,4 +105,5 @@ def served_output(store: Store, version: int, after: int = 0, most: int = 2**30)
     written = b"".join(piece.text for piece in free)[start - first :]
     # This leaves a character that the page would cut in two for the next one.
     text, used = codecs.utf_8_decode(written[:most], "replace", False)
+    text = without_server_paths(text)
     return ShownOutput(text, start + used, len(written) > most, len(free) < len(pieces))

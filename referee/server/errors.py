@@ -8,6 +8,15 @@ class RefusedError(BadInputError):
 
     status = 409
 
+    def __init__(self, message: str, parameter: str | None = None) -> None:
+        super().__init__(message)
+        self.parameter = parameter
+        """The one that would settle it. A command names its flag, which a page must not."""
+
+
+class BadRequestError(RefusedError):
+    status = 400
+
 
 class NoTokenError(RefusedError):
     status = 401

@@ -1,9 +1,10 @@
 """Opens a league to entrants: its terms, the organiser's token, and the checks of what is sent."""
 
 import os
+import resource
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,12 +16,15 @@ from referee.model.errors import BadInputError, CroupierError
 from referee.model.text import fold
 from referee.model.yaml_tree import MAX_BYTES
 from referee.sandbox.sandbox import Sandbox
+from referee.server.backups import BackupPlan, Backups
+from referee.server.contest.deadline_and_quotas import change_closes, closes
 from referee.server.contest.submission_queue import SubmissionQueue
 from referee.server.contest.uploads import Uploads
 from referee.server.organiser_files import TOKEN_FILE
 from referee.server.site import Site
 from referee.store.store import Store
 
+_OPEN_FILES = 10_240
 _IF_TRUSTED = "If you trust every entrant with your machine and the cards, serve with --trusted."
 
 
@@ -49,14 +53,38 @@ def read_hosted_league(path: Path, trusted: bool, seats: int | None = None) -> L
 
 
 @contextmanager
-def hosted(store: Store, metrics: Metrics, hidden: tuple[Path, ...]) -> Iterator[Site]:
+def hosted(
+    store: Store,
+    metrics: Metrics,
+    hidden: tuple[Path, ...],
+    public_url: str | None = None,
+    backups: BackupPlan | None = None,
+) -> Iterator[Site]:
     """`store` comes from `open_league`, so that no other process is hosting the league."""
     _see_to_the_organisers_token(store)
-    site = Site(store.folder.absolute(), metrics=metrics, hidden=hidden)
+    _allow_more_open_files()
+    # So that a time that the league file has overruled stays overruled.
+    change_closes(store, closes(store))
+    hidden = (*hidden, backups.folder) if backups else hidden
+    site = Site(store.folder.absolute(), metrics=metrics, hidden=hidden, public_url=public_url)
     threading.Thread(target=_prepare_search, args=(site,), name="search", daemon=True).start()
-    with SubmissionQueue(site.folder, hidden, site.standings_cache.forget) as submission_queue:
-        site.uploads = Uploads(site.folder, submission_queue.wake)
+    with ExitStack() as stack:
+        if backups:
+            site.backups = stack.enter_context(Backups(site.folder, store.settings.name, backups))
+        queue = stack.enter_context(
+            SubmissionQueue(site.folder, hidden, site.standings_cache.forget)
+        )
+        site.uploads = Uploads(site.folder, queue.wake)
         yield site
+
+
+def _allow_more_open_files() -> None:
+    """Each request takes several, and many systems begin with a limit of 256 or 1,024."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+    if 0 < soft < wanted:
+        with suppress(OSError, ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _names_format(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Runs the application on a socket, beside whatever else the process does."""
 
+import os
 import socket
 import threading
 import time
@@ -20,7 +21,9 @@ def listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         made = socket.create_server((host, port), family=family, backlog=1024)
     except OSError as error:
-        cause = str(error.strerror).partition(" (while")[0]
+        cause = (
+            os.strerror(error.errno) if error.errno and error.errno > 0 else "there is no such host"
+        )
         options = "--port" if host == "127.0.0.1" else "--port or --host"
         raise CroupierError(
             f"Cannot listen on {host}, port {port}: {cause}. Choose another {options}."

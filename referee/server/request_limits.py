@@ -1,6 +1,8 @@
-"""What holds for every request: a bound on its size, and errors in one form."""
+"""What holds for every request: bounds on its size and its silences, and errors in one form."""
 
+import asyncio
 import logging
+from contextlib import suppress
 from math import ceil
 
 from fastapi import FastAPI, Request
@@ -13,35 +15,40 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from referee.model.errors import BadInputError, CroupierError
 from referee.model.quantities import show_bytes
 from referee.model.text import quote
-from referee.server.api.schemas import PREFIX
 from referee.server.errors import NoTokenError, RefusedError, TooOftenError
 
 log = logging.getLogger(__name__)
 
 _MOST = 2**20
+_SILENCE_SECONDS = 60
+_EXTRA = "croupier.extra_bytes"
 
 
-class SizeLimit:
+def allow_more(request: Request, size: int) -> None:
+    """Lets this body be larger by so much. Call it only once the sender is known."""
+    request.scope[_EXTRA] = size
+
+
+class BodyLimits:
     """FastAPI reads a body whole before it asks who sent it."""
 
-    def __init__(self, app: ASGIApp, upload_limit: int) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._upload_limit = upload_limit
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        headers, path = Headers(scope=scope), scope["path"]
-        is_form = headers.get("content-type", "").startswith("multipart/form-data")
-        is_upload = path == f"{PREFIX}/submissions" or (is_form and not path.startswith(PREFIX))
-        most = _MOST + self._upload_limit * is_upload
-        announced, read = int(headers.get("content-length", 0)), 0
+        announced, read, whole = int(Headers(scope=scope).get("content-length", 0)), 0, False
 
         async def receive_within_bounds() -> Message:
-            nonlocal read
+            nonlocal read, whole
+            if whole:
+                return await receive()
+            most = _MOST + scope.get(_EXTRA, 0)
             if announced <= most:
-                message = await receive()
+                message = await _next_part(receive)
+                whole = not message.get("more_body")
                 if (read := read + len(message.get("body", b""))) <= most:
                     return message
             raise HTTPException(413, f"The request is larger than the limit of {show_bytes(most)}.")
@@ -52,6 +59,14 @@ class SizeLimit:
             await send(message)
 
         await self._app(scope, receive_within_bounds, send_unsniffed)
+
+
+async def _next_part(receive: Receive) -> Message:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_SILENCE_SECONDS):
+            if (message := await receive())["type"] == "http.request":
+                return message
+    raise HTTPException(408, "The upload broke off. Send it again.", {"Connection": "close"})
 
 
 def explain(error: Exception) -> tuple[int, str]:
@@ -82,10 +97,13 @@ async def answer_error(_: Request, error: Exception) -> JSONResponse:
         headers["WWW-Authenticate"] = "Bearer"
     if isinstance(error, TooOftenError):
         headers["Retry-After"] = str(ceil(error.seconds))
-    return JSONResponse({"error": words.encode(errors="replace").decode()}, status, headers)
+    problem = {"error": words.encode(errors="replace").decode()}
+    if isinstance(error, RefusedError) and error.parameter:
+        problem["parameter"] = error.parameter
+    return JSONResponse(problem, status, headers)
 
 
-def limit_requests(app: FastAPI, upload_limit: int) -> None:
-    app.add_middleware(SizeLimit, upload_limit=upload_limit)
+def limit_requests(app: FastAPI) -> None:
+    app.add_middleware(BodyLimits)
     for kind in (CroupierError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, answer_error)

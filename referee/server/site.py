@@ -9,8 +9,10 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from referee.metrics.metrics import Metrics
+from referee.server.backups import Backups
 from referee.server.contest.uploads import Uploads
 from referee.server.standings_cache import StandingsCache
+from referee.server.wrong_tries import WrongTries
 from referee.store.search import Search
 from referee.store.store import Store
 
@@ -24,6 +26,10 @@ class Site:
     metrics: Metrics | None = None
     hidden: tuple[Path, ...] = ()
     """What no bot that the server starts may see, besides the data folder."""
+    public_url: str | None = None
+    """The address that entrants use, where a proxy stands in front."""
+    backups: Backups | None = None
+    wrong_tries: WrongTries = field(default_factory=WrongTries, init=False)
     began_at: float = field(default_factory=time.time, init=False)
     standings_cache: StandingsCache = field(init=False)
     search: Search = field(default_factory=Search, init=False)

@@ -17,6 +17,9 @@ class Accounts:
         """Oldest first, the organiser's included."""
         return {account.id: account for account in self._where("1")}
 
+    def count(self) -> int:
+        return int(self._db.value("SELECT count(*) FROM accounts"))
+
     def get(self, id: int) -> Account:
         return self._where("id = ?", id)[0]
 

@@ -22,8 +22,7 @@ def back_up(folder: Path, destination: Path, earlier: Path | None = None) -> Non
     with Store.open(folder, read_only=True) as store:
         try:
             destination = destination.resolve()
-            if destination.is_relative_to(folder.resolve()):
-                raise BadInputError(f"{destination} is in the data folder. Choose another place.")
+            check_outside(folder, destination)
             if destination.exists() and (destination.is_file() or any(destination.iterdir())):
                 raise BadInputError(f"{destination} is not an empty folder. Choose a new name.")
             destination.parent.mkdir(parents=True, exist_ok=True)
@@ -33,6 +32,11 @@ def back_up(folder: Path, destination: Path, earlier: Path | None = None) -> Non
             _sync(destination.parent)
         except OSError as error:
             raise CroupierError(f"Cannot back up to {destination}: {error}.") from error
+
+
+def check_outside(folder: Path, destination: Path) -> None:
+    if destination.resolve().is_relative_to(folder.resolve()):
+        raise BadInputError(f"{destination} is in the data folder. Choose another place.")
 
 
 def _copy(store: Store, copy: Path, earlier: Path | None) -> None:

@@ -1,9 +1,8 @@
 """`croupier admin`: what the organiser does while a league is served."""
 
 import json
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,18 +11,14 @@ from referee.cli.options import StoredData as Data
 from referee.cli.remote_options import LeagueUrl as Url
 from referee.cli.remote_options import Token
 from referee.model.errors import BadInputError
-from referee.model.text import printable
+from referee.model.text import printable, quote
 
 if TYPE_CHECKING:
     from referee.cli.remote import Remote
 
 Entrant = Annotated[str, typer.Argument(metavar="ENTRANT", show_default=False)]
+Moment = Annotated[list[str] | None, typer.Argument(metavar="DATE TIME ZONE")]
 Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
-
-_RESULT_COLUMNS = (
-    *("place", "bot", "rating", "low", "high", "matches", "mean_score", "faults"),
-    *("version", "received_at", "note"),
-)
 
 
 def issue(entrant: Entrant, data: Data = None, league: Url = None, token: Token = None) -> None:
@@ -32,30 +27,83 @@ def issue(entrant: Entrant, data: Data = None, league: Url = None, token: Token 
     print(remote.send("POST", "entrants", entrants=[{"name": entrant}], renew=True)[0]["token"])
 
 
+def invite(
+    uses: Annotated[int | None, typer.Option(min=1, help="How many may join with it.")] = None,
+    expires: Annotated[
+        str | None, typer.Option(metavar="TIME", help="After how long it ends, such as 2h or 7d.")
+    ] = None,
+    roster_only: Annotated[
+        bool, typer.Option("--roster-only", help="Only for those of `roster --no-tokens`.")
+    ] = False,
+    data: Data = None,
+    league: Url = None,
+    token: Token = None,
+) -> None:
+    """Print a link with which people join by themselves."""
+    terms = {"uses": uses, "expires": expires, "roster_only": roster_only}
+    print(_remote(league, token, data).send("POST", "invitations", **terms)["link"])
+
+
+def invitations(
+    revoke: Annotated[
+        str | None, typer.Option(metavar="LINK", help="End one, by its link or its number.")
+    ] = None,
+    data: Data = None,
+    league: Url = None,
+    token: Token = None,
+    as_json: options.Json = False,
+) -> None:
+    """List the invitations, or revoke one."""
+    from referee.cli.terminal import print_table
+
+    remote = _remote(league, token, data)
+    if revoke:
+        wanted = revoke.strip().rpartition("/")[2]
+        found = [i["id"] for i in remote.get("invitations") if wanted in (i["code"], str(i["id"]))]
+        if not found:
+            raise BadInputError(f"There is no invitation {quote(revoke)}.")
+        remote.send("DELETE", "invitations", found[0])
+    listed = remote.get("invitations")
+    if as_json:
+        print(json.dumps({"invitations": listed}))
+        return
+    rows = [
+        (i["id"], i["state"], i["joined"], i["uses"] or "-", _time(i["expires_at"]), i["link"])
+        for i in listed
+    ]
+    print_table(("number", "state", "joined", "of", "expires", "link"), rows, left=(1, 4, 5))
+
+
 def roster(
     file: Annotated[Path, typer.Argument(metavar="ROSTER.csv", show_default=False)],
     column: Annotated[str | None, typer.Option(help="The title of the names' column.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Such as cp1250, if not UTF-8.")] = None,
     renew: Annotated[bool, typer.Option("--renew", help="Replace known entrants' too.")] = False,
+    tokens: Annotated[bool, typer.Option(help="If not, they join with a link.")] = True,
     data: Data = None,
     league: Url = None,
     token: Token = None,
 ) -> None:
     """Issue tokens to those in a CSV file, and print CSV."""
-    from referee.cli.terminal import say
-    from referee.server.contest.roster_file import MAX_BYTES, read_roster
+    from referee.cli.terminal import print_csv, say
+    from referee.server.contest.roster_file import MAX_BYTES
+    from referee.server.contest.sheets import token_sheet
 
     try:
         with file.open("rb") as opened:
-            listed, notes = read_roster(opened.read(MAX_BYTES + 1), str(file), column, encoding)
+            content = opened.read(MAX_BYTES + 1)
     except OSError as error:
         raise BadInputError(f"Cannot read the roster {file}: {error.strerror}.") from None
-    invited = [entrant._asdict() for entrant in listed]
-    issued = _remote(league, token, data).send("POST", "entrants", entrants=invited, renew=renew)
-    _print_csv(issued, "name", ["token"])
+    how = {"column": column, "encoding": encoding, "renew": renew, "tokens": tokens}
+    added = _remote(league, token, data).send_file("roster", content, filename=file, **how)
+    issued, notes = added["entrants"], added["notes"]
+    print_csv(token_sheet(issued))
     known = sum(entrant["token"] is None for entrant in issued)
-    notes.append(f"Tokens issued: {len(issued) - known}. They cannot be shown again.")
-    if known:
+    if not tokens:
+        notes.append("To let them join: croupier admin invite --roster-only")
+    else:
+        notes.append(f"Tokens issued: {len(issued) - known}. They cannot be shown again.")
+    if known and tokens:
         notes.append(f"Known entrants, whose tokens stay as they are without --renew: {known}.")
     say("\n".join(notes))
 
@@ -71,11 +119,15 @@ def entrants(
         print(json.dumps({"entrants": listed}))
         return
     rows = [
-        (e["name"], "valid" if e["has_token"] else "revoked", e["finalist"], e["closes"])
-        for e in listed
+        (
+            entrant["name"],
+            "valid" if entrant["has_token"] else "to join" if entrant["unclaimed"] else "revoked",
+            entrant["finalist"] or "-",
+            _time(entrant["closes"]),
+        )
+        for entrant in listed
     ]
-    cells = [[cell or "-" for cell in row] for row in rows]
-    print_table(("entrant", "token", "finalist", "entries close"), cells, left=range(4))
+    print_table(("entrant", "token", "finalist", "entries close"), rows, left=range(4))
 
 
 def revoke(entrant: Entrant, data: Data = None, league: Url = None, token: Token = None) -> None:
@@ -86,20 +138,29 @@ def revoke(entrant: Entrant, data: Data = None, league: Url = None, token: Token
 
 def extend(
     entrant: Entrant,
-    until: Annotated[list[str] | None, typer.Argument(metavar="DATE TIME ZONE")] = None,
+    until: Moment = None,
     undo: Undo = False,
     data: Data = None,
     league: Url = None,
     token: Token = None,
 ) -> None:
     """Let one entrant send bots until a later time."""
-    if undo == bool(until):
-        raise BadInputError(
-            "Give either a time, such as 2027-03-02 17:00 Europe/Berlin, or --undo."
-        )
-    remote, moment = _remote(league, token, data), " ".join(until) if until else None
+    moment, remote = _moment(until, undo), _remote(league, token, data)
     now = remote.send("PUT", "entrants", entrant, "extension", until=moment)
-    print(printable(f"For {now['name']}, entries close at {now['closes'] or 'no set time'}."))
+    print(printable(f"For {now['name']}, entries close at {_time(now['closes'], 'no set time')}."))
+
+
+def closes(
+    at: Moment = None,
+    undo: Undo = False,
+    data: Data = None,
+    league: Url = None,
+    token: Token = None,
+) -> None:
+    """Set when entries close, or with --undo leave them open."""
+    moment, remote = _moment(at, undo), _remote(league, token, data)
+    remote.send("PUT", "league", "closing", at=moment)
+    print(f"Entries close at {_time(remote.get('league')['hosting']['closes'], 'no set time')}.")
 
 
 def pause(data: Data = None, league: Url = None, token: Token = None) -> None:
@@ -165,7 +226,8 @@ def results(
     as_json: options.Json = False,
 ) -> None:
     """Print CSV with a row for every entrant."""
-    from referee.cli.terminal import say
+    from referee.cli.terminal import print_csv, say
+    from referee.server.contest.sheets import results_sheet
 
     remote = _remote(league, token, data)
     report = remote.get("results", stage=stage)
@@ -178,9 +240,27 @@ def results(
     if as_json:
         print(json.dumps(report))
     else:
-        _print_csv(report["results"], "entrant", _RESULT_COLUMNS)
+        print_csv(results_sheet(report["results"]))
     if not report["done"]:
         say(f"The stage {report['stage']} has not ended, so these may change.", "yellow")
+
+
+def log(
+    limit: Annotated[int, typer.Option(min=1, max=200, help="How many.")] = 50,
+    data: Data = None,
+    league: Url = None,
+    token: Token = None,
+    as_json: options.Json = False,
+) -> None:
+    """Show who did what, the latest last."""
+    from referee.cli.terminal import print_table
+
+    records = _remote(league, token, data).get("audit-log", limit=limit)["items"][::-1]
+    if as_json:
+        print(json.dumps({"records": records}))
+        return
+    rows = [(_time(r["at"]), r["who"], r["action"], r["subject"], r["detail"]) for r in records]
+    print_table(("when", "who", "did", "to", ""), rows, left=range(5))
 
 
 def _remote(league: str | None, token: str | None, data: Path | None) -> "Remote":
@@ -189,22 +269,26 @@ def _remote(league: str | None, token: str | None, data: Path | None) -> "Remote
     return as_organiser(league, token, data)
 
 
-def _print_csv(rows: Sequence[Mapping[str, Any]], first: str, last: Sequence[str]) -> None:
-    """The roster's own columns stand between the `first` and the `last`."""
-    from referee.cli.terminal import print_csv
+def _moment(words: list[str] | None, undo: bool) -> str | None:
+    if undo == bool(words):
+        raise BadInputError(
+            "Give either a time, such as 2027-03-02 17:00 Europe/Berlin, or --undo."
+        )
+    return " ".join(words) if words else None
 
-    details = list(dict.fromkeys(title for row in rows for title in row["details"]))
-    titles = [f"roster {title}" if title.lower() in (first, *last) else title for title in details]
-    table = [[first, *titles, *last]]
-    for row in rows:
-        figures = [round(row[key], 2) if isinstance(row[key], float) else row[key] for key in last]
-        table.append([row[first], *map(row["details"].get, details), *figures])
-    print_csv(table)
+
+def _time(iso: str | None, otherwise: str = "-") -> str:
+    from referee.model.datetimes import show_iso
+
+    return show_iso(iso) if iso else otherwise
 
 
 group = typer.Typer(
     help="Organise a hosted league: tokens, the final.", no_args_is_help=True, rich_markup_mode=None
 )
 group.command("token")(issue)
-for _command in (roster, entrants, revoke, extend, pause, resume, bench, final, results):
+for _command in (
+    *(invite, invitations, roster, entrants, revoke, closes, extend),
+    *(pause, resume, bench, final, results, log),
+):
     group.command()(_command)

@@ -20,6 +20,7 @@ Version = Annotated[str, typer.Argument(metavar="BOT[@N]", show_default=False)]
 def list_bots(league: LeagueUrl = None, token: Token = None, as_json: options.Json = False) -> None:
     """Show your versions and your latest submissions."""
     from referee.cli.terminal import print_table
+    from referee.model.datetimes import show_iso
 
     remote = _remote(league, token)
     me, sent = remote.get("me"), remote.get("submissions", limit=5)["items"]
@@ -42,7 +43,7 @@ def list_bots(league: LeagueUrl = None, token: Token = None, as_json: options.Js
         for bot in me["bots"]
         for version in bot["versions"]
     ]
-    closes = f" Entries close at {me['closes']}." if me["closes"] else ""
+    closes = f" Entries close at {show_iso(me['closes'])}." if me["closes"] else ""
     left = f"Submissions left in this hour: {me['submissions_left']}.{closes}"
     print(printable(f"You are {me['name']}. {me['closed'] or left}"))
     if rows:
@@ -51,8 +52,9 @@ def list_bots(league: LeagueUrl = None, token: Token = None, as_json: options.Js
         print_table(headings, rows, left=(0, 1, 6))
     if sent:
         print()
-        keys = ("id", "bot", "received_at", "state", "summary")
-        rows = [tuple(submission[key] for key in keys) for submission in sent]
+        rows = [
+            (s["id"], s["bot"], show_iso(s["received_at"]), s["state"], s["news"]) for s in sent
+        ]
         print_table(("submission", "bot", "received", "state", ""), rows, left=(1, 2, 3, 4))
         if sent[0]["state"] == "rejected":
             print(printable(f"\n{sent[0]['report']}"))
@@ -115,6 +117,7 @@ def challenge(
     first = remote.send("POST", "challenges", bot=bot, against=against, matches=matches)["id"]
     paused = " Play is paused, so they must wait." if remote.get("league")["paused"] else ""
     say(f"Matches {first} to {first + matches - 1} are scheduled.{paused}")
+    say(f"To call them off: croupier bot cancel {first}")
     *_, last = remote.follow("challenges", first)
     if as_json:
         print(json.dumps(last))
@@ -125,7 +128,17 @@ def challenge(
     ]
     print_table(("bot", "mean rank", "score", "faults"), rows)
     if last["played"] < matches:
-        print(f"\nOnly {last['played']} were played, because one of the bots left the field.")
+        print(f"\nOnly {last['played']} were played. The rest were called off, or a bot left.")
+
+
+def cancel(
+    challenge: Annotated[int, typer.Argument(metavar="CHALLENGE", show_default=False)],
+    league: LeagueUrl = None,
+    token: Token = None,
+) -> None:
+    """Call off the rest of a challenge, named by its first match."""
+    _remote(league, token).send("DELETE", "challenges", challenge)
+    print(f"Challenge {challenge} is cancelled.")
 
 
 def nominate(bot: Bot, league: LeagueUrl = None, token: Token = None) -> None:
@@ -159,5 +172,5 @@ group = typer.Typer(
     help="Look after your bots in a hosted league.", no_args_is_help=True, rich_markup_mode=None
 )
 group.command("list")(list_bots)
-for _command in (logs, rollback, withdraw, challenge, nominate):
+for _command in (logs, rollback, withdraw, challenge, cancel, nominate):
     group.command()(_command)

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from referee.cli import options
+from referee.model.errors import BadInputError
 
 if TYPE_CHECKING:
+    from referee.server.backups import BackupPlan
     from referee.store.store import Store
 
 
@@ -23,6 +25,16 @@ def serve(
     data: options.NewData = None,
     workers: options.Workers = None,
     ray: options.Ray = None,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address that entrants use, for links.")
+    ] = None,
+    backup_to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Take backups into this folder.")
+    ] = None,
+    backup_every: Annotated[
+        str | None, typer.Option(metavar="TIME", help="How often. Default: 1h.")
+    ] = None,
+    backups_kept: Annotated[int, typer.Option(min=1, help="How many are kept.")] = 6,
 ) -> None:
     """Host a league to which entrants send their bots.
 
@@ -30,6 +42,7 @@ def serve(
     """
     from referee.app.league_run import RunOptions, open_run
     from referee.cli.interruptions import interruptions
+    from referee.cli.remote import spell_address
     from referee.cli.terminal import say, show_log
     from referee.league.opening import with_seats_played
     from referee.server.app import create_app
@@ -38,6 +51,8 @@ def serve(
     from referee.server.organiser_files import announced
 
     show_log()
+    backups = _backup_plan(backup_to, backup_every, backups_kept)
+    public_url = public_url and spell_address(public_url)[0]
     league = read_hosted_league(file, trusted)
     folder = data or options.DATA_ROOT / league.settings.name
     league = with_seats_played(league, folder, lambda n: read_hosted_league(file, trusted, n))
@@ -46,13 +61,33 @@ def serve(
         interruptions(at_once=True) as interrupted,
         listen(host, port) as listener,
         open_run(league, folder, RunOptions(workers, ray)) as run,
-        hosted(run.store, run.metrics, run.hidden) as site,
+        hosted(run.store, run.metrics, run.hidden, public_url, backups) as site,
         serving(create_app(site), listener) as address,
         announced(folder, address),
     ):
-        _welcome(run.store, address, listener.getsockname()[0], named=data is not None)
+        _welcome(run.store, public_url or address, listener.getsockname()[0], data is not None)
+        if backups:
+            # A backup has the league's secret.
+            run.hidden += (backups.folder,)
         run.host(interrupted.should_stop)
     say("Stopped. Everything is kept: run the same command to go on.")
+
+
+def _backup_plan(folder: Path | None, every: str | None, kept: int) -> "BackupPlan | None":
+    from referee.model.quantities import parse_seconds
+    from referee.server.backups import BackupPlan
+
+    if folder is None:
+        if every:
+            raise BadInputError("--backup-every needs a folder. Give --backup-to DIR too.")
+        return None
+    try:
+        seconds = parse_seconds(every or "1h")
+    except ValueError as error:
+        raise BadInputError(f"--backup-every: {error}.") from None
+    if not 1 <= seconds <= 10**9 or (every or "").strip()[-1:].isdigit():
+        raise BadInputError("--backup-every takes a second or more, with its unit, as in 30min.")
+    return BackupPlan(folder.absolute(), seconds, kept)
 
 
 def _welcome(store: "Store", address: str, host: str, named: bool) -> None:
@@ -60,14 +95,18 @@ def _welcome(store: "Store", address: str, host: str, named: bool) -> None:
     from ipaddress import ip_address
 
     from referee.cli.terminal import say
+    from referee.server.contest.deadline_and_quotas import closing_notice
+    from referee.server.organiser_files import TOKEN_FILE
 
     settings = store.settings
     where = f" --data {shlex.quote(str(store.folder))}" if named else ""
     say(f"Serving {settings.name} at {address}", "bold")
     say(f"It is {store.fact('game')} for {settings.seats} seats. Results go to {store.folder}.")
-    if settings.hosting.closes:
-        say(f"Entries close at {settings.hosting.closes}.")
+    if notice := closing_notice(store, None):
+        say(notice)
+    say(f"Organise it at {address}/organiser, with the token in {store.folder / TOKEN_FILE}")
     say(f"Issue a token with: croupier admin token NAME{where}")
+    say(f"Or let people join by themselves: croupier admin invite{where}")
     if store.fact("paused"):
         say(f"Play is paused. To go on: croupier admin resume{where}", "yellow")
     if not ip_address(host).is_loopback:

@@ -33,12 +33,15 @@ def submit(
     """
     from referee.cli.remote import as_entrant
     from referee.cli.terminal import say
+    from referee.model.datetimes import show_iso
     from referee.model.text import printable
 
     source = _source(bot)
     remote = as_entrant(league, token)
     sent = _send(remote, source, name)
-    say(f"Received at {sent['received_at']}, as submission {sent['id']} of {sent['bot']}.")
+    say(
+        f"Received at {show_iso(sent['received_at'])}, as submission {sent['id']} of {sent['bot']}."
+    )
     if wait:
         sent = _await_verdict(remote, sent)
     if as_json:

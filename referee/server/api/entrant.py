@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Depends, HTTPException, Query, Request
+from fastapi import APIRouter, Body, Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
-from starlette.requests import ClientDisconnect
+from pydantic import Field
 
 from referee.model.accounts import Account, Submission
 from referee.model.errors import BadInputError
@@ -16,19 +17,23 @@ from referee.model.roster import Version
 from referee.server import disclosure, lookup
 from referee.server.api import schemas
 from referee.server.api.public import describe
-from referee.server.api.schemas import Cursor, Id, Limit, Page
+from referee.server.api.schemas import FILE_BODY, Cursor, Id, Limit, Page
 from referee.server.authentication import Caller
 from referee.server.contest import challenges, deadline_and_quotas, final, playing_version
+from referee.server.contest.submission_news import SubmissionNews
 from referee.server.contest.uploads import Upload
 from referee.server.errors import ForbiddenError, NotFoundError
-from referee.server.site import SiteHere, StoreHere
+from referee.server.request_limits import allow_more
+from referee.server.site import Site, SiteHere, StoreHere
 from referee.store.store import Store
 
 router = APIRouter(tags=["Entrants"])
 
-_SILENCE_SECONDS = 60
 _OUTPUT_PAGE = 64 * 2**10
-_FILE = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+_CHUNK = 2**20
+
+Rivals = Annotated[list[str], Field(min_length=1, max_length=32)]
+ChallengeSize = Annotated[int, Field(ge=1, le=100_000)]
 
 
 @router.get("/me")
@@ -40,11 +45,12 @@ def me(store: StoreHere, caller: Caller) -> schemas.MeOut:
         organiser=caller.is_organiser,
         closed=deadline_and_quotas.why_closed(store, caller, now),
         submissions_left=deadline_and_quotas.submissions_left(store, caller, now),
+        storage_used=deadline_and_quotas.storage_used(store, caller),
         bots=describe(store, (b for b in store.roster.bots().values() if b.owner == caller.id)),
     )
 
 
-@router.post("/submissions", status_code=202, openapi_extra={"requestBody": {"content": _FILE}})
+@router.post("/submissions", status_code=202, openapi_extra=FILE_BODY)
 async def submit(
     request: Request,
     site: SiteHere,
@@ -54,18 +60,35 @@ async def submit(
     filename: Annotated[str, Query(description="A lone source file needs one.")] = "upload",
 ) -> schemas.SubmissionOut:
     """Send a zip, a tar, a tar.gz or a source file as the body. Once answered, it is stored."""
-    assert site.uploads
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise BadInputError("Send the file itself as the body, as with curl --data-binary @FILE.")
-    size = int(request.headers.get("content-length", 0))
-    upload = await run_in_threadpool(site.uploads.begin, caller, filename, name, size)
-    try:
-        await _receive(request, upload)
+    async with receiving(request, site, caller, name) as upload:
+        held = bytearray()
+        async for chunk in request.stream():
+            held += chunk
+            if len(held) >= _CHUNK:
+                await run_in_threadpool(upload.write, bytes(held))
+                held.clear()
+        upload.end()
+        await run_in_threadpool(upload.write, bytes(held))
         # Archives wait their turn to be unpacked, and must not hold the other requests' threads.
-        stored = await asyncio.to_thread(upload.finish)
+        stored = await asyncio.to_thread(upload.finish, filename, name)
+    return (await run_in_threadpool(describe_submissions, store, [stored]))[0]
+
+
+@asynccontextmanager
+async def receiving(
+    request: Request, site: Site, sender: Account, name: str | None = None
+) -> AsyncIterator[Upload]:
+    """The only way to a large body: within it, the request counts among the sender's uploads."""
+    assert site.uploads
+    size = int(request.headers.get("content-length", 0))
+    upload = await run_in_threadpool(site.uploads.begin, sender, name, size)
+    allow_more(request, site.uploads.upload_limit)
+    try:
+        yield upload
     finally:
         await run_in_threadpool(upload.close)
-    return (await run_in_threadpool(_described, store, [stored]))[0]
 
 
 @router.get("/submissions")
@@ -76,7 +99,7 @@ def submissions(
     owner = None if caller.is_organiser else caller.id
     found = store.submissions.latest(owner, limit + 1, cursor)
     after = found[limit - 1].id if found[limit:] else None
-    return Page(items=_described(store, found[:limit]), next=after)
+    return Page(items=describe_submissions(store, found[:limit]), next=after)
 
 
 @router.get("/submissions/{id}")
@@ -87,7 +110,7 @@ def submission(store: StoreHere, caller: Caller, id: Id) -> schemas.SubmissionOu
         raise NotFoundError(f"There is no submission {id}.")
     if not caller.may_manage(found.owner):
         raise ForbiddenError(f"Submission {id} is not yours.")
-    return _described(store, [found])[0]
+    return describe_submissions(store, [found])[0]
 
 
 @router.put("/bots/{bot}/current")
@@ -117,11 +140,11 @@ def nominate(store: StoreHere, caller: Caller, bot: str) -> None:
     playing_version.nominate(store, caller, bot)
 
 
-def _own_version(store: StoreHere, caller: Caller, bot: str, number: int) -> Version:
+def own_version(store: StoreHere, caller: Caller, bot: str, number: int) -> Version:
     return lookup.find_version(store, lookup.own_bot(store, caller, bot), number)
 
 
-OwnVersion = Annotated[Version, Depends(_own_version)]
+OwnVersion = Annotated[Version, Depends(own_version)]
 
 
 @router.get("/bots/{bot}/versions/{number}/code", response_class=FileResponse)
@@ -155,11 +178,25 @@ def ask_for_matches(
     store: StoreHere,
     caller: Caller,
     bot: Annotated[str, Body(description="Yours.")],
-    against: Annotated[list[str], Body(min_length=1, max_length=32)],
-    matches: Annotated[int, Body(ge=1, le=100_000)] = 20,
+    against: Annotated[Rivals, Body()],
+    matches: Annotated[ChallengeSize, Body()] = 20,
 ) -> schemas.ChallengeOut:
     """Ask for unrated matches against chosen bots."""
     return challenges.progress(store, challenges.ask(store, caller, bot, against, matches))
+
+
+@router.get("/challenges")
+def list_challenges(
+    store: StoreHere, caller: Caller, limit: Limit = 50
+) -> list[schemas.ChallengeSummaryOut]:
+    """Your latest, with those that are not over first. The organiser gets everybody's."""
+    return challenges.latest(store, None if caller.is_organiser else caller.id, limit)
+
+
+@router.delete("/challenges/{id}", status_code=204)
+def cancel_challenge(store: StoreHere, caller: Caller, id: Id) -> None:
+    """Call off its matches that have not been played."""
+    challenges.cancel(store, caller, id)
 
 
 @router.get("/challenges/{id}")
@@ -176,31 +213,19 @@ def describe_entrant(
         name=account.name,
         details=account.details,
         has_token=account.has_token,
+        unclaimed=account.unclaimed,
         closes=None if closes is None else deadline_and_quotas.in_league_time(store, closes),
         finalist=finalists[account.id].name if account.id in finalists else None,
     )
 
 
-async def _receive(request: Request, upload: Upload) -> None:
-    chunks, held = request.stream(), bytearray()
-    try:
-        while chunk := await asyncio.wait_for(anext(chunks), _SILENCE_SECONDS):
-            held += chunk
-            if len(held) >= 2**20:
-                await run_in_threadpool(upload.write, bytes(held))
-                held.clear()
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, "The upload broke off. Send it again.") from None
-    upload.end()
-    await run_in_threadpool(upload.write, bytes(held))
-
-
-def _described(store: Store, found: list[Submission]) -> list[schemas.SubmissionOut]:
+def describe_submissions(store: Store, found: list[Submission]) -> list[schemas.SubmissionOut]:
     accounts, queue = store.accounts, store.submissions.queue()
-    versions = store.roster.versions() if any(one.version for one in found) else {}
+    news = SubmissionNews(store)
     return [
         schemas.SubmissionOut(
-            **{key: getattr(one, key) for key in ("id", "bot", "summary", "report")},
+            **{key: getattr(one, key) for key in ("id", "bot", "summary")},
+            report=disclosure.without_server_paths(one.report),
             setbacks=one.failures,
             owner=accounts.get(one.owner).name,
             hash=one.program.hash,
@@ -208,7 +233,8 @@ def _described(store: Store, found: list[Submission]) -> list[schemas.Submission
             state=one.state,
             done=not one.state.is_open,
             ahead=queue.index(one.id) if one.id in queue else None,
-            version=versions[one.version].name if one.version else None,
+            news=news.of(one),
+            version=news.versions[one.version].name if one.version else None,
         )
         for one in found
     ]

@@ -16,6 +16,7 @@ from referee.model.text import quote
 from referee.server import disclosure, lookup
 from referee.server.api import schemas
 from referee.server.api.schemas import Cursor, Id, Limit, Page
+from referee.server.authentication import MayReadNotes
 from referee.server.contest import deadline_and_quotas
 from referee.server.errors import NotFoundError
 from referee.server.site import SiteHere, StoreHere
@@ -114,17 +115,20 @@ def match(store: StoreHere, id: Id) -> schemas.MatchOut:
 
 
 @router.get("/records")
-def records(store: StoreHere, found: Found) -> Page[dict[str, Any]]:
+def records(store: StoreHere, found: Found, may_read: MayReadNotes) -> Page[dict[str, Any]]:
     """The same matches with their cards and moves. Sealed ones are left out of the page."""
-    known = Records(store)
+    known = Records(store, may_read)
     shown = [known.get(id) for id in found.items if disclosure.may_serve(store, id)]
     return Page(items=list(filter(None, shown)), next=found.next)
 
 
 @router.get("/records/{id}")
-def record(store: StoreHere, id: Id) -> dict[str, Any]:
-    """One match's record. The status is 409 while its cards are still to be played."""
-    return disclosure.served_record(store, id)
+def record(store: StoreHere, id: Id, may_read: MayReadNotes) -> dict[str, Any]:
+    """One match's record. The status is 409 while its cards are still to be played.
+
+    With a token, it also has the private notes of the holder's bots.
+    """
+    return disclosure.served_record(store, id, may_read)
 
 
 def describe(store: Store, bots: Iterable[BotRecord]) -> list[schemas.BotOut]:

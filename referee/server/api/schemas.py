@@ -1,11 +1,11 @@
 """What the API answers. Times are in ISO 8601, durations in seconds and sizes in bytes."""
 
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from fastapi import Path, Query
 from pydantic import BaseModel, ConfigDict, Field
 
-from referee.model.accounts import SubmissionState
+from referee.model.accounts import AuditAction, SubmissionState
 from referee.model.result import FaultKind
 from referee.model.roster import Status
 from referee.model.settings import ArchiveLimits, BuildSettings, ClockSettings, Hosting, Limits
@@ -19,10 +19,17 @@ Limit = Annotated[int, Query(ge=1, le=200, description="The most items on the pa
 Cursor = Annotated[
     int | None, Query(ge=0, le=2**53, description="What the page before gave as next.")
 ]
+FILE_BODY = {
+    "requestBody": {
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+    }
+}
+"""Describes a route whose body is a file."""
 
 
 class Problem(BaseModel):
     error: str = Field(description="What is wrong, and what to do.")
+    parameter: str | None = Field(None, description="The one that would settle it, if any.")
 
 
 class Page(BaseModel, Generic[T]):
@@ -144,7 +151,8 @@ class SubmissionOut(BaseModel):
     done: bool = Field(description="Whether state is its last.")
     ahead: int | None = Field(description="While it is queued, how many older ones are too.")
     version: str | None = Field(description="The name of the version that it became.")
-    summary: str
+    summary: str = Field(description="The verdict, as it was given.")
+    news: str = Field(description="The same, brought up to date: it may since have been replaced.")
     report: str = Field(description="The compiler's message, or what the check found.")
     setbacks: int = Field(description="How often the server has failed to reach a verdict.")
 
@@ -153,6 +161,7 @@ class EntrantOut(BaseModel):
     name: str
     details: dict[str, str] = Field(description="The roster's other columns.")
     has_token: bool
+    unclaimed: bool = Field(description="On the roster, and has yet to join.")
     closes: str | None = Field(description="When entries close for this entrant.")
     finalist: str | None = Field(description="The version that a final would take.")
 
@@ -161,6 +170,7 @@ class MeOut(EntrantOut):
     organiser: bool
     closed: str | None = Field(description="Why nothing can be sent, if so.")
     submissions_left: int = Field(description="In this hour.")
+    storage_used: int = Field(description="By all that was sent, and the current builds.")
     bots: list[BotOut]
 
 
@@ -170,6 +180,42 @@ class IssuedOut(BaseModel):
     token: str | None = Field(description="Shown this once. null for one who was known already.")
 
 
+class RosterOut(BaseModel):
+    entrants: list[IssuedOut]
+    notes: list[str] = Field(description="What had to be assumed or was left out.")
+
+
+class InvitationOut(BaseModel):
+    id: int
+    code: str
+    link: str
+    state: Literal["open", "revoked", "expired", "full"]
+    expires_at: str | None
+    uses: int | None = Field(description="How many may join with it; null for any number.")
+    joined: int
+    roster_only: bool
+
+
+class JoinedOut(BaseModel):
+    name: str
+    token: str = Field(description="Shown this once.")
+
+
+class AuditRecordOut(BaseModel):
+    id: int
+    at: str
+    who: str
+    action: AuditAction
+    subject: str = Field(description="The bot, entrant or the like to which it was done.")
+    detail: str
+
+
+class BackupsOut(BaseModel):
+    every: float | None = Field(description="null if the server takes none.")
+    taken_at: list[str] = Field(description="Of those that are kept, oldest first.")
+    failure: str | None = Field(description="Why the latest attempt failed.")
+
+
 class ScoreOut(BaseModel):
     bot: str
     mean_score: float
@@ -177,11 +223,16 @@ class ScoreOut(BaseModel):
     faults: int
 
 
-class ChallengeOut(BaseModel):
+class ChallengeSummaryOut(BaseModel):
     id: int = Field(description="The id of its first match. The others follow.")
+    owner: str
+    bots: list[str] = Field(description="The challenger, then its rivals.")
     matches: int
     played: int
     done: bool
+
+
+class ChallengeOut(ChallengeSummaryOut):
     scores: list[ScoreOut]
 
 
@@ -205,3 +256,18 @@ class ResultsOut(BaseModel):
     stage: str
     done: bool = Field(description="Whether the stage has ended.")
     results: list[ResultOut]
+
+
+class SuspicionOut(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    bot: str = Field(description="The one that gains.")
+    other: str
+    text: str
+    matches: list[int] = Field(description="The ids of some to look at.")
+
+
+class CollusionOut(BaseModel):
+    stage: str
+    matches: int
+    flags: list[SuspicionOut]

@@ -6,14 +6,14 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from referee.model.accounts import Account
-from referee.model.match import Plan
+from referee.model.accounts import Account, AuditAction
+from referee.model.match import Plan, Scheduled
 from referee.model.roster import MAIN_STAGE, UNRATED_STAGE, BotRecord, Status
 from referee.model.text import quote
 from referee.server import lookup
 from referee.server.api import schemas
 from referee.server.contest import deadline_and_quotas
-from referee.server.errors import NotFoundError, RefusedError, TooOftenError
+from referee.server.errors import ForbiddenError, NotFoundError, RefusedError, TooOftenError
 from referee.store.store import Store
 
 
@@ -25,8 +25,7 @@ def ask(store: Store, caller: Account, bot: str, against: Sequence[str], matches
         rivals = [_playing(store, lookup.find_bot(store, name)) for name in against]
         if _final_is_under_way(store) and not caller.is_organiser:
             raise RefusedError("A final is under way. Ask again when it is over.")
-        most = store.settings.hosting.unrated
-        left = max(0, most - challenges.matches_since(caller.id, now - deadline_and_quotas.HOUR))
+        most, left = store.settings.hosting.unrated, matches_left(store, caller)
         if matches > left and not caller.is_organiser:
             raise TooOftenError(
                 f"The limit is {most:,} unrated matches an hour, and you have {left:,} left.",
@@ -39,18 +38,42 @@ def ask(store: Store, caller: Account, bot: str, against: Sequence[str], matches
             lineups += [np.roll(table, seat) for seat in range(seats)]
         stage = store.stages.put(UNRATED_STAGE, None, {}, None, False)
         store.stages.enter(stage.id, [mine, *rivals])
-        first_id = store.schedule.add(stage.id, Plan(np.array(lineups[:matches], np.int32)))
+        versions = store.roster.versions()
+        names = [versions[id].name for id in (mine, *dict.fromkeys(rivals))]
+        plan = Plan(np.array(lineups[:matches], np.int32), note={"bots": names})
+        first_id = store.schedule.add(stage.id, plan)
         challenges.add(first_id, caller.id, now)
+        detail = f"challenge {first_id}, {matches:,} matches against {', '.join(names[1:])}"
+        store.audit_log.add(caller, AuditAction.CHALLENGE, names[0], detail)
     return first_id
+
+
+def matches_left(store: Store, account: Account) -> int:
+    asked = store.challenges.matches_since(account.id, time.time() - deadline_and_quotas.HOUR)
+    return max(0, store.settings.hosting.unrated - asked)
+
+
+def cancel(store: Store, caller: Account, first_id: int) -> None:
+    """The matches that have been played stand. All still count towards the hour's limit."""
+    with store.writing():
+        plan = _plan(store, first_id)
+        if not caller.may_manage(store.challenges.owner(first_id)):
+            raise ForbiddenError(f"Challenge {first_id} is not yours.")
+        if plan.pending:
+            store.schedule.withdraw(store.schedule.pending(plan).ids.tolist())
+            store.audit_log.add(caller, AuditAction.CANCEL_CHALLENGE, str(first_id))
+
+
+def latest(store: Store, owner: int | None, most: int) -> list[schemas.ChallengeSummaryOut]:
+    """An owner's, or everybody's: first those that are not over, and the newest first."""
+    ids = store.challenges.latest(owner, most)
+    plans = {plan.first_id: plan for plan in store.schedule.plans_at(ids)}
+    return [_summary(store, plans[id]) for id in ids]
 
 
 def progress(store: Store, first_id: int) -> schemas.ChallengeOut:
     with store.reading():
-        stage = store.stages.named(UNRATED_STAGE)
-        plans = store.schedule.plans(stage.id, first_id) if stage else []
-        if not plans or plans[0].first_id != first_id:
-            raise NotFoundError(f"There is no challenge {first_id}.")
-        plan, versions = plans[0], store.roster.versions()
+        plan, versions = _plan(store, first_id), store.roster.versions()
         outcomes = store.results.outcomes(plan)
     scores = []
     for version in np.unique(outcomes.lineups).tolist():
@@ -64,13 +87,27 @@ def progress(store: Store, first_id: int) -> schemas.ChallengeOut:
             )
         )
     scores.sort(key=lambda score: score.mean_rank)
-    return schemas.ChallengeOut(
-        id=first_id, matches=plan.size, played=plan.played, done=not plan.pending, scores=scores
+    return schemas.ChallengeOut(**vars(_summary(store, plan)), scores=scores)
+
+
+def _plan(store: Store, first_id: int) -> Scheduled:
+    if store.challenges.owner(first_id) is None:
+        raise NotFoundError(f"There is no challenge {first_id}.")
+    return store.schedule.plans_at([first_id])[0]
+
+
+def _summary(store: Store, plan: Scheduled) -> schemas.ChallengeSummaryOut:
+    return schemas.ChallengeSummaryOut(
+        id=plan.first_id,
+        owner=store.accounts.get(store.challenges.owner(plan.first_id) or 0).name,
+        bots=plan.note.get("bots", []),
+        matches=plan.size,
+        played=plan.played,
+        done=not plan.pending,
     )
 
 
 def _final_is_under_way(store: Store) -> bool:
-    """Unrated matches go first, so they could hold it up."""
     finals = (s for s in store.stages.all() if s.rated and s.open and s.name != MAIN_STAGE)
     return any(plan.pending for stage in finals for plan in store.schedule.plans(stage.id))
 

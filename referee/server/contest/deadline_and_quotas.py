@@ -15,6 +15,7 @@ from referee.server.errors import ForbiddenError, RefusedError, TooLargeError, T
 from referee.store.store import Store
 
 HOUR = 3600.0
+_FINAL_HAS_BEGUN = "Entries are closed: the final has begun."
 _CHANGED_CLOSING = "changed_closing_time"
 
 
@@ -63,11 +64,16 @@ def closing_notice(store: Store, account: Account | None) -> str | None:
 
 def why_closed(store: Store, account: Account | None, at: float) -> str | None:
     if store.stages.named(FINAL_STAGE):
-        return "Entries are closed: the final has begun."
+        return _FINAL_HAS_BEGUN
     last = closing_time(store, account)
     if last is None or at <= last or (account and account.is_organiser):
         return None
     return f"Entries closed at {in_words(store, last)}. The organiser can give an extension."
+
+
+def check_no_final(store: Store) -> None:
+    if store.stages.named(FINAL_STAGE):
+        raise RefusedError(_FINAL_HAS_BEGUN)
 
 
 def check_open(store: Store, account: Account, at: float) -> None:
@@ -92,14 +98,30 @@ def check_rate(store: Store, account: Account, at: float) -> None:
         )
 
 
-def check_storage(store: Store, account: Account, code: str, size: int) -> None:
-    most = store.settings.hosting.storage
-    total = sum((store.submissions.sizes(account.id) | {code: size}).values())
-    if total > most and not account.is_organiser:
-        raise TooLargeError(
-            f"Your submissions would come to {show_bytes(total)}, past the limit of "
-            f"{show_bytes(most)}. Send a smaller bot, or have the league raise hosting.storage."
-        )
+def storage_used(store: Store, account: Account) -> int:
+    """All that the entrant has sent, and the builds of their bots' current versions."""
+    submissions = store.submissions
+    return sum(
+        [*submissions.sizes(account.id).values(), *submissions.build_sizes(account.id).values()]
+    )
+
+
+def check_storage(store: Store, account: Account, bot: str, code: str, size: int) -> None:
+    added = 0 if code in store.submissions.sizes(account.id) else size
+    if why := why_over_storage(store, account, bot, added):
+        raise TooLargeError(why)
+
+
+def why_over_storage(store: Store, account: Account, bot: str, added: int | None) -> str | None:
+    """`added` bytes would take the place of the bot's present build."""
+    most, replaced = store.settings.hosting.storage, store.submissions.build_sizes(account.id)
+    total = storage_used(store, account) - replaced.get(bot, 0) + (added or 0)
+    if total <= most or account.is_organiser:
+        return None
+    return (
+        f"Your submissions and their builds would come to {show_bytes(total)}, past the limit of "
+        f"{show_bytes(most)}. Send a smaller bot, or ask the organiser to raise hosting.storage."
+    )
 
 
 def check_room(store: Store, account: Account, bot: str) -> None:

@@ -3,14 +3,14 @@
 import time
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
 from referee.formats.contract import Pause
 from referee.formats.registry import make_format
 from referee.league.stage import StageState
-from referee.model.accounts import Account, SubmissionState
+from referee.model.accounts import Account, AuditAction, SubmissionState
 from referee.model.quantities import Count
 from referee.model.roster import FINAL_STAGE, MAIN_STAGE, Stage, Status, Version
 from referee.model.section import Section
@@ -49,7 +49,27 @@ def finalists(store: Store) -> dict[int, Version]:
     return {owner: versions[chosen] for *_, owner, chosen in ranked}
 
 
-def hold(store: Store, final: Final, unpacking: int = 0) -> Stage:
+class Finalist(NamedTuple):
+    version: Version
+    nominated: bool
+    settled: bool
+    """Whether a final has begun with it."""
+
+
+def finalist_of(store: Store, account: Account) -> Finalist | None:
+    """The entrant's bot in the latest final or, if there has been none, the one it would take."""
+    if settled := store.stages.named(FINAL_STAGE) is not None:
+        versions, entered = (
+            store.roster.versions(),
+            store.stages.entered(rated_stage(store, None).id),
+        )
+        version = next((versions[id] for id in entered if versions[id].owner == account.id), None)
+    else:
+        version = finalists(store).get(account.id)
+    return Finalist(version, version.bot == account.finalist, settled) if version else None
+
+
+def hold(store: Store, caller: Account, final: Final, unpacking: int = 0) -> Stage:
     """Ends the other rated stages, and seeds the final by the main one."""
     format = Settings(game="", seats=1, format=final.format).format
     options = make_format(format, final.format_options).options
@@ -57,8 +77,8 @@ def hold(store: Store, final: Final, unpacking: int = 0) -> Stage:
     seeds = {row.version: seed for seed, row in enumerate(main.ratings().rows)}
     with store.writing():
         field = sorted(finalists(store).values(), key=lambda v: seeds.get(v.id, len(seeds)))
-        if not final.now and (why := _too_early(store, unpacking)):
-            raise RefusedError(f"{why} To begin regardless, give --now.")
+        if not final.now and (why := why_too_early(store, unpacking)):
+            raise RefusedError(f"{why} You can begin it regardless.", "now")
         if (playing := sum(version.status is Status.ACTIVE for version in field)) < 2:
             raise RefusedError(
                 f"A final needs two entrants whose bots can play, and has {playing}."
@@ -76,6 +96,7 @@ def hold(store: Store, final: Final, unpacking: int = 0) -> Stage:
         store.stages.enter(stage.id, [version.id for version in field])
         # A complaint about the options must come now, and not stop the league.
         _is_over(StageState(store, stage))
+        store.audit_log.add(caller, AuditAction.HOLD_FINAL, stage.name, f"{format}, {playing} bots")
     return stage
 
 
@@ -122,7 +143,7 @@ def _row(
 def _why_absent(store: Store, entrant: Account) -> str:
     states = {sent.state for sent in store.submissions.latest(entrant.id, -1)}
     if not states:
-        return "sent nothing"
+        return "never joined" if entrant.unclaimed else "sent nothing"
     if states == {SubmissionState.REJECTED}:
         return "no submission passed"
     if states & {SubmissionState.ACCEPTED, SubmissionState.WITHDRAWN}:
@@ -130,14 +151,14 @@ def _why_absent(store: Store, entrant: Account) -> str:
     return "not checked in time" if store.stages.named(FINAL_STAGE) else "not checked yet"
 
 
-def _too_early(store: Store, unpacking: int) -> str | None:
+def why_too_early(store: Store, unpacking: int) -> str | None:
     if store.stages.named(FINAL_STAGE):
         return "A final has been held or is under way, and another would take its place."
     closings = [
         deadline_and_quotas.closing_time(store, entrant) or 0 for entrant in entrants(store)
     ]
     if (last := max(closings, default=0)) >= time.time():
-        return f"Entries are open until {deadline_and_quotas.in_league_time(store, last)}."
+        return f"Entries are open until {deadline_and_quotas.in_words(store, last)}."
     if waiting := len(store.submissions.open()) + unpacking:
         return f"Submissions that came in time have no verdict yet: {waiting:,}."
     return None

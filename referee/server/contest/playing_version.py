@@ -3,12 +3,13 @@
 import time
 
 from referee.league.trials.verdict import CheckResult, tell_verdict
-from referee.model.accounts import Account, Submission, SubmissionState
+from referee.model.accounts import Account, AuditAction, Submission, SubmissionState
 from referee.model.program import Entry
 from referee.model.roster import FINAL_STAGE, MAIN_STAGE, BotRecord, Status, Version
 from referee.model.text import printable, quote
 from referee.server import lookup
 from referee.server.contest import deadline_and_quotas
+from referee.server.contest.submission_news import SubmissionNews
 from referee.server.errors import ForbiddenError, RefusedError
 from referee.server.standings_cache import rated_stage
 from referee.store.store import Store
@@ -20,16 +21,13 @@ def settle(store: Store, submission: Submission, verdict: CheckResult) -> None:
     with store.writing():
         if not is_awaited(store, submission):
             return
-        known = store.roster.bots().get(submission.bot)
-        if not verdict.ok:
-            submissions.move(submission.id, SubmissionState.REJECTED, verdict.summary, report)
-            return
-        if known and known.owner != submission.owner:
-            taken = f"The league file has taken the name {quote(known.name)}. Choose another."
-            submissions.move(submission.id, SubmissionState.REJECTED, taken, report)
+        if why := _why_rejected(store, submission, verdict):
+            submissions.move(submission.id, SubmissionState.REJECTED, why, report)
             return
         id = store.roster.add(Entry(submission.bot, submission.program), submission.owner)
         bot, version = store.roster.bots()[submission.bot], store.roster.versions()[id]
+        if verdict.build_size:
+            submissions.set_build_size(id, verdict.build_size)
         state = SubmissionState.SUPERSEDED
         if store.stages.named(FINAL_STAGE):
             summary = f"{version.name} passed, but the final had begun without it."
@@ -37,10 +35,34 @@ def settle(store: Store, submission: Submission, verdict: CheckResult) -> None:
             summary = f"{version.name} passed, but does not play: a later choice stands."
         else:
             _choose(store, bot, version, submission.received_at)
-            state, summary = SubmissionState.ACCEPTED, f"{version.name} is in the league."
-            if bot.held is not None:
-                summary = f"{version.name} passed, but is benched: {bot.held}."
+            state, summary = SubmissionState.ACCEPTED, SubmissionNews(store).of_version(id)
         submissions.move(submission.id, state, summary, report, id)
+
+
+def _why_rejected(store: Store, submission: Submission, verdict: CheckResult) -> str | None:
+    if not verdict.ok:
+        return verdict.summary
+    known = store.roster.bots().get(submission.bot)
+    if known and known.owner != submission.owner:
+        return f"The league file has taken the name {quote(known.name)}. Choose another."
+    # A bot that the organiser has benched stays so, whatever is sent.
+    if not (known and known.held is not None) and (benched := _benched_twin(store, submission)):
+        return (
+            f"These are the same files as {benched.name}, which was benched: {benched.reason}. "
+            "Send a mended version."
+        )
+    owner = store.accounts.get(submission.owner)
+    return deadline_and_quotas.why_over_storage(store, owner, submission.bot, verdict.build_size)
+
+
+def _benched_twin(store: Store, submission: Submission) -> Version | None:
+    """The owner's benched version with the same files, under whatever name."""
+    twins = (
+        version
+        for version in store.roster.versions().values()
+        if (version.owner, version.hash) == (submission.owner, submission.program.hash)
+    )
+    return next((twin for twin in twins if twin.status is Status.BENCHED), None)
 
 
 def is_awaited(store: Store, submission: Submission) -> bool:
@@ -59,6 +81,7 @@ def play_version(store: Store, caller: Account, name: str, number: int) -> Versi
                 f"{quote(version.name)} was benched: {version.reason}. Send a mended version."
             )
         _choose(store, bot, version, time.time())
+        store.audit_log.add(caller, AuditAction.ROLL_BACK, bot.name, f"to version {number}")
         return store.roster.versions()[version.id]
 
 
@@ -78,6 +101,8 @@ def withdraw(store: Store, caller: Account, name: str) -> None:
             )
         if not waiting or waiting[0].bot in store.roster.bots():
             _choose(store, _changeable(store, caller, name), None, time.time())
+        spelled = waiting[0].bot if waiting else lookup.find_bot(store, name).name
+        store.audit_log.add(caller, AuditAction.WITHDRAW, spelled)
 
 
 def nominate(store: Store, caller: Account, name: str) -> None:
@@ -87,6 +112,7 @@ def nominate(store: Store, caller: Account, name: str) -> None:
         if bot.chosen is None or bot.owner is None:
             raise RefusedError(f"{quote(bot.name)} is withdrawn. Roll it back or send it again.")
         store.accounts.name_finalist(bot.owner, bot.name)
+        store.audit_log.add(caller, AuditAction.NOMINATE, bot.name)
 
 
 def bench(store: Store, name: str, reason: str) -> None:

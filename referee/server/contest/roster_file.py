@@ -10,8 +10,12 @@ from typing import NamedTuple
 from referee.model.accounts import check_entrant_name
 from referee.model.errors import BadInputError
 from referee.model.text import decode, fold, quote
+from referee.server.errors import BadRequestError
 
 MAX_BYTES = 512 * 2**10
+MAX_ENTRANTS = 10_000
+_MOST_WITH_TITLES = 32 * 2**20
+"""Each entrant is stored with the titles of all columns."""
 _HEADER_WITHIN = 30
 _NAMINGS = (
     *((title,) for title in ("entrant", "name", "fullname", "studentname", "teamname", "team")),
@@ -47,6 +51,8 @@ def read_roster(
     notes: list[str] = []
     text = _text(data, file, encoding, notes)
     (_, titles), rows, naming = _table(text, file, ((fold(column),),) if column else _NAMINGS)
+    if len(rows) * (len("".join(titles)) + 8 * len(titles)) > _MOST_WITH_TITLES:
+        raise BadInputError(f"{file} has too many columns for so many rows. Drop some columns.")
     entrants, lines = [], dict[str, int]()
     for line, cells in rows:
         place = f"{file} line {line}"
@@ -68,13 +74,16 @@ def read_roster(
         except ValueError as error:
             raise BadInputError(f"{place}: {error}.") from None
         if (first := lines.setdefault(name.casefold(), line)) != line:
-            raise BadInputError(
+            raise BadRequestError(
                 f"{place}: {quote(name)} is also on line {first}. Tell the two apart, or name "
-                "entrants by another column with --column."
+                "entrants by another column.",
+                "column",
             )
         entrants.append(Listed(name, _details(titles, cells, naming)))
     if not entrants:
         raise BadInputError(f"{file} has titles but no entrants. Add a row for each.")
+    if len(entrants) > MAX_ENTRANTS:
+        raise BadInputError(f"{file} is past the limit of {MAX_ENTRANTS:,} entrants. Split it.")
     return RosterFile(entrants, notes)
 
 
@@ -96,14 +105,16 @@ def _text(data: bytes, file: str, encoding: str | None, notes: list[str]) -> str
         if encoding:
             data = data.removeprefix(codecs.BOM_UTF8).decode(encoding).encode()
     except (LookupError, UnicodeError):
-        raise BadInputError(
-            f"{file} cannot be read as {quote(encoding)}. Save it as CSV UTF-8, or give --encoding."
+        raise BadRequestError(
+            f"{file} cannot be read as {quote(encoding)}. Save it as CSV UTF-8, or name its "
+            "encoding.",
+            "encoding",
         ) from None
     text, guess = decode(data)
     if guess:
         notes.append(
             f"{file} is not UTF-8, and was read as {guess}. If the names look wrong, "
-            "give --encoding."
+            "name its encoding."
         )
     return text
 
@@ -125,9 +136,10 @@ def _table(
     if not found:
         wanted = "'name'" if namings is _NAMINGS else quote(namings[0][0])
         first = text.strip().partition("\n")[0]
-        raise BadInputError(
+        raise BadRequestError(
             f"{file}: expected a row of titles with {wanted} among them, got "
-            f"{quote(first or None)}. Add one, or give the title of the names with --column."
+            f"{quote(first or None)}. Add one, or name the column that holds the names.",
+            "column",
         )
     # A line above the table, such as "Name: Spring cup", is narrower than its titles.
     return max(found, key=lambda table: sum(map(bool, table[0][1])))

@@ -1,6 +1,7 @@
 """Takes in what entrants send. A submission is on the disk before it is acknowledged."""
 
 import os
+import re
 import shutil
 import tempfile
 import threading
@@ -9,36 +10,42 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
 
 from referee.bots.code_store import Code, store_code
 from referee.league.candidates import check_plays
-from referee.model.accounts import Account, Submission
+from referee.model.accounts import Account, AuditAction, Submission
 from referee.model.errors import BadInputError, CroupierError
 from referee.model.names import check_name, name_from
 from referee.model.program import Entry, Program
 from referee.model.quantities import show_bytes
 from referee.model.text import printable, quote
 from referee.server.contest import deadline_and_quotas
-from referee.server.errors import ForbiddenError, NoTokenError, TooLargeError, TooOftenError
+from referee.server.errors import (
+    ForbiddenError,
+    NoTokenError,
+    RefusedError,
+    TooLargeError,
+    TooOftenError,
+)
 from referee.store.store import Store
 
 _UPLOADS_EACH = 3
 _UNPACKED_AT_ONCE = 2
 _NAMES_NOTHING = ("bot", "main", "index", "src", "upload")
+_COPY_MARK = re.compile(r"(?<=\S)( ?\(\d+\)|( -)? copy( \d+)?)+$", re.IGNORECASE)
+"""What browsers and file managers add to the name of a second file."""
 
 
 class Upload:
     """A file on its way in. Whoever has one must `close` it, finished or not."""
 
-    def __init__(
-        self, uploads: "Uploads", sender: Account, file: Path, name: str | None, most: int
-    ):
-        self.sender, self.path, self.name = sender, file, name
+    def __init__(self, uploads: "Uploads", sender: Account, folder: Path) -> None:
+        self.sender, self.path = sender, folder / "sent" / "upload"
         self.received_at = 0.0
         """When its last byte came."""
-        self._uploads, self._most = uploads, most
-        self._file = file.open("wb")
+        self._uploads, self._most = uploads, uploads.upload_limit
+        self.path.parent.mkdir()
+        self._file = self.path.open("wb")
 
     def write(self, chunk: bytes) -> None:
         if self._file.tell() + len(chunk) > self._most:
@@ -50,12 +57,13 @@ class Upload:
         """Notes the time of receipt. It does not block, so that no queue can make it later."""
         self.received_at = self.received_at or time.time()
 
-    def finish(self) -> Submission:
+    def finish(self, filename: str, name: str | None) -> Submission:
         """Raises BadInputError for files that are no bot, or that the league's terms refuse."""
         self.end()
         with _our_disk():
             self._file.close()
-            return self._uploads.accept(self)
+            self.path = self.path.rename(self.path.with_name(_plain_name(filename)))
+            return self._uploads.accept(self, _checked(name))
 
     def close(self) -> None:
         with suppress(OSError):
@@ -80,38 +88,16 @@ class Uploads:
         shutil.rmtree(self._tray, ignore_errors=True)
         self._tray.mkdir(exist_ok=True)
 
-    def submit(
-        self, sender: Account, filename: str, content: IO[bytes], name: str | None = None
-    ) -> Submission:
-        """Takes a file that has been received whole, as from a form."""
-        received_at = time.time()
-        upload = self.begin(sender, filename, name)
-        try:
-            upload.received_at = received_at
-            while chunk := content.read(2**20):
-                upload.write(chunk)
-            return upload.finish()
-        finally:
-            upload.close()
-
-    def foresee(self, sender: Account, name: str | None = None, size: int = 0) -> None:
+    def begin(self, sender: Account, name: str | None = None, size: int = 0) -> Upload:
         """Refuses what it can before a byte is read. `size` is what the sender has announced."""
         if size > self.upload_limit:
             raise self.too_large()
         with Store.open(self._folder) as store:
-            self._admit(store, sender, name, time.time())
-
-    def begin(
-        self, sender: Account, filename: str, name: str | None = None, size: int = 0
-    ) -> Upload:
-        name = _checked(name) if name and name.strip() else None
-        self.foresee(sender, name, size)
+            self._admit(store, sender, _checked(name), time.time())
         with self._lock, _our_disk():
             if Counter(upload.sender.id for upload in self._uploads)[sender.id] >= _UPLOADS_EACH:
                 raise TooOftenError(f"You have {_UPLOADS_EACH} uploads under way. Let one end.", 10)
-            file = Path(tempfile.mkdtemp(dir=self._tray), "sent", _plain_name(filename))
-            file.parent.mkdir()
-            upload = Upload(self, sender, file, name, self.upload_limit)
+            upload = Upload(self, sender, Path(tempfile.mkdtemp(dir=self._tray)))
             self._uploads.add(upload)
         return upload
 
@@ -123,24 +109,30 @@ class Uploads:
     def too_large(self) -> TooLargeError:
         return TooLargeError(
             f"The upload is larger than the limit of {show_bytes(self._settings.archive.size)}. "
-            "Leave out what the bot does not need, or have the league raise archive.size."
+            "Leave out what the bot does not need, or ask the organiser to raise archive.size."
         )
 
-    def accept(self, upload: Upload) -> Submission:
+    def accept(self, upload: Upload, name: str | None) -> Submission:
         # It reaches the league's code store only once it is accepted, so a refusal costs no space.
         code_store = upload.path.parent.with_name("code")
         code = self._unpack(upload.path, code_store)
         archive = code_store / f"{code.hash}.tar"
         size, at = archive.stat().st_size, upload.received_at
-        name = upload.name or code.manifest.name or _name_of(upload)
+        given = name or code.manifest.name
+        stem = Path(upload.path.name.removesuffix(".gz")).stem
+        name = given or _name_of(stem, upload.sender)
         check_plays(code.manifest, name, self._game)
         protocol = code.manifest.protocol or "grpc"
         program = Program(code=code.hash, protocol=protocol, tables=code.manifest.tables)
         with Store.open(self._folder) as store, store.writing():
+            if not given:
+                _ask_if_copy(store, upload.sender, stem)
             owner, name = self._admit(store, upload.sender, name, at)
-            deadline_and_quotas.check_storage(store, upload.sender, code.hash, size)
+            deadline_and_quotas.check_storage(store, upload.sender, name, code.hash, size)
             _move_durably(archive, store.code_store)
             submission = store.submissions.add(owner, Entry(name, program), size, at)
+            detail = f"submission {submission.id}"
+            store.audit_log.add(upload.sender, AuditAction.SUBMIT, name, detail)
         self._on_arrival()
         return submission
 
@@ -166,22 +158,44 @@ class Uploads:
         deadline_and_quotas.check_rate(store, sender, at)
         if name is None:
             return sender.id, ""
-        owners = {s.bot: s.owner for s in store.submissions.open()} | {
-            bot.name: bot.owner for bot in store.roster.bots().values()
-        }
+        owners = name_owners(store)
         name = next((known for known in owners if known.casefold() == name.casefold()), name)
         owner = owners.get(name, sender.id)
         if owner is None or not sender.may_manage(owner):
             whose = "the league file" if owner is None else "another entrant"
             raise ForbiddenError(
-                f"The name {quote(name)} belongs to {whose}. Give your bot another, "
-                "with --name or in its bot.yaml."
+                f"The name {quote(name)} belongs to {whose}. Give your bot another.", "name"
             )
         deadline_and_quotas.check_room(store, sender, name)
         return owner, name
 
 
-def _checked(name: str) -> str:
+def name_owners(store: Store) -> dict[str, int | None]:
+    """A name is its first sender's, even if nothing sent under it has passed."""
+    bots = {bot.name: bot.owner for bot in store.roster.bots().values()}
+    taken = {name.casefold() for name in bots}
+    sent = store.submissions.senders()
+    return bots | {name: owner for name, owner in sent.items() if name.casefold() not in taken}
+
+
+def _ask_if_copy(store: Store, sender: Account, stem: str) -> None:
+    """`mine (1).zip` is more likely a new version of `mine` than a second bot."""
+    own = [name for name, owner in name_owners(store).items() if owner == sender.id]
+    name, original = (_name_of(text, sender) for text in (stem, _COPY_MARK.sub("", stem)))
+    if name.casefold() in map(str.casefold, own):
+        return
+    for known in own:
+        if _name_of(_COPY_MARK.sub("", known), sender).casefold() == original.casefold():
+            raise RefusedError(
+                f"Is {quote(stem)} a new version of {quote(known)}? If so, send it under that "
+                "name. For a second bot, give it a name of its own.",
+                "name",
+            )
+
+
+def _checked(name: str | None) -> str | None:
+    if not (name and name.strip()):
+        return None
     try:
         return check_name(name)
     except ValueError as error:
@@ -195,10 +209,9 @@ def _plain_name(filename: str) -> str:
     return name if name.strip(".") else "upload"
 
 
-def _name_of(upload: Upload) -> str:
+def _name_of(stem: str, sender: Account) -> str:
     """Half of any class would call theirs `bot`."""
-    stem = Path(upload.path.name.removesuffix(".gz")).stem
-    return name_from(upload.sender.name if stem.lower() in _NAMES_NOTHING else stem)
+    return name_from(sender.name if stem.lower() in _NAMES_NOTHING else stem)
 
 
 def _move_durably(archive: Path, code_store: Path) -> None:

@@ -72,7 +72,11 @@ def test_the_organiser_looks_after_the_league(host):
     host.admin("extend", "ann", "2999-01-02", "13:00", "Europe/Berlin")
     host.admin("revoke", "ANN")
     listed = host.admin("entrants").stdout.split()
-    assert listed[-4:] == ["ann", "revoked", "-", "2999-01-02T12:00:00+00:00"]
+    assert listed[-6:] == ["ann", "revoked", "-", "2999-01-02", "12:00", "UTC"]
+    host.admin("closes", "2999-01-01", "9:30", "Europe/Berlin")
+    assert host.admin("log").stdout.split()[-4:] == [
+        *("set_closing_time", "2999-01-01", "09:30", "UTC+01:00")
+    ]
 
 
 def test_check_holds_a_bot_to_a_hosted_leagues_clock(host, tmp_path):

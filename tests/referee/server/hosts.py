@@ -76,6 +76,14 @@ class Caller:
         return croupier(*args, env=os.environ | given, **how)
 
 
+def as_browser(url, token=None):
+    """Sends what a browser on the site's own pages would, signed in with the token if given."""
+    headers = {"Accept": "text/html", "Origin": url}
+    http = httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False, verify=False)
+    assert not token or http.post("/sign-in", data={"token": token}).status_code == 303
+    return http
+
+
 class Host:
     def __init__(self, folder):
         self.folder = folder
@@ -141,7 +149,7 @@ class _PatientCrew(WorkersWithoutRay):
 
 
 @contextmanager
-def hosting(folder, league="game: commit", checks=False):
+def hosting(folder, league="game: commit", checks=False, backups=None):
     """A league in this process. Without `checks`, submissions wait for `Host.judge`."""
     folder.mkdir(exist_ok=True)
     (folder / "league.yaml").write_text(league)
@@ -150,7 +158,7 @@ def hosting(folder, league="game: commit", checks=False):
         store = stack.enter_context(open_league(read, folder / "data"))
         config = worker_config(store, read)
         examining = stack.enter_context(ExitStack())
-        site = examining.enter_context(hosted(store, Metrics(), config.hidden))
+        site = examining.enter_context(hosted(store, Metrics(), config.hidden, backups=backups))
         if not checks:
             examining.close()
         url = stack.enter_context(serving(create_app(site), listen("127.0.0.1", 0)))
@@ -161,10 +169,10 @@ def hosting(folder, league="game: commit", checks=False):
 
 
 @contextmanager
-def served(league: Path):
+def served(league: Path, *flags):
     """`croupier serve`, on Ray. Gives the process and the host."""
     folder, log = league.with_name("data"), league.with_name("serve.log")
-    command = [sys.executable, "-m", "referee.cli", "serve", league, "--data", folder]
+    command = [sys.executable, "-m", "referee.cli", "serve", league, "--data", folder, *flags]
     with log.open("w") as written:
         process = subprocess.Popen([*command, "--port", "0", "--workers", "1"], stderr=written)
     try:

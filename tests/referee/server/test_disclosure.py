@@ -6,6 +6,7 @@ import pytest
 from referee.model.match import Plan
 from referee.model.report import Incident
 from referee.model.result import Fault, FaultKind, Result
+from referee.server import disclosure
 from referee.store.store import Store
 from tests.referee.server.hosts import hosting
 
@@ -99,3 +100,17 @@ def test_output_comes_in_pages_that_lose_and_repeat_nothing(host, store):
             assert len(page["text"].encode()) <= 2**16
             read, cursor = read + page["text"], page["next"]
     assert read == "a" + "я" * 100_000 + "bc" + "ю" * 9000
+
+
+def test_a_log_names_files_as_their_author_does():
+    cache = "/home/teacher/.cache/croupier"
+    written = (
+        f'File "{cache}/bots/{"a" * 24}/search/tree.py", line 3\n'
+        f'File "{cache}/python/{"b" * 24}/croupier/bot.py"\n'
+        'File "/home/teacher/.pyenv/lib/python3.11/json/decoder.py"\n'
+        f"at act (file://{cache}/bots/{'a' * 24}/bot.mjs:1:2) 1/2 /tmp/mine"
+    )
+    assert disclosure.without_server_paths(written) == (
+        'File "search/tree.py", line 3\nFile "croupier/bot.py"\n'
+        'File "python3.11/json/decoder.py"\nat act (file:bot.mjs:1:2) 1/2 /tmp/mine'
+    )

@@ -1,101 +1,16 @@
-"""For every route: what no token, a revoked one, another entrant's and the owner's may do."""
+"""Tokens, and requests that are wrong. tests/referee/server/test_every_route.py has the rights."""
 
 import pytest
 
-from referee.server.app import create_app
-from referee.server.listening import listen, serving
-from referee.server.site import Site
-from referee.store.store import Store
-from tests.referee.server.hosts import Caller, hosting, source, until
+from tests.referee.server.hosts import Caller, hosting, source
 
-ANYBODY, HOLDER, OWNER, ORGANISER = range(4)
-LEAGUE = """
-game: commit
-seed: 918273645546
-hosting: {closes: 2999-01-01 12:00 UTC}
-"""
-# The least right that each takes, and what is sent. Those that change most come last.
-ROUTES = {
-    "GET /health": (ANYBODY, {}),
-    "GET /metrics": (ANYBODY, {}),
-    "GET /api/v1/league": (ANYBODY, {}),
-    "GET /api/v1/standings": (ANYBODY, {}),
-    "GET /api/v1/bots": (ANYBODY, {}),
-    "GET /api/v1/bots/{bot}": (ANYBODY, {}),
-    "GET /api/v1/matches": (ANYBODY, {}),
-    "GET /api/v1/matches/{id}": (ANYBODY, {}),
-    "GET /api/v1/records": (ANYBODY, {}),
-    "GET /api/v1/records/{id}": (ANYBODY, {}),
-    "GET /api/v1/me": (HOLDER, {}),
-    "GET /api/v1/submissions": (HOLDER, {}),
-    "GET /api/v1/challenges/{id}": (HOLDER, {}),
-    "GET /api/v1/submissions/{id}": (OWNER, {}),
-    "GET /api/v1/bots/{bot}/versions/{number}/code": (OWNER, {}),
-    "GET /api/v1/bots/{bot}/versions/{number}/faults": (OWNER, {}),
-    "GET /api/v1/bots/{bot}/versions/{number}/output": (OWNER, {}),
-    "POST /api/v1/submissions": (
-        OWNER,
-        {"params": {"name": "MINE", "filename": "bot.py"}, "content": source("new")},
-    ),
-    "POST /api/v1/challenges": (OWNER, {"json": {"bot": "mine", "against": ["his"]}}),
-    "POST /api/v1/bots/{bot}/nomination": (OWNER, {}),
-    "DELETE /api/v1/bots/{bot}/current": (OWNER, {}),
-    "PUT /api/v1/bots/{bot}/current": (OWNER, {"json": {"version": 1}}),
-    "GET /api/v1/entrants": (ORGANISER, {}),
-    "GET /api/v1/results": (ORGANISER, {}),
-    "POST /api/v1/entrants": (ORGANISER, {"json": {"entrants": [{"name": "new"}]}}),
-    "DELETE /api/v1/entrants/{entrant}/token": (ORGANISER, {}),
-    "PUT /api/v1/entrants/{entrant}/extension": (
-        ORGANISER,
-        {"json": {"until": "2999-02-01 12:00 UTC"}},
-    ),
-    "PUT /api/v1/league/pause": (ORGANISER, {}),
-    "DELETE /api/v1/league/pause": (ORGANISER, {}),
-    "PUT /api/v1/bots/{bot}/bench": (ORGANISER, {}),
-    "DELETE /api/v1/bots/{bot}/bench": (ORGANISER, {}),
-    "POST /api/v1/final": (ORGANISER, {"json": {"now": True}}),
-}
+LEAGUE = "game: commit"
 
 
 @pytest.fixture
 def host(tmp_path):
     with hosting(tmp_path, LEAGUE) as host:
         yield host
-
-
-def routes_of(caller):
-    paths = caller.get("/openapi.json")["paths"]
-    return {f"{method.upper()} {path}" for path, methods in paths.items() for method in methods}
-
-
-def test_each_caller_may_do_just_what_is_theirs_to_do(host):
-    assert routes_of(host.anybody) == set(ROUTES)
-    revoked = host.entrant("ann")
-    host.judge(revoked.send("mine"))
-    host.organiser("DELETE", "/entrants/ann/token")
-    assert "revoked" in revoked.get("/me", 401)
-    ann, bob, _ = map(host.entrant, ("ann", "bob", "cy"))
-    host.judge(bob.send("his"))
-    assert ann("POST", "/challenges", json={"bot": "mine", "against": ["his"]})["id"] == 1
-    with host.playing():
-        until(lambda: ann.get("/challenges/1")["done"])
-    with Store.open(host.folder) as store:
-        private = [store.secret.hex(), "918273645546", str(host.folder), ann.token, bob.token]
-
-    callers = {
-        "no token": (host.anybody, ANYBODY, 401),
-        "a revoked token": (revoked, ANYBODY, 401),
-        "another entrant": (bob, HOLDER, 403),
-        "the owner": (ann, OWNER, 403),
-        "the organiser": (host.organiser, ORGANISER, None),
-    }
-    for route, (needed, sent) in ROUTES.items():
-        method, path = route.format(bot="mine", id=1, number=1, entrant="cy").split()
-        for who, (caller, right, refusal) in callers.items():
-            answer = caller.http.request(method, host.url + path, **sent)
-            said = f"{route} with {who}: {answer.status_code} {answer.text[:200]}"
-            assert answer.is_success if right >= needed else answer.status_code == refusal, said
-            assert not any(secret in answer.text for secret in private), said
 
 
 def test_an_entrant_sees_only_their_own_submissions_and_the_organiser_all(host):
@@ -145,19 +60,15 @@ def test_the_organisers_token_lasts_until_its_file_is_deleted(tmp_path):
     assert not first_works
 
 
-def test_a_league_that_is_only_shown_has_only_the_public_routes(host):
-    with serving(create_app(Site(host.folder)), listen("127.0.0.1", 0)) as url:
-        organiser = Caller(url, host.organiser.token)
-        assert routes_of(organiser) == {r for r, (right, _) in ROUTES.items() if right == ANYBODY}
-        organiser.get("/me", 404)
-        assert organiser.get("/league")["hosting"] is None
-
-
-def test_the_reference_page_has_every_route_and_needs_nothing_else(host):
-    page = host.anybody.http.get(f"{host.url}/api").text
-    assert all(f"<code>{route}</code>" in page for route in ROUTES)
-    assert "<script" not in page
-    assert "://" not in page
+def test_wrong_tokens_are_limited_by_address_and_a_right_one_still_works(host):
+    wrong = Caller(host.url, "crp_wrong")
+    statuses = [wrong.http.get("/me").status_code for _ in range(12)]
+    assert statuses == [401] * 10 + [429] * 2
+    assert 0 < int(wrong.http.get("/me").headers["retry-after"]) <= 60
+    form = {"data": {"token": "wrong"}, "headers": {"Origin": host.url}}
+    assert wrong.http.post(f"{host.url}/sign-in", **form).status_code == 429
+    wrong("GET", "/me", 401, headers={"X-Forwarded-For": "127.0.0.2"})
+    assert host.organiser.get("/me")["organiser"]
 
 
 @pytest.mark.parametrize(

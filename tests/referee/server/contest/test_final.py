@@ -82,7 +82,7 @@ def test_a_final_that_cannot_be_held_changes_nothing(host):
     def refusal(status, **how):
         return host.organiser("POST", "/final", status, json={"now": True} | how)
 
-    assert "open until 2999-01-01T12:00:00+00:00" in refusal(409, now=False)
+    assert "open until 2999-01-01 12:00 UTC" in refusal(409, now=False)
     assert "Did you mean 'swiss'" in refusal(400, format="swis")
     assert "Did you mean 'matches'" in refusal(400, maches=5)
     assert "no bot 'z'" in refusal(400, format="knockout", format_options={"seeds": ["z"]})

@@ -199,3 +199,42 @@ def test_a_newcomer_does_not_wait_behind_what_was_planned_without_it(host):
         planner.plan(Capacity(100))
         planner.put_back(recalled)
     assert any(3 in match.lineup for _, match in backlog.take(1, 5, {}))
+
+
+def test_the_same_files_do_not_undo_a_benching_under_any_name(host):
+    ann = host.entrant("ann")
+    host.judge(ann.send("mine", source()))
+    with Store.open(host.folder) as store:
+        store.roster.set_status(max(store.roster.versions()), Status.BENCHED, "10 faults")
+    ann("DELETE", "/bots/mine/current")
+    for name in ("mine", "other"):
+        verdict = host.judge(ann.send(name, source()))
+        assert verdict["state"] == "rejected"
+        assert "same files as mine, which was benched: 10 faults" in verdict["summary"]
+    assert host.statuses("mine") == ["benched"]
+
+
+def test_the_news_of_a_submission_follows_its_version(host):
+    ann = host.entrant("ann")
+    first = host.judge(ann.send("mine"))
+
+    def news():
+        return ann.get(f"/submissions/{first['id']}")["news"]
+
+    assert news() == "mine is in the league."
+    second = host.judge(ann.send("second"))["summary"]
+    assert "will not meet mine" in second and "A final would take second" in second
+    host.judge(ann.send("mine", source("2")))
+    assert news() == "mine passed, and mine@2 has since replaced it."
+    ann("DELETE", "/bots/mine/current")
+    assert news() == "mine passed, and has since been withdrawn."
+
+
+def test_the_builds_of_an_entrants_current_versions_count_towards_their_storage(host):
+    ann, large = host.entrant("ann"), CheckResult(ok=True, summary="", build_size=3 * 2**30)
+    for mark in "12":
+        assert host.judge(ann.send("mine", source(mark)), large)["state"] == "accepted"
+    assert 3 * 2**30 < ann.get("/me")["storage_used"] < 3.1 * 2**30
+    assert "6 GB, past the limit of 4 GB" in host.judge(ann.send("second"), large)["summary"]
+    ann("DELETE", "/bots/mine/current")
+    assert host.judge(ann.send("second"), large)["state"] == "accepted"

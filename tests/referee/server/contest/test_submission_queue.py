@@ -25,7 +25,7 @@ def checks():
     found = []
     for child in psutil.Process().children():
         with suppress(psutil.Error):
-            found += [child] if "_examine" in " ".join(child.cmdline()) else []
+            found += [child] if "submission_check" in " ".join(child.cmdline()) else []
     return found
 
 

@@ -2,15 +2,17 @@
 
 import socket
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import pytest
 
+from referee.league.trials.verdict import CheckResult
 from referee.model.datetimes import parse_datetime
+from referee.server import request_limits
 from referee.server.contest import uploads
 from tests.referee.bots.packing import tarred, zipped
-from tests.referee.server.hosts import hosting, source, until
+from tests.referee.server.hosts import as_browser, hosting, source, until
 
 LEAGUE = """
 game: commit
@@ -29,7 +31,7 @@ def host(tmp_path):
 
 @pytest.fixture
 def clock(monkeypatch):
-    """The time at the desk."""
+    """The time on the server."""
     clock = SimpleNamespace(now=time.time())
     monkeypatch.setattr(uploads, "time", SimpleNamespace(time=lambda: clock.now))
     return clock
@@ -44,6 +46,18 @@ def begun(caller, size, path="/submissions?filename=bot.py"):
     )
     with socket.create_connection(("127.0.0.1", caller.http.base_url.port), 60) as line:
         line.sendall(head.encode())
+        yield line
+
+
+@contextmanager
+def form_begun(caller):
+    """The same for the upload form."""
+    request = as_browser(caller.url, caller.token).build_request(
+        "POST", "/submit", files={"file": ("bot.py", source())}
+    )
+    head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
+    with socket.create_connection(("127.0.0.1", request.url.port), 60) as line:
+        line.sendall(f"POST /submit HTTP/1.1\r\n{head}\r\n".encode())
         yield line
 
 
@@ -114,14 +128,49 @@ def test_too_much_is_refused_when_its_size_was_not_announced(host):
     assert not under_way(host)
 
 
-def test_an_upload_that_breaks_off_leaves_nothing_and_uploads_are_few(host):
+def test_an_upload_that_breaks_off_leaves_nothing_and_uploads_are_few(host, caplog):
     ann = host.entrant("ann")
-    with begun(ann, 1000), begun(ann, 1000), begun(ann, 1000):
+    with begun(ann, 1000), form_begun(ann), form_begun(ann):
         until(lambda: len(under_way(host)) == 3)
         assert "3 uploads under way" in ann.send("mine", status=429)
+        with form_begun(ann) as fourth:
+            assert status_on(fourth) == 429
         host.entrant("bob").send("his")
     until(lambda: not under_way(host))
     assert not ann.get("/submissions")["items"]
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]
+
+
+def test_a_request_that_falls_silent_is_dropped(host, monkeypatch):
+    ann = host.entrant("ann")
+    with ExitStack() as stack:
+        monkeypatch.setattr(request_limits, "_SILENCE_SECONDS", 2)
+        starts = (form_begun(ann), begun(ann, 1000), begun(ann, 1000, "/challenges"))
+        lines = list(map(stack.enter_context, starts))
+        assert list(map(status_on, lines)) == [408] * 3
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("mine.py", "mine (1).py"),
+        ("mine (1).py", "Mine(2).py"),
+        ("mine.py", "mine - Copy.py"),
+        ("bot.py", "bot (3).py"),
+    ],
+)
+def test_a_copy_of_a_file_does_not_silently_become_a_second_bot(host, first, second):
+    ann = host.entrant("ann")
+    name = ann.send(None, source(), filename=first)["bot"]
+    assert f"a new version of {name!r}?" in ann.send(None, source(2), 409, second)
+    assert ann.send("second", source(2), filename=second)["bot"] == "second"
+
+
+def test_a_first_upload_that_is_rejected_keeps_its_name(host):
+    ann = host.entrant("ann")
+    host.judge(ann.send("Mine"), CheckResult(ok=False, summary="No."))
+    assert "belongs to another entrant" in host.entrant("bob").send("mine", status=403)
+    assert 'value="Mine" required checked' in as_browser(host.url, ann.token).get("/submit").text
 
 
 def test_a_token_that_is_revoked_during_an_upload_enters_nothing(host):
@@ -216,3 +265,15 @@ def test_a_disk_that_fails_is_not_blamed_on_the_entrant(host):
     (host.folder / "uploads").touch()
     assert "no fault of yours" in ann.send("mine", status=503)
     assert ann.get("/me")["submissions_left"] == 5
+
+
+def test_the_closing_time_is_the_one_last_changed_in_the_file_or_on_the_server(tmp_path):
+    seen = []
+    for year, change in [(2991, "2995-01-01 12:00 UTC"), (2991, ""), (2992, ""), (2991, "")]:
+        with hosting(
+            tmp_path, f"game: commit\nhosting: {{closes: {year}-01-01 12:00 UTC}}"
+        ) as host:
+            if change:
+                host.organiser("PUT", "/league/closing", json={"at": change})
+            seen.append(host.anybody.get("/league")["hosting"]["closes"][:4])
+    assert seen == ["2995", "2995", "2992", "2991"]

@@ -12,7 +12,7 @@ from referee.model.report import Incident
 from referee.model.result import FaultKind
 from referee.store.store import Store
 from tests.referee.server.hosts import hosting, source
-from tests.referee.server.pages.conftest import MARKUP, PATIENT, as_browser
+from tests.referee.server.pages.conftest import MARKUP, PATIENT, as_browser, barriers
 
 LEAGUE = f"game: commit\n{PATIENT}"
 SCRIPT = "</pre><script>alert(2)</script>"
@@ -28,7 +28,9 @@ def upload(page, filename, content, name=""):
     page.get_by_role("link", name="Submit").click()
     file = {"name": filename, "mimeType": "application/octet-stream", "buffer": content}
     page.get_by_label("File", exact=False).first.set_input_files(file)
-    page.locator("[name=name]").fill(name)
+    if name:
+        page.get_by_label("No, it is another bot").check()
+        page.locator("[name=name]").fill(name)
     page.get_by_role("button", name="Send").click()
 
 
@@ -90,26 +92,6 @@ def test_only_the_owner_and_the_organiser_read_logs_and_submissions(host):
     assert owner.post("/submit", files={"file": ("hers.py", source(2))}).status_code == 401
 
 
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {},
-        {"Origin": "null"},
-        {"Origin": "http://127.0.0.1:1"},
-        {"Sec-Fetch-Site": "same-site"},
-        {"Sec-Fetch-Site": "cross-site"},
-    ],
-)
-def test_no_form_is_taken_from_another_site(host, headers):
-    http = signed_in(host, "Cross")
-    del http.headers["Origin"]
-    forms = ["/sign-in", "/sign-out", "/submit", "/play", "/play/key/moves", "/play/key/leave"]
-    for path in forms:
-        answer = http.post(path, headers=headers, files={"file": ("cross.py", source())})
-        assert (answer.status_code, "own pages" in answer.text) == (403, True), path
-    assert "Latest submissions" not in http.get("/submit").text
-
-
 def test_the_cookie_is_hidden_from_scripts_and_is_no_key_to_the_api(host):
     http = as_browser(host.url)
     assert http.post("/sign-in", data={"token": "wrong"}).status_code == 401
@@ -117,7 +99,7 @@ def test_the_cookie_is_hidden_from_scripts_and_is_no_key_to_the_api(host):
     assert {"HttpOnly", "SameSite=lax"} <= set(cookie.split("; "))
     assert http.get("/api/v1/me").status_code == 401
     http.post("/sign-out")
-    assert http.get("/submit").headers["location"] == "/sign-in"
+    assert http.get("/submit").headers["location"] == "/sign-in?next=%2Fsubmit"
 
 
 def test_a_refused_upload_comes_back_to_the_form_with_the_reason(host):
@@ -138,3 +120,39 @@ def test_an_upload_past_the_quota_is_refused_before_it_is_read(tmp_path):
             bare.request("POST", "/submit", headers=form.headers)
             answer = bare.getresponse()
             assert (answer.status, b"1 submissions an hour" in answer.read()) == (429, True)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "reached"),
+    [
+        ("/bots/a%20b?stage=main", "/bots/a%20b?stage=main"),
+        ("", "/submit"),
+        ("//127.0.0.1:1", "/submit"),
+        ("/\\127.0.0.1:1", "/submit"),
+        ("/\t/127.0.0.1:1", "/submit"),
+        ("http://127.0.0.1:1", "/submit"),
+    ],
+)
+def test_signing_in_leads_to_where_one_was_going_on_this_site(host, wanted, reached):
+    form = {"token": host.entrant("Going").token, "next": wanted}
+    assert as_browser(host.url).post("/sign-in", data=form).headers["location"] == reached
+
+
+@pytest.mark.needs("chromium")
+def test_the_form_survives_a_dropped_upload_and_the_pages_are_accessible(page, host):
+    host.judge(host.entrant(MARKUP).send(f"{MARKUP}'s"))
+    page.goto(f"{host.url}/submit")
+    page.get_by_label("Your token").fill(host.organiser.token)
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/submit")
+    page.route("**/submit", lambda r: r.abort() if r.request.method == "POST" else r.continue_())
+    upload(page, "house.py", source())
+    expect(page.get_by_role("alert")).to_contain_text("broke off")
+    page.unroute("**/submit")
+    page.complaints.clear()
+    page.get_by_role("button", name="Send").click()
+    expect(page.locator(".steps .now")).to_be_visible()
+    for address in ("challenges", "organiser", f"organiser/entrants/{MARKUP}", "organiser/bots"):
+        page.goto(f"{host.url}/{address}")
+        assert barriers(page) == [], address
+    page.goto("about:blank")

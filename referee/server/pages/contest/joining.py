@@ -1,0 +1,81 @@
+"""Joining with an invitation, and signing in and out."""
+
+import re
+
+from fastapi import APIRouter, Response
+
+from referee.model.accounts import Account
+from referee.server.api import joining
+from referee.server.authentication import holder_of
+from referee.server.contest import invitations
+from referee.server.errors import NoTokenError
+from referee.server.pages.contest.forms import Text
+from referee.server.pages.layout import VisitorHere
+
+router = APIRouter()
+
+_OWN_ADDRESS = re.compile(r"/(?![/\\])[^\x00-\x1f]*")
+
+
+@router.get("/sign-in")
+def sign_in_form(visitor: VisitorHere, next: str = "") -> Response:
+    if visitor.account:
+        return visitor.send_to(_destination(visitor.account, next))
+    return visitor.page("contest/sign_in.html", next=next, problem="")
+
+
+@router.post("/sign-in")
+def sign_in(visitor: VisitorHere, token: Text = "", next: Text = "") -> Response:
+    """The cookie holds the token itself, so revoking that signs the browser out too."""
+    try:
+        account = holder_of(visitor.request, visitor.site, visitor.store, token)
+    except NoTokenError as error:
+        return visitor.page("contest/sign_in.html", error.status, next=next, problem=str(error))
+    return visitor.send_to(_destination(account, next), token=token.strip(), welcome="")
+
+
+@router.post("/sign-out")
+def sign_out(visitor: VisitorHere) -> Response:
+    return visitor.send_to("/", token="")
+
+
+@router.get("/join/{code}")
+def join_form(visitor: VisitorHere, code: str) -> Response:
+    """Those who have joined come back by the link that they were given, even once it has ended."""
+    if visitor.account and not visitor.account.is_organiser:
+        return visitor.send_to("/submit")
+    with visitor.site.wrong_tries.counting(visitor.request, invitations.NotInvitedError):
+        invitation = invitations.open_invitation(visitor.store, code)
+    return visitor.page(
+        "contest/join.html",
+        invitation=invitation,
+        game=visitor.store.fact("game"),
+    )
+
+
+@router.post("/join/{code}")
+def join(visitor: VisitorHere, code: str, name: Text = "") -> Response:
+    joined = joining.join(visitor.request, visitor.site, visitor.store, code, name)
+    return visitor.send_to("/welcome", token=joined.token, welcome="1")
+
+
+@router.get("/welcome")
+def welcome(visitor: VisitorHere) -> Response:
+    """Shows a new entrant their token, until they say that they have kept it."""
+    if not (visitor.account and visitor.cookie("welcome")):
+        return visitor.send_to("/submit")
+    return visitor.page(
+        "contest/welcome.html", account=visitor.account, token=visitor.cookie("token")
+    )
+
+
+@router.post("/welcome")
+def end_welcome(visitor: VisitorHere) -> Response:
+    return visitor.send_to("/submit", welcome="")
+
+
+def _destination(account: Account, wanted: str) -> str:
+    """Never another site."""
+    if _OWN_ADDRESS.fullmatch(wanted):
+        return wanted
+    return "/organiser" if account.is_organiser else "/submit"
