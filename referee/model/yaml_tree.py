@@ -40,6 +40,7 @@ _SYNTAX_ADVICE = {
     "mapping values": "Check the indentation, and put a value that holds ': ' in quotes.",
     "expected ':'": "Put a colon and a space between a key and its value.",
     "quoted scalar": "Close the quote.",
+    "but got '{'": "Put a value that holds braces, such as ${NAME}, in quotes.",
     "flow": "Check the brackets and commas.",
 }
 
