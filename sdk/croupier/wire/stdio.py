@@ -14,15 +14,19 @@ import sys
 import termios
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from time import monotonic
-from typing import Any, ClassVar, NoReturn
+from typing import Any, ClassVar, NoReturn, Self
 
-from croupier.bot import Bot, Outcome
+from croupier.bot import Outcome
 from croupier.game.text_actions import compact_json
 from croupier.games.registry import find_view
 from croupier.view import Action, View
 from croupier.wire.client import run
+from croupier.wire.stdio_lines import TurnLines
+from croupier.wire.stdio_tags import TaggedAnswers
+from croupier.wire.tables import LooksAhead
 from croupier.wire.waiting_referee import find_referee
 
 _LOOK_EVERY = 0.02
@@ -30,8 +34,6 @@ _LONGEST_LINE = 2**19
 """Room for the longest action and note, with every character escaped."""
 _SLOW_START = 3.0
 _LONGEST_GRACE = 2.0
-_ALSO_END_LINES = "\x85\u2028\u2029"
-"""For Java's Scanner, among others."""
 
 
 class Child:
@@ -53,8 +55,9 @@ class Child:
         os.close(printed)
         os.set_blocking(self._input, False)
         os.set_blocking(self._output, False)
-        self._sources = [self._output]
-        self._unsent = b""
+        self._poll = select.poll()
+        self._poll.register(self._output, select.POLLIN)
+        self._unsent = memoryview(b"")
         self._nudged = False
         self._skipping = False
         """Whether the rest of a line that was too long is still coming."""
@@ -63,17 +66,21 @@ class Child:
 
     def send(self, line: bytes) -> None:
         """What it wrote before this is no answer, and goes to the log."""
-        self.log_output()
-        self._unsent, self._nudged = line, False
+        if self.unfinished or self._poll.poll(0):
+            self.log_output()
+        self._unsent, self._nudged = memoryview(line), False
         self._write()
 
     def lines(self, seconds: float) -> list[bytes]:
         """The whole lines that come within so long."""
-        sinks = [self._input] if self._unsent else []
-        readable, writable, _ = select.select(self._sources, sinks, [], seconds)
-        if writable:
+        if self._unsent:
+            self._poll.register(self._input, select.POLLOUT)
+            ready = [event for event in self._poll.poll(1000 * seconds) if event[0] == self._output]
+            self._poll.unregister(self._input)
             self._write()
-        if readable:
+        else:
+            ready = self._poll.poll(1000 * seconds)
+        if ready:
             *lines, self.unfinished = (self.unfinished + self._read()).split(b"\n")
             if len(self.unfinished) > _LONGEST_LINE:
                 lines, self.unfinished, self._skipping = [*lines, self.unfinished], b"", True
@@ -107,8 +114,11 @@ class Child:
         self._process.kill()
 
     def _write(self) -> None:
-        with suppress(BlockingIOError):
-            self._unsent = self._unsent[os.write(self._input, self._unsent) :]
+        try:
+            written = os.write(self._input, self._unsent)
+        except BlockingIOError:
+            return
+        self._unsent = self._unsent[written:]
 
     def _read(self) -> bytes:
         try:
@@ -116,7 +126,7 @@ class Child:
         except BlockingIOError:
             return b""
         if not data:
-            self._sources = []
+            self._poll = select.poll()
         if self._skipping:
             _, line_end, data = data.partition(b"\n")
             self._skipping = not line_end
@@ -131,19 +141,26 @@ class Child:
         os._exit(status if status >= 0 else 128 - status)
 
 
-class Bridge(Bot):
+class Bridge(LooksAhead):
     child: ClassVar[Child]
     _actions: ClassVar[dict[str, Action]] = {}
     """All of the game's, by name, where it lists them."""
+    _bare: ClassVar[dict[bytes, int]] = {}
+    """The same, by the line that nearly every bot gives for each."""
     _tables: ClassVar[Iterator[int]] = count(1)
     _ended: ClassVar[list[dict[str, Any]]] = []
+    _tagged: ClassVar[TaggedAnswers]
     _table = 0
+    _is_asked = False
+    """Whether its turn has been written already, along with others."""
 
     @classmethod
     def setup(cls) -> None:
         """Waits until the bot first reads, so that its start is not charged to its moves."""
         faulthandler.unregister(signal.SIGURG)  # Our stack says nothing of where the bot is.
         cls._actions = {action.name: action for action in find_view(cls.game)[1]}
+        cls._bare = {name.encode(): action for name, action in cls._actions.items()}
+        cls._tagged = TaggedAnswers(partial(cls.child.lines, _LOOK_EVERY), _log)
         late = monotonic() + _SLOW_START
         while not cls.child.wants_input():
             for line in cls.child.lines(_LOOK_EVERY / 2):
@@ -152,34 +169,66 @@ class Bridge(Bot):
                 _note("still waiting for the bot to read its standard input.")
                 late = float("inf")
 
+    @classmethod
+    def see_ahead(cls, bots: Sequence[Self], views: Sequence[View]) -> None:
+        # Each turn gets a share, so that a bot which spends what it is told of is safe.
+        left = views[0].time_left
+        share, lines = min(left, left / len(views) + views[0].per_move / 2), []
+        for bot, view in zip(bots, views, strict=True):
+            bot._is_asked = True
+            lines.append(bot._line(view, share))
+        cls._tagged.expect(bot._tag for bot in bots)
+        cls.child.send(b"".join(lines))
+
     def act(self, view: View) -> int | str:
-        self._table = self._table or next(self._tables)
-        self.child.send(self._line(view))
-        self._ended.clear()
-        return self._text_answer(view) if view.legal is None else self._answer(view)
+        if self._is_asked:
+            self._is_asked = False
+            return self._tagged_answer(view)
+        self.child.send(self._line(view, view.time_left))
+        if view.legal is None:
+            return self._text_answer(view)
+        lines = self.child.lines(_LOOK_EVERY)
+        if len(lines) == 1 and (action := self._bare.get(lines[0], -1)) in view.legal:
+            return action
+        return self._answer(view, lines)
 
     def on_end(self, view: View, outcome: Outcome) -> None:
         # This waits for the next turn, so that every line that a bot gets is a question.
         if self._table:
             self._ended.append({"table": self._table, "seat": view.seat, **outcome._asdict()})
 
-    def _line(self, view: View) -> bytes:
-        turn = view.to_json() | {
-            "game": self.game,
-            "options": view.options,
-            "params": self.params,
-            "table": self._table,
-            "seed": view._seed,
-            "random": view.rng.getrandbits(31),
-            "time_left": round(min(view.time_left, 1e9), 4),
-            "per_move": view.per_move,
-            "ended": self._ended,
-        }
-        text = compact_json(turn)
-        if not text.isascii():
-            for letter in _ALSO_END_LINES:
-                text = text.replace(letter, f"\\u{ord(letter):04x}")
-        return f"{text}\n".encode(errors="replace")
+    def _line(self, view: View, time_left: float) -> bytes:
+        if not self._table:
+            self._table = next(self._tables)
+            self._tag = b"@%d" % self._table
+            facts = {"game": self.game, "params": self.params, "table": self._table}
+            self._lines = TurnLines(view, facts)
+        line = self._lines.line(view, time_left, self._ended)
+        self._ended.clear()
+        return line
+
+    def _untagged(self, line: bytes) -> bytes:
+        """Without this table's tag. A bot that gives one gets its turns together from now on."""
+        tag, _, answer = line.partition(b" ")
+        if tag != self._tag:
+            return line
+        type(self).sees_ahead = True
+        return answer
+
+    def _tagged_answer(self, view: View) -> int | str:
+        late = None
+        while (line := self._tagged.take(self._tag)) is None:
+            late = late or monotonic() + min(view.time_left / 2, _SLOW_START)
+            if monotonic() > late and self.child.wants_input():
+                _note(f'no line has begun with "@{self._table} ". Tag and flush every answer.')
+                late = float("inf")
+        if view.legal is not None and (action := self._bare.get(line, -1)) in view.legal:
+            return action
+        words, note = _opened(line)
+        if note:
+            view.note(note)
+        meant = None if view.legal is None else _meant(words, view)
+        return words if meant is None else meant
 
     def _text_answer(self, view: View) -> str:
         """The first line, whatever it holds."""
@@ -190,12 +239,12 @@ class Bridge(Bot):
                 late = float("inf")
         for later in lines[1:]:
             _log(later)
-        action, note = _opened(lines[0])
+        action, note = _opened(self._untagged(lines[0]))
         if note:
             view.note(note)
         return action
 
-    def _answer(self, view: View) -> int | str:
+    def _answer(self, view: View, lines: list[bytes]) -> int | str:
         """The first line that is a legal action. Failing that, the last before the bot gave up."""
         child, wrong = self.child, None
         # A bot may think on one thread and read on another, so reading proves nothing at once.
@@ -203,9 +252,9 @@ class Bridge(Bot):
         reading_since, warned = float("inf"), False
         while True:
             reading = monotonic() - reading_since
-            lines = child.lines(_LOOK_EVERY)
+            lines = lines or child.lines(_LOOK_EVERY)
             for at, line in enumerate(lines):
-                words, note = _opened(line)
+                words, note = _opened(self._untagged(line))
                 if (action := _meant(words, view)) is not None:
                     for later in lines[at + 1 :]:
                         _log(later)
@@ -216,6 +265,7 @@ class Bridge(Bot):
                 if wrong not in self._actions or words in self._actions:
                     wrong = words
             if lines:
+                lines = []
                 continue
             if wrong in self._actions and reading > 0:
                 return self._actions[wrong]

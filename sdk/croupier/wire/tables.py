@@ -5,12 +5,12 @@ import operator
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import repeat, starmap
 from time import monotonic
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from croupier.awaiting import finish, is_async
 from croupier.bot import Bot, Outcome
@@ -30,6 +30,16 @@ _ASYNC_CONCURRENCY = 32
 _action = lru_cache(maxsize=2**14)(Action)
 
 Send = Callable[[pb.PlayRequest], None]
+
+
+class LooksAhead(Bot):
+    """For the stdio bridge, which passes a message's turns on together and answers them singly."""
+
+    sees_ahead: ClassVar[bool] = False
+
+    @classmethod
+    def see_ahead(cls, bots: Sequence[Any], views: Sequence[View]) -> None:
+        """Once `sees_ahead` is set, it is told of the turns that `act` is about to be given."""
 
 
 class _Place:
@@ -88,6 +98,8 @@ class OpenTables:
             self._places[start.table] = _Place(start.table, view, start.params_json)
         tables, ends = turns.tables[:], deque(turns.ends)
         waiting = self._unpack(turns, list(map(self._places.__getitem__, tables)))
+        if issubclass(self._bot, LooksAhead) and self._bot.sees_ahead and tables:
+            waiting = self._announce(self._bot, self._show(waiting))
         while tables or ends:
             pause = monotonic() + (self._deadline.at - monotonic()) / 4
             if self._in_flight:
@@ -143,6 +155,10 @@ class OpenTables:
         bot.params = json.loads(place.params)  # Before __init__, which may read them.
         bot.__init__()
         return cast(Bot, bot)
+
+    def _announce(self, bot: type[LooksAhead], shown: list[_Place]) -> Iterator[_Turn]:
+        bot.see_ahead(list(map(self._bot_at, shown)), [place.view for place in shown])
+        return ((place, b"", place.view.legal) for place in shown)
 
     def _bot_at(self, place: _Place) -> Bot:
         """An instance is not made before its turn, whose fault any failure then is."""
