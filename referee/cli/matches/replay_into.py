@@ -55,7 +55,7 @@ def replay_into(
             say(warning, "yellow")
     if recorded.programs:
         started_with = recorded.programs[seat].model_dump(
-            include={"params", "args", "env", "python"}
+            include={"params", "args", "env", "secret_env", "python"}
         )
         program = program.model_copy(update=started_with)
     program = program.model_copy(update={"params": {**program.params, **params}})
