@@ -24,7 +24,8 @@ class HaltWatch:
     def explain(self) -> None:
         """For a run that has stopped. A spent budget is an end, and anything else an error."""
         if isinstance(self._halt, BudgetSpentError):
-            log.warning(str(self._halt), extra={"event": "budget_spent"})
+            advice = "Raise it, and run the same command to go on."
+            log.warning(f"{self._halt} {advice}", extra={"event": "budget_spent"})
         elif isinstance(self._halt, ProviderError):
             raise ProviderError(f"{self._halt} Nothing is lost: run the same command to go on.")
         elif self._halt:

@@ -144,10 +144,7 @@ class Relay:
             if self._is_closing:
                 raise asyncio.CancelledError
             if budget is not None and self._spent >= budget:
-                raise BudgetSpentError(
-                    f"The budget of {show_cost(budget)} is spent. Raise it, and run the same "
-                    "command to go on."
-                )
+                raise BudgetSpentError(f"The budget of {show_cost(budget)} is spent.")
             sent_at = monotonic()
             attempt = await provider.ask(call.request)
             self._record(call, provider, attempt)

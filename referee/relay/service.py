@@ -13,6 +13,7 @@ from referee.model.roster import Status
 from referee.relay.calls import Call, pack
 from referee.relay.loop_thread import LoopThread
 from referee.relay.relay import BillWatcher, BudgetSpentError, Relay
+from referee.sandbox.cleanup import CLEANUP, Leftovers
 from referee.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -74,14 +75,13 @@ def open_relay(store: Store, watch: BillWatcher = lambda *_: None) -> Iterator[R
         return
     _allow_many_connections()
     with (
-        # A socket's path is at most 107 bytes, which TMPDIR may not leave room for.
-        tempfile.TemporaryDirectory(prefix="croupier-relay-", dir="/tmp") as folder,
+        _private_folder() as folder,
         Store.open(store.folder) as own,
         closing(LoopThread("croupier-relay")) as thread,
     ):
         own.skip_disk_sync()
         relay = Relay(own, watch)
-        service = RelayService(relay, Path(folder, "relay.sock"))
+        service = RelayService(relay, folder / "relay.sock")
         try:
             thread.submit(service.start(_payers(store))).result()
             yield service
@@ -92,6 +92,17 @@ def open_relay(store: Store, watch: BillWatcher = lambda *_: None) -> Iterator[R
                     extra={"event": "awaiting_calls", "calls": calls},
                 )
             thread.submit(service.stop()).result()
+
+
+@contextmanager
+def _private_folder() -> Iterator[Path]:
+    """A socket's path has at most 107 bytes, for which TMPDIR may leave no room."""
+    with tempfile.TemporaryDirectory(prefix="croupier-relay-", dir="/tmp") as folder:
+        CLEANUP.note(folder, Leftovers(folders=[folder]))
+        try:
+            yield Path(folder)
+        finally:
+            CLEANUP.forget(folder)
 
 
 def _payers(store: Store) -> dict[str, int]:

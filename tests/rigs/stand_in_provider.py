@@ -4,6 +4,7 @@ import json
 import random
 import re
 import socket
+import sys
 import threading
 import time
 from collections import Counter
@@ -62,6 +63,10 @@ class StandInProvider(ThreadingHTTPServer):
     def __exit__(self, *_: object) -> None:
         self.shutdown()
         self.server_close()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
 
     def settings(self, **changes: Any) -> dict[str, Any]:
         """A model of a league file. The variable STAND_IN_KEY must hold KEY."""
