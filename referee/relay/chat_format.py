@@ -23,15 +23,20 @@ _CHARACTERS_A_TOKEN = 4
 
 def is_completion(body: Any) -> bool:
     choices = body.get("choices") if isinstance(body, dict) else None
+    return isinstance(choices, list) and bool(choices) and all(map(_is_choice, choices))
+
+
+def _is_choice(choice: Any) -> bool:
+    if not (isinstance(choice, dict) and isinstance(message := choice.get("message"), dict)):
+        return False
+    calls = message.get("tool_calls") or []
     return (
-        isinstance(choices, list)
-        and bool(choices)
-        and all(
-            isinstance(choice, dict)
-            and isinstance(choice.get("message"), dict)
-            and choice.get("finish_reason") != "error"
-            for choice in choices
-        )
+        # A model that has spent all its tokens on reasoning may give a role and no content.
+        not message.keys().isdisjoint(("role", "content"))
+        and isinstance(message.get("content"), str | list | None)
+        and isinstance(calls, list)
+        and all(isinstance(call, dict) for call in calls)
+        and choice.get("finish_reason") != "error"
     )
 
 

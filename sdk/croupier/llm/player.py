@@ -29,7 +29,7 @@ class ModelPlayer(Bot):
         """This turn's conversation."""
 
     async def act(self, view: View) -> int | str:
-        if view.refusal and self._messages:
+        if view.refusal is not None and self._messages:
             self._say(prompt.second_try(view, view.refusal))
         else:
             self._messages = []

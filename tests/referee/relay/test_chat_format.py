@@ -9,7 +9,7 @@ from openai.types import ErrorObject
 from openai.types.chat import ChatCompletion, ChatCompletionChunk
 
 from referee.model.language_models import Price, Tokens
-from referee.relay.chat_format import as_event_stream, tokens_counted
+from referee.relay.chat_format import as_event_stream, is_completion, tokens_counted
 from tests.rigs.stand_in_provider import KEY, MODEL
 
 HELLO = [{"role": "user", "content": "Say hello"}]
@@ -77,3 +77,19 @@ def test_hidden_reasoning_and_cached_input_are_priced():
 )
 def test_a_count_that_makes_no_sense_is_none(usage):
     assert tokens_counted({"usage": usage}) is None
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        None,
+        {"message": None},
+        {"message": {}},
+        {"message": {"content": 5}},
+        {"message": {"content": None, "tool_calls": ["play"]}},
+        {"message": {"content": "Half a sen"}, "finish_reason": "error"},
+    ],
+)
+def test_a_malformed_choice_is_no_completion(choice):
+    assert is_completion({"choices": [{"message": {"role": "assistant"}}]})
+    assert not is_completion({"choices": [choice]})
