@@ -20,6 +20,7 @@ from croupier.bot import Bot, Outcome
 from croupier.game import IllegalAction
 from croupier.game.text_actions import compact_json
 from croupier.games.kaggle import package
+from croupier.games.kaggle.attribute_dict import decode
 from croupier.games.kaggle.match_globals import MatchGlobals
 from croupier.games.names import KAGGLE
 from croupier.view import OutOfTimeError, View
@@ -34,12 +35,10 @@ class KaggleAgent(Bot):
     """Modules from here belong to one match."""
     _additions: ClassVar[dict[str, Any]]
     """What the configuration has besides the game's options."""
-    _decode: ClassVar[Callable[[str], Any]]
 
     @classmethod
     def setup(cls) -> None:
         name = cls.game.removeprefix(KAGGLE)
-        cls._decode = json.JSONDecoder(object_hook=package.struct_maker()).decode
         environment = package.folder() / "envs" / name
         declared = json.loads((environment / f"{name}.json").read_bytes())["configuration"]
         cls._additions = {key: None for key in package.SEED_KEYS if key in declared}
@@ -48,7 +47,7 @@ class KaggleAgent(Bot):
             sys.path.append(str(cls.file.parent))
         # A rehearsal imports the agent's libraries off the clock. An error in it will come again
         # at the first move, and lose the match, as on Kaggle.
-        rehearsal, unseen = MatchGlobals(cls._folder, 0), StringIO()
+        rehearsal, unseen = MatchGlobals(cls._folder, 0, is_rehearsal=True), StringIO()
         with rehearsal, suppress(Exception), redirect_stdout(unseen), redirect_stderr(unseen):
             cls._load(rehearsal.namespace)
         rehearsal.release()
@@ -75,8 +74,8 @@ class KaggleAgent(Bot):
         self._overage_used = 0
 
     def act(self, view: View) -> str:
-        observation = type(self)._decode(view.observation.decode())
-        configuration = type(self)._decode(self._configuration)
+        observation = decode(view.observation.decode())
+        configuration = decode(self._configuration)
         if self.file:
             configuration["__raw_path__"] = str(self.file)
         overage = observation["remainingOverageTime"]

@@ -5,7 +5,6 @@ Here a step copies only each seat's entry and the top level of its observation.
 """
 
 import copy
-import json
 from collections.abc import Mapping
 from functools import lru_cache
 from operator import itemgetter
@@ -15,6 +14,7 @@ import jsonschema  # type: ignore[import-untyped]
 
 from croupier.game import IllegalAction, RulesError
 from croupier.games.kaggle import package
+from croupier.games.kaggle.attribute_dict import decode, with_attributes
 from croupier.games.kaggle.environment import Environment, MatchRandom
 from croupier.games.kaggle.package import SEED_KEYS
 
@@ -40,8 +40,6 @@ class Setup:
         self.shared = [key for key, it in spec.observation.items() if it.get("shared")]
         self._action = utils.structify({**utils.schemas.state.properties.action, **spec.action})
         self._validator = jsonschema.validators.validator_for(self._action)(self._action)
-        self.struct = package.struct_maker()
-        self._decode = json.JSONDecoder(object_hook=self.struct).decode
         self._read_simple = lru_cache(1024)(self._read)
         self._is_simple = self._action["type"] in ("integer", "string")
 
@@ -55,7 +53,7 @@ class Setup:
     def _read(self, text: str) -> Any:
         try:
             try:
-                action = self._decode(text)
+                action = decode(text)
             except ValueError:
                 action = text  # A bot of ours may answer NORTH, with no quotes.
             action = self.utils.default_schema(self._action, action)
@@ -104,14 +102,14 @@ class Episode:
         """`actions` have been through `read_action`. `failed` has a status for each other seat."""
         setup, state = self._setup, []
         for index, seat in enumerate(self.state):
-            entry = dict(seat, observation=setup.struct(dict(seat["observation"])))
+            entry = dict(seat, observation=with_attributes(dict(seat["observation"])))
             if index in failed:
                 entry.update(action=None, status=failed[index])
             elif index in actions:
                 entry["action"] = actions[index]
             else:
                 entry.update(_idle(setup))
-            state.append(setup.struct(entry))
+            state.append(with_attributes(entry))
         self.state = self._interpret(state)
         self.steps.append(self.state)
         if self.state[0].observation["step"] >= self.configuration.episodeSteps - 1:

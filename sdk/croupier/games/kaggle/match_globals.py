@@ -6,38 +6,51 @@ random numbers, which are swapped in for each call. Installed libraries are shar
 
 import random
 import sys
-from functools import cache
+from functools import cache, partial
 from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, ClassVar
 
-_shared: set[str] = set()
-"""The names of the modules that have been found not to be the agent's own."""
+_NATIVE = tuple(EXTENSION_SUFFIXES)
+_shared = set(sys.modules)
+"""The names of the modules that are known not to be the agent's own."""
+
+
+_DRAWS = [name for name in random.__all__ if hasattr(getattr(random, name), "__self__")]
+"""The functions of `random` that use its one generator."""
 
 
 class MatchGlobals:
-    def __init__(self, folder: Path, seed: int) -> None:
+    _latest: ClassVar[random.Random]
+
+    def __init__(self, folder: Path, seed: int, is_rehearsal: bool = False) -> None:
+        """Libraries that a rehearsal imports may keep functions of `random`, for every match."""
         self.namespace: dict[str, Any] = {}
         """For the agent's main file."""
         self._folder = folder
         self._seed = seed
         self._modules: dict[str, ModuleType] = {}
-        self._random: Any = None
+        self._generator = random.Random(seed)
+        self._draws = {
+            name: partial(self._draw, name) if is_rehearsal else getattr(self._generator, name)
+            for name in _DRAWS
+        }
         self._numpy_bits: Any = None
+
+    @classmethod
+    def _draw(cls, name: str, /, *args: Any, **named: Any) -> Any:
+        return getattr(cls._latest, name)(*args, **named)
 
     def __enter__(self) -> None:
         sys.modules.update(self._modules)
-        if self._random is None:
-            random.seed(self._seed)
-        else:
-            random.setstate(self._random)
+        vars(random).update(self._draws)
+        MatchGlobals._latest = self._generator
         if numpy_random := sys.modules.get("numpy.random"):
             self._numpy_bits = self._numpy_bits or numpy_random.MT19937(self._seed)
             numpy_random.set_bit_generator(self._numpy_bits)
 
     def __exit__(self, *_: object) -> None:
-        self._random = random.getstate()
         if len(sys.modules) != len(_shared) + len(self._modules):
             self._sort_new_modules()
         for name in self._modules:
@@ -60,9 +73,6 @@ class MatchGlobals:
             if _is_within(_place(module), self._folder) and _top(name) not in native
         }
         _shared.update(new.keys() - self._modules.keys())
-
-
-_NATIVE = tuple(EXTENSION_SUFFIXES)
 
 
 def _top(name: str) -> str:

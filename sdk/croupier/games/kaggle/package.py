@@ -7,7 +7,6 @@ and prints a line for each that fails. Here it runs only if somebody asks for on
 import importlib.util
 import sys
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -35,23 +34,6 @@ def part(name: str) -> Any:
     return importlib.import_module(f"{_NAME}.{name}")
 
 
-def struct_maker() -> Callable[[dict[str, Any]], Any]:
-    """Makes their Struct, a dict whose keys are attributes too, in a third of its own time.
-
-    The function keeps the dict that it is given.
-    """
-    struct = part("utils").Struct
-
-    def make(entries: dict[str, Any]) -> Any:
-        entries.pop("items", None)  # As theirs does, since it would hide the method.
-        made = dict.__new__(struct)
-        dict.update(made, entries)
-        object.__setattr__(made, "__dict__", entries)
-        return made
-
-    return make
-
-
 def call(function: Callable[..., Any], *args: Any) -> Any:
     """By Kaggle's convention, a function is given as many of the arguments as it names."""
     code = getattr(function, "__code__", None)
@@ -65,6 +47,8 @@ def _unexecuted() -> ModuleType:
     package, loader = importlib.util.module_from_spec(spec), spec.loader
 
     def find(name: str) -> Any:
+        if name == "__version__":
+            return importlib.import_module("importlib.metadata").version("kaggle-environments")
         # The import system asks for a module by attribute before it looks for the file.
         if name.startswith("__") and name != "__all__":
             raise AttributeError(name)
@@ -74,5 +58,5 @@ def _unexecuted() -> ModuleType:
         loader.exec_module(package)
         return getattr(package, name)
 
-    vars(package).update(__version__=version("kaggle-environments"), __getattr__=find)
+    vars(package)["__getattr__"] = find
     return package
