@@ -1,0 +1,93 @@
+"""Backups of a league that is being played and sent bots."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from referee.model.errors import BadInputError, CroupierError
+from referee.server.backups import BackupPlan, Backups
+from referee.store.backup import back_up
+from tests.harness import croupier
+from tests.referee.server.hosts import Caller, hosting, source, until
+
+LEAGUE = """
+game: commit
+bots: [sample:random, sample:lowest]
+clock: {bank: 30s, startup: 60s}
+hosting: {submissions: 10000}
+"""
+
+
+def test_one_taken_under_load_verifies_and_resumes_with_every_acknowledged_submission(tmp_path):
+    acknowledged, stop, restored = [], threading.Event(), tmp_path / "restored"
+    with hosting(tmp_path / "live", LEAGUE) as host, host.playing(), ThreadPoolExecutor() as pool:
+        ann = host.entrant("ann")
+        host.judge(ann.send("mine"))
+        until(lambda: host.played("mine"))
+
+        def keep_sending():
+            while not stop.wait(0.05):
+                acknowledged.append(ann.send("mine", source(len(acknowledged))))
+
+        sending = pool.submit(keep_sending)
+        try:
+            until(lambda: len(acknowledged) >= 5)
+            before, matches = acknowledged.copy(), host.anybody.get("/league")["matches"]
+            croupier("backup", restored / "data", "--data", host.folder)
+            until(lambda: len(acknowledged) > len(before))
+        finally:
+            stop.set()
+        sending.result()
+
+    records = croupier("export", "--data", restored / "data").stdout
+    (restored / "records.jsonl").write_text(records)
+    assert records.count("\n") >= matches
+    croupier("verify", restored / "records.jsonl")
+    with hosting(restored, LEAGUE) as again:
+        assert again.organiser.token == host.organiser.token
+        ann = Caller(again.url, ann.token)
+        kept = ann.get("/submissions", limit=200)["items"]
+        assert {sent["hash"] for sent in before} <= {sent["hash"] for sent in kept}
+        # Also the last one, which came as the backup began, has its files there.
+        version = again.judge(kept[0])["version"]
+        with again.playing():
+            until(lambda: again.played(version))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    with hosting(tmp_path, LEAGUE) as host:
+        return host.folder
+
+
+def test_it_overwrites_nothing_and_leaves_nothing_when_it_fails(folder, tmp_path):
+    for place, words in [
+        (folder / "copy", "in the data folder"),
+        (tmp_path, "not an empty folder"),
+    ]:
+        with pytest.raises(BadInputError, match=words):
+            back_up(folder, place)
+    next((folder / "code").glob("*.tar")).write_text("rotten")
+    with pytest.raises(CroupierError, match="is damaged"):
+        back_up(folder, tmp_path / "backups" / "copy")
+    assert not list((tmp_path / "backups").iterdir())
+
+
+def test_the_server_takes_them_at_intervals_and_removes_only_its_own(folder, tmp_path):
+    other = tmp_path / "backups" / "other-20200101T000000Z"
+    other.mkdir(parents=True)
+    seen = set()
+    with Backups(folder, "cup", BackupPlan(other.parent, seconds=0.1, kept=2)) as backups:
+        until(lambda: seen.update(backups.taken()) or len(seen) >= 3)
+    backups.take()
+    *_, older, newer = backups.taken()
+    assert not min(seen).exists() and other.exists()
+    assert newer.stat().st_mode & 0o077 == 0
+    assert all(tar.samefile(older / "code" / tar.name) for tar in (newer / "code").iterdir())
+
+
+def test_the_organiser_is_told_why_one_failed(tmp_path):
+    (tmp_path / "taken").touch()
+    with hosting(tmp_path, backups=BackupPlan(tmp_path / "taken" / "backups")) as host:
+        assert "Cannot back up" in until(lambda: host.organiser.get("/backups")["failure"])
