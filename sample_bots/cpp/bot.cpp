@@ -19,6 +19,9 @@ std::string act(const Json& turn) {
 int main() {
     std::ios::sync_with_stdio(false);
     for (std::string line; std::getline(std::cin, line);) {
-        std::cout << act(Json::parse(line)) << std::endl;  // endl flushes, as it must.
+        const Json turn = Json::parse(line);
+        // With "@TABLE " before each answer, turns come many at once, which is much quicker.
+        const std::string tag = "@" + std::to_string(long(turn["table"].number)) + " ";
+        std::cout << tag + act(turn) << std::endl;  // endl flushes, as it must.
     }
 }
