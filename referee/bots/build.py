@@ -20,6 +20,7 @@ from referee.bots.errors import DiskFullError, MachineError, check_room, is_disk
 from referee.bots.eviction import evict
 from referee.bots.files import Files, files_of
 from referee.bots.interpreter import Interpreter
+from referee.bots.kaggle_agents import HOSTED_FOLDER, agent_recipe
 from referee.bots.languages.language import BUILT, Language, Recipe, Runtime
 from referee.bots.languages.python import PYTHON
 from referee.bots.languages.registry import LANGUAGES
@@ -134,9 +135,12 @@ class Builds:
             self.code_store.mkdir(exist_ok=True)
 
     def _prepare(self, program: Program, files: Files) -> tuple[Launch, list[Lease]]:
-        recipe = recipe_for(files, manifest_in(files))
+        manifest = manifest_in(files)
+        kaggle_agent = agent_recipe(files, manifest, self._settings.game)
+        recipe = kaggle_agent or recipe_for(files, manifest)
+        protocol = recipe.protocol if kaggle_agent else program.protocol
         interpreter, python = self._python(program.python)
-        if program.python and program.protocol == "grpc":
+        if program.python and protocol == "grpc":
             interpreter.check_runs_sdk()
         others = self._runtimes_for(files, recipe)
         runtimes = [python, *others]
@@ -166,12 +170,14 @@ class Builds:
         if len(files.names) == 1:
             # A lone file has no neighbours to import, and may well be called random.py.
             env["PYTHONSAFEPATH"] = "1"
-        if program.protocol == "stdio":
+        if protocol == "stdio":
             bridge = self._python(None)[1]
             readable += bridge.readable
             # Isolated, so that the bot's modules and variables cannot disturb it.
             argv = [str(bridge.bin / "python"), "-I", "-m", "croupier.bridge", *argv]
         launch = Launch(tuple(argv), folder, env | program.env, tuple(dict.fromkeys(readable)))
+        if kaggle_agent:
+            launch = replace(launch, aliases=(HOSTED_FOLDER,))
         if self._plugin:
             launch = showing(launch, self._plugin.unpack(self._cache))
         return launch, [own, packages] if packages else [own]
