@@ -124,7 +124,8 @@ def _form(visitor: Visitor, wanted: list[str], status: int = 200, problem: str =
 
 def _field(visitor: Visitor) -> dict[str, Version]:
     versions = visitor.store.roster.versions().values()
-    return {version.name: version for version in versions if version.status is Status.ACTIVE}
+    # A visitor must not spend the organiser's money on language models.
+    return {v.name: v for v in versions if v.status is Status.ACTIVE and not v.program.models}
 
 
 def _human_matches(request: Request) -> HumanMatches:
