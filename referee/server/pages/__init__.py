@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 from referee.model.errors import CroupierError
 from referee.server.pages import (
     bot,
-    entrants,
+    contest,
     error_page,
     layout,
     matches,
@@ -37,7 +37,7 @@ def add_pages(app: FastAPI, site: Site) -> None:
     app.state.page_cache = PageCache()
     modules = [standings, rounds, throughput, bot, matches, replay, play, rules, screen, tuning]
     guards = [Depends(layout.refuse_other_sites)]
-    for module in [*modules, entrants] if site.hosted else modules:
+    for module in [*modules, contest] if site.hosted else modules:
         app.include_router(module.router, dependencies=guards, include_in_schema=False)
     app.include_router(APIRouter(lifespan=_closing_tables))
     app.mount("/static", StaticFiles(directory=layout.STATIC))

@@ -5,7 +5,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from referee.model.errors import CroupierError
+from referee.model.errors import BadInputError, CroupierError
 from referee.model.text import quote
 from referee.server import request_limits
 from referee.server.pages.layout import PageHeader, Visitor, html, render
@@ -32,13 +32,14 @@ _EXPECTED = {
 
 async def answer_error(request: Request, error: Exception) -> Response:
     """A page for a browser, and JSON for any other caller."""
-    if request.url.path.startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
+    is_api = request.url.path.startswith("/api/")
+    if isinstance(error, RequestValidationError) and not is_api:
+        error = BadInputError(_in_plain_words(error))
+    if is_api or "text/html" not in request.headers.get("accept", ""):
         return await request_limits.answer_error(request, error)
     status, text = request_limits.explain(error)
     if isinstance(error, HTTPException) and status in (404, 405):
         text = "There is no page at this address."
-    elif isinstance(error, RequestValidationError):
-        text = _in_plain_words(error)
     title = _TITLES.get(status, "That did not work")
     header = await run_in_threadpool(_header_if_any, request)
     return html(render("error.html", header, here="", title=title, text=text), status)
