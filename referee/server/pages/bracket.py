@@ -161,7 +161,7 @@ def _caption(group: Group, seats: int, ended: bool) -> str:
     progress = progress_of(group)
     if not ended and group.played >= group.matches and is_level(group):
         progress = f"Level after {group.played:,}"
-    elif extra := tie_break_matches(group, seats):
+    elif (extra := tie_break_matches(group, seats if ended else 1)) > 0:
         progress = f"{group.matches:,} + {extra:,} tie-break"
     return f"Top {group.cut} · {progress}" if len(group.versions) > 2 else progress
 

@@ -58,11 +58,6 @@ def ordinal(place: int) -> str:
     return f"{place}{ending}"
 
 
-def money(value: float) -> str:
-    """With enough places to show a small sum."""
-    return number(value, 2 if value >= 0.1 or not value else 4)
-
-
 def game_title(name: str) -> str:
     """`Connect four` for `openspiel:connect_four`."""
     title = name.rpartition(":")[2].replace("_", " ")
@@ -74,7 +69,7 @@ def name_parts(name: str) -> list[tuple[str, bool]]:
     return [(part, at % 2 == 1) for at, part in enumerate(_TELLING.split(name)) if part]
 
 
-_NUMBERS = (number, rating, signed, score, rate, percent, counted, ordinal, money)
+_NUMBERS = (number, rating, signed, score, rate, percent, counted, ordinal)
 FILTERS: dict[str, Callable[..., Any]] = {
     write.__name__: write for write in (*_NUMBERS, game_title, name_parts)
 }

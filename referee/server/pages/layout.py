@@ -20,6 +20,7 @@ from croupier.games.registry import find_game
 from referee.formats.tuning import TUNING
 from referee.league.reports.status import LeagueStatus, status_of
 from referee.model.datetimes import show_moment
+from referee.model.language_models import show_cost
 from referee.model.quantities import show_duration
 from referee.model.roster import Stage
 from referee.model.text import printable
@@ -227,6 +228,6 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     templates.globals |= {"static": _static, "query": query, "policy": POLICY}
-    templates.filters |= figures.FILTERS
+    templates.filters |= figures.FILTERS | {"money": show_cost}
     templates.filters |= {"duration": show_duration, "printable": printable, "moment": _moment}
     return templates

@@ -1,5 +1,6 @@
 """The replay of a match. Its page holds only the names; the browser fetches one view's steps."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Literal
@@ -16,10 +17,19 @@ from referee.server.pages.card_scenes import is_card_game, seat_names
 from referee.server.pages.layout import HEADERS, Visitor, VisitorHere, stage_choice
 from referee.server.pages.matches import line_of
 from referee.server.pages.replay_steps import CHUNK, check_place, deals_in, steps_of
+from referee.table.episodes import is_from_kaggle, visualiser
 from referee.table.runner import GameError
 from referee.table.verify import Record, WrongRecordError, game_of
 
 router = APIRouter(prefix="/matches/{id}")
+
+_FRAME_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data: blob:; "
+    "style-src 'unsafe-inline'; img-src data: blob:; font-src data:; media-src data:; "
+    "connect-src data: blob:; worker-src blob:; form-action 'none'; base-uri 'none'"
+)
+"""It may run what it holds, and reach nothing."""
+_FETCHED_SCRIPT = re.compile(r'<script[^<>]* src="https?:')
 
 
 @router.get("")
@@ -59,6 +69,24 @@ def steps(
     return JSONResponse(shown, headers=HEADERS)
 
 
+@router.get("/visualiser")
+def borrowed_visualiser(visitor: VisitorHere, id: Id) -> Response:
+    """Another library's page runs its own scripts, so it goes in a frame with no origin.
+
+    The frame and its policy are in the document, and so hold in a static copy too.
+    """
+    record, game = watchable(visitor, id)
+    with _refereeing():
+        page = visualiser(record, game) or ""
+    # A policy does not stop a link from opening a connection ahead of need.
+    page = "" if _FETCHED_SCRIPT.search(page) else re.sub(r"<link [^<>]*>", "", page)
+    response = visitor.page("visualiser.html", page=page, frame_policy=_FRAME_POLICY)
+    response.headers["Content-Security-Policy"] = (
+        f"{_FRAME_POLICY}; sandbox allow-scripts; frame-ancestors 'self'"
+    )
+    return response
+
+
 def watchable(visitor: Visitor, id: int) -> tuple[Record, Game]:
     """With the notes that the visitor may read. Raises RefusedError, which says why not."""
 
@@ -85,6 +113,7 @@ def table_context(record: Record, game: Game) -> dict[str, Any]:
         "cards": is_card_game(game),
         "deals": deals_in(record),
         "chunk": CHUNK,
+        "has_visualiser": is_from_kaggle(game.name),
     }
 
 

@@ -2,14 +2,28 @@
 
 import { $, passage } from "./elements.js";
 
-export function drawBoard({ picture, sides, texts }) {
-  const board = document.querySelector(".board");
-  const hadPicture = board.classList.contains("pictured");
-  board.classList.toggle("pictured", Boolean(picture));
+let reminder = null;
+
+/** Kaggle's visualiser takes its step as a message. It is told again, since it may be loading. */
+function steer(frame, step) {
+  const tell = () => frame.contentWindow?.[0]?.postMessage({ step, playing: false, parentHandlesUi: true }, "*");
+  frame.onload = () => steer(frame, step);
+  tell();
+  clearTimeout(reminder);
+  reminder = setTimeout(tell, 1000);
+}
+
+/** `step` is given where a visualiser, which hides nothing, may be shown. */
+export function drawBoard({ picture, sides, texts }, step = null) {
+  const [board, visualiser] = [document.querySelector(".board"), $("visualiser")];
+  const pictured = Boolean(picture || (visualiser && step !== null));
+  if (!pictured || !board.classList.contains("pictured")) $("texts").open = !pictured;
+  board.classList.toggle("pictured", pictured);
   $("picture").hidden = !picture;
   // The game's SVG is never part of the page. As an image it can run no script and fetch nothing.
   if (picture) $("picture").firstElementChild.src = `data:image/svg+xml,${encodeURIComponent(picture)}`;
-  if (!picture || !hadPicture) $("texts").open = !picture;
+  if (visualiser) visualiser.hidden = step === null;
+  if (visualiser && step !== null) steer(visualiser, step);
   $("position").replaceChildren(...texts.map(passage));
   board.querySelectorAll(".sides .pill").forEach((pill, seat) => {
     pill.hidden = !sides[seat];

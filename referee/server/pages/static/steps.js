@@ -30,7 +30,7 @@ export async function frameOf(deal, seat, move) {
 
 export function drawStep(steps, frame, { deal, seat, move }, moving) {
   if (frame.hands) draw(frame, { moving });
-  else drawBoard(frame);
+  else drawBoard(frame, seat === null ? move : null);
   document.querySelector(".says").textContent = steps.log[move];
   const out = steps.forfeits.filter((forfeit) => forfeit.move < steps.made[move]).map(({ seat }) => seat);
   for (const place of document.querySelectorAll("[data-seat]")) {

@@ -30,6 +30,10 @@ LEAGUES = {
         format: knockout
         matches: 12
         bots: [sample:keeper, sample:lowest, {{name: '{MARKUP}', path: 'sample:random'}}]""",
+    "connect_four": """
+        game: openspiel:connect_four
+        matches: 2
+        bots: [sample:random, {name: other, path: 'sample:random'}]""",
     "auction": f"""
         game: {AUCTION}
         seats: 2
@@ -45,7 +49,7 @@ _WITHOUT_NETWORKING = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-first-run",
 ]
-_LONG_ENOUGH = 120_000
+_LONG_ENOUGH = 20_000
 
 
 class Shown(NamedTuple):
@@ -74,9 +78,15 @@ def played(folder, text):
     return folder / "data", run_without_ray(read_league(folder / "league.yaml"), folder / "data")
 
 
-def barriers(page):
-    """What axe-core finds on the page that is serious, or worse, for somebody with a disability."""
-    found = Axe().run(page).response["violations"]
+def forgive(page, words):
+    """For an error in the console that the test has brought about."""
+    page.complaints[:] = [text for text in page.complaints if words not in text]
+
+
+def barriers(page, *rules):
+    """What axe-core finds that is serious, or worse: by these rules, or else by all."""
+    options = {"resultTypes": ["violations"]} | ({"runOnly": list(rules)} if rules else {})
+    found = Axe().run(page, options=options).response["violations"]
     return [
         (violation["id"], violation["nodes"][0]["html"])
         for violation in found

@@ -90,6 +90,34 @@ def test_a_replay_plays_itself_on_through_the_deals(page, league):
 
 
 @in_browser
+def test_the_keys_step_on_after_a_list_is_used_and_tab_gets_past_every_part(page, league):
+    page.goto(f"{league('commit').url}/matches/1")
+    expect(page.locator("#count")).to_contain_text("0 /")
+    page.get_by_label("Deal", exact=True).press("ArrowDown")
+    expect(page.locator("#link")).to_have_attribute("href", "?deal=2&move=0")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#link")).to_have_attribute("href", "?deal=2&move=1")
+    for _ in range(15):
+        page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.matches('#result a')"):
+            break
+    expect(page.locator("#result a").first).to_be_focused()
+
+
+@in_browser
+def test_the_list_is_filtered_by_bot_on_the_page(page, league):
+    served = league("commit")
+    page.goto(f"{served.url}/matches")
+    page.get_by_label("Bot").select_option("lowest")
+    page.get_by_role("button", name="Filter").click()
+    own = {str(record["id"]) for record in served.records if "lowest" in record["seats"]}
+    assert 0 < len(own) < len(served.records)
+    expect(page.locator("tbody tr")).to_have_count(len(own))
+    assert set(page.locator("tbody td:first-child").all_text_contents()) == own
+    expect(page.get_by_label("Bot")).to_have_value("lowest")
+
+
+@in_browser
 def test_another_game_is_told_in_text(page, league):
     served = league("auction")
     record = served.records[0]

@@ -97,6 +97,41 @@ def test_another_game_is_played_in_text(page, league):
     expect(page.locator("#result tr").last).to_contain_text(re.compile(r"You\s*0"))
 
 
+@in_browser
+def test_a_reload_keeps_the_moves_and_the_keyboard_alone_can_play(page, league, monkeypatch):
+    monkeypatch.setattr(human_matches, "league_secret", lambda _: league_secret(6))
+    page.goto(f"{league('schweller').url}/play")
+    page.evaluate("sessionStorage.pace = 0")
+    page.get_by_role("button", name="Deal me in").press("Enter")
+    for turn in (1, 2, 3):
+        expect(page.locator("#table button").first).to_be_focused()
+        if turn < 3:
+            with page.expect_response("**/moves"):
+                page.keyboard.press("Enter")
+    moves = page.locator("#log li").all_text_contents()
+    assert sum(move.startswith("You") for move in moves) >= 2
+    page.reload()
+    expect(page.locator("#log li")).to_have_text(moves)
+
+
+@in_browser
+def test_the_table_of_a_closed_or_silent_page_goes_to_the_next_person(page, league, monkeypatch):
+    with shown(league("auction").folder) as site, as_browser(site.url) as third:
+        site.app.state.human_matches = HumanMatches(most=1)
+        page.goto(f"{site.url}/play")
+        page.get_by_role("button", name="Deal me in").click()
+        expect(page.locator("#prompt")).to_contain_text("Your turn")
+        first = page.url
+        assert site.http.post("/play", data={"bot": "other"}).status_code == 429
+        page.goto("about:blank")
+        until(lambda: site.http.post("/play", data={"bot": "other"}).status_code == 303)
+        assert "somebody else needed" in sight(site.http, first)["why_closed"]
+
+        assert third.post("/play", data={"bot": "other"}).status_code == 429
+        monkeypatch.setattr(human_matches, "SILENT_SECONDS", 0)
+        until(lambda: third.post("/play", data={"bot": "other"}).status_code == 303)
+
+
 def test_the_browser_is_sent_no_card_that_its_seat_has_not_seen(league, monkeypatch):
     secret = b"known to the test"
     monkeypatch.setattr(human_matches, "league_secret", lambda seed: secret)
@@ -150,9 +185,13 @@ def test_tables_are_limited_and_idle_ones_close_with_their_bots(league):
     until(lambda: not running_bots() - before)
 
 
-@pytest.mark.parametrize("bots", [["nobody"], ["other", "other"]])
-def test_opponents_must_be_of_the_field_and_fill_the_table(league, bots):
-    assert league("auction").http.post("/play", data={"bot": bots}).status_code == 400
+@pytest.mark.parametrize(
+    ("bots", "words"),
+    [(["nobody"], "is not playing now"), (["other"] * 2, "Choose 1 opp"), ([], "Choose 1 opp")],
+)
+def test_opponents_must_be_of_the_field_and_fill_the_table(league, bots, words):
+    answer = league("auction").http.post("/play", data={"bot": bots})
+    assert (answer.status_code, words in answer.text) == (400, True)
 
 
 def test_bots_go_without_the_sandbox_only_if_the_league_did(tmp_path, monkeypatch):
