@@ -10,7 +10,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple, cast
@@ -58,7 +58,10 @@ def members_of(
             with file.listing(_MAX_ZIP_INDEX):
                 zipped = zipfile.ZipFile(file)
             with zipped:
-                yield _listed(_zip_members(zipped), limits)
+                if _is_runnable(zipped):
+                    yield [Member("bot.jar", source.stat().st_size, partial(_open, source))]
+                else:
+                    yield _listed(_zip_members(zipped), limits)
         elif head.startswith(b"\x1f\x8b"):
             with _gunzipped(file, limits) as plain:
                 yield _listed(_tar_members(plain), limits)
@@ -68,6 +71,36 @@ def members_of(
             raise BadInputError("not a zip or tar.gz archive. Pack the bot as one of those.")
         else:
             yield [Member(source.name, source.stat().st_size, partial(_open, source))]
+
+
+def is_runnable_jar(file: IO[bytes]) -> bool:
+    guarded = _Guarded(cast("io.RawIOBase", file))
+    with suppress(zipfile.BadZipFile):
+        with guarded.listing(_MAX_ZIP_INDEX):
+            zipped = zipfile.ZipFile(guarded)
+        return _main_class(zipped) is not None
+    return False
+
+
+def _is_runnable(zipped: zipfile.ZipFile) -> bool:
+    """Whether it is a jar to be run whole, and not a zip of sources that has a manifest too."""
+    if (main := _main_class(zipped)) is None:
+        return False
+    names = set(zipped.namelist())
+    return f"{main}.class" in names and names.isdisjoint((f"{main}.java", "bot.yaml", "bot.yml"))
+
+
+def _main_class(zipped: zipfile.ZipFile) -> str | None:
+    """As a path, without a suffix."""
+    with suppress(KeyError):
+        info = zipped.getinfo("META-INF/MANIFEST.MF")
+        _check_readable(info)
+        with zipped.open(info) as manifest:
+            # A long line goes on in the next, after a space.
+            text = re.sub(r"\r?\n ", "", manifest.read(CHUNK).decode(errors="replace"))
+        if found := re.search(r"(?mi)^Main-Class: *(\S+)", text):
+            return found[1].replace(".", "/")
+    return None
 
 
 class _Guarded(io.BufferedReader):
@@ -150,13 +183,18 @@ def _zip_members(zipped: zipfile.ZipFile) -> Iterator[Member | None]:
         if name.endswith(("/", "\\")):
             yield None
             continue
-        if info.flag_bits & 1:
-            raise BadInputError(f"{quote(name)} has a password. Pack the bot without one.")
-        # zipfile inflates the other methods without a bound on memory.
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise BadInputError(f"{quote(name)} is packed in an unusual way. Use plain Deflate.")
+        _check_readable(info)
         regular = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG)
         yield Member(name, info.file_size, partial(zipped.open, info), regular)
+
+
+def _check_readable(info: zipfile.ZipInfo) -> None:
+    if info.flag_bits & 1:
+        raise BadInputError(f"{quote(_zip_name(info))} has a password. Pack the bot without one.")
+    # zipfile inflates the other methods without a bound on memory.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        name = quote(_zip_name(info))
+        raise BadInputError(f"{name} is packed in an unusual way. Use plain Deflate.")
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:

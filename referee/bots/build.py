@@ -1,11 +1,9 @@
 """Makes a stored bot ready to start on this machine."""
 
-import errno
 import hashlib
 import os
 import re
 import shlex
-import shutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,22 +13,22 @@ from typing import NamedTuple
 
 from croupier.wire.cache_folder import default_cache as default_cache
 from referee.bots.cache import Stamp, leased_once, size_of, stamp
+from referee.bots.compiling import Compiler
 from referee.bots.errors import BuildError as BuildError
-from referee.bots.errors import DiskFullError, MachineError, check_room, is_disk_full
+from referee.bots.errors import DiskFullError, MachineError, is_disk_full
 from referee.bots.eviction import evict
 from referee.bots.files import Files, files_of
-from referee.bots.interpreter import Interpreter
+from referee.bots.interpreter import OWN_MODULES, Interpreter, standard_names_among
 from referee.bots.kaggle_agents import HOSTED_FOLDER, agent_recipe
-from referee.bots.languages.language import BUILT, Language, Recipe, Runtime
-from referee.bots.languages.python import PYTHON
-from referee.bots.languages.registry import LANGUAGES
+from referee.bots.languages.language import Language, Recipe, Runtime, Tool
+from referee.bots.languages.registry import TOOLS
 from referee.bots.lease import Lease, lease
 from referee.bots.plugin import Plugin, showing
 from referee.bots.recipe import manifest_in, recipe_for
 from referee.bots.requirements import install, parse_requirements
 from referee.model.errors import BadInputError, CroupierError
 from referee.model.program import Program
-from referee.model.settings import ArchiveLimits, Limits, Settings
+from referee.model.settings import ArchiveLimits, Settings
 from referee.sandbox.launch import Launch
 from referee.sandbox.sandbox import Sandbox
 from referee.sandbox.script import SYSTEM_PATH
@@ -38,8 +36,6 @@ from referee.sandbox.script import SYSTEM_PATH
 # A stored bot met the limits that held when it was entered.
 _ANY_SIZE = ArchiveLimits(size=2**50, files=10**12)
 _NEEDS_SHELL = re.compile(r"[|&;<>()$`*?\[~#\n]|^\w+=|^(exec|cd|exit) ")
-_COMPILE = "python -I -m compileall -qq --invalidation-mode=unchecked-hash . || true"
-_BUILDS_AT_ONCE = 3
 
 Fetch = Callable[[str, Path], None]
 """Puts the archive that has this hash in this folder, unless it is there."""
@@ -50,7 +46,15 @@ class Built(NamedTuple):
 
     launch: Launch
     stamp: Stamp | None
+    main: str | None = None
+    """The file that it starts at, unless its manifest has a command."""
     leases: tuple[Lease, ...] = ()
+
+    @property
+    def warning(self) -> str:
+        """For its author, if it was not built as its project asks."""
+        file = self.launch.folder.with_suffix(".warning")
+        return file.read_text(encoding="utf-8") if file.exists() else ""
 
     @property
     def size(self) -> int:
@@ -74,15 +78,14 @@ class Builds:
     ) -> None:
         self._plugin = plugin
         self._cache = cache.resolve()
-        self._sandbox = sandbox
         self._settings = settings
         self._built: dict[str, tuple[Built, list[Path]]] = {}
         """Without their leases, but with the paths to lease again."""
         self._kept: list[Lease] = []
         self._pythons: dict[str | None, tuple[Interpreter, Runtime]] = {}
-        self._runtimes: dict[Language, Runtime] = {}
+        self._runtimes: dict[Tool, Runtime] = {}
         self._finding_python = threading.Lock()
-        self._compilers = threading.Semaphore(_BUILDS_AT_ONCE)
+        self._compiler = Compiler(sandbox, settings.build)
         self.code_store = self._cache / "code"
         """Where a program's code must be, as `<hash>.tar`, before it is prepared."""
         self._make_cache()
@@ -121,12 +124,11 @@ class Builds:
                 archive = lease(path)
                 fetch(program.code, self.code_store)
                 with files_of(archive.path, _ANY_SIZE) as files:
-                    launch, leases = self._prepare(program, files)
+                    built = self._prepare(program, files)
         except BadInputError as error:
             raise CroupierError(f"cannot use the stored bot {path}: {error}") from error
-        built = Built(launch, _stamp_of(launch))
-        self._built[program.hash] = built, [held.path for held in leases]
-        return built._replace(leases=tuple(leases))
+        self._built[program.hash] = built._replace(leases=()), [each.path for each in built.leases]
+        return built
 
     def _make_cache(self) -> None:
         with self._writing():
@@ -134,7 +136,7 @@ class Builds:
             self._cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.code_store.mkdir(exist_ok=True)
 
-    def _prepare(self, program: Program, files: Files) -> tuple[Launch, list[Lease]]:
+    def _prepare(self, program: Program, files: Files) -> Built:
         manifest = manifest_in(files)
         kaggle_agent = agent_recipe(files, manifest, self._settings.game)
         recipe = kaggle_agent or recipe_for(files, manifest)
@@ -142,7 +144,7 @@ class Builds:
         interpreter, python = self._python(program.python)
         if program.python and protocol == "grpc":
             interpreter.check_runs_sdk()
-        others = self._runtimes_for(files, recipe)
+        others, missing = self._runtimes_for(files, recipe)
         runtimes = [python, *others]
         readable = [path for runtime in runtimes for path in runtime.readable]
         # Python's comes first, and the system's last so that it hides no other.
@@ -154,11 +156,23 @@ class Builds:
 
         tools = Launch((), self._cache, env, tuple(readable))
         made_with = [(runtime.bin, runtime.bin.stat().st_mtime_ns) for runtime in others]
-        key = (program.code, recipe.build, interpreter.version, made_with, env.get("PYTHONPATH"))
+        key = (
+            program.code,
+            recipe.build,
+            recipe.links,
+            interpreter.version,
+            made_with,
+            env.get("PYTHONPATH"),
+        )
 
         def make(folder: Path) -> None:
             try:
-                self._build(program, files, recipe, replace(tools, folder=folder))
+                self._check_archive(program.code)
+                warning = self._compiler.build(
+                    files, recipe, replace(tools, folder=folder), missing
+                )
+                if warning:
+                    folder.with_suffix(".warning").write_text(warning, encoding="utf-8")
             finally:
                 evict(self._cache, self._settings.build.cache)
 
@@ -170,6 +184,8 @@ class Builds:
         if len(files.names) == 1:
             # A lone file has no neighbours to import, and may well be called random.py.
             env["PYTHONSAFEPATH"] = "1"
+        elif names := standard_names_among(files.names):
+            env[OWN_MODULES] = " ".join(names)
         if protocol == "stdio":
             bridge = self._python(None)[1]
             readable += bridge.readable
@@ -180,7 +196,9 @@ class Builds:
             launch = replace(launch, aliases=(HOSTED_FOLDER,))
         if self._plugin:
             launch = showing(launch, self._plugin.unpack(self._cache))
-        return launch, [own, packages] if packages else [own]
+        return Built(
+            launch, _stamp_of(launch), recipe.main, (own, packages) if packages else (own,)
+        )
 
     def _python(self, name: str | None) -> tuple[Interpreter, Runtime]:
         with self._finding_python:
@@ -189,21 +207,27 @@ class Builds:
                 self._pythons[name] = interpreter, interpreter.runtime(self._cache)
             return self._pythons[name]
 
-    def _runtimes_for(self, files: Files, recipe: Recipe) -> list[Runtime]:
-        """Those that its commands call, and those that a script or a Makefile of its might."""
-        commands = f"{recipe.build or ''}\n{recipe.run}"
-        found = []
-        for language in LANGUAGES:
-            called = language.is_called(commands)
-            if language.runtime and (called or language.sources(files)):
+    def _runtimes_for(
+        self, files: Files, recipe: Recipe
+    ) -> tuple[list[Runtime], MachineError | None]:
+        """Those that its commands call, and those that a script or a Makefile of its might.
+
+        A tool that only the project's own build calls may be missing, since there is a fallback.
+        """
+        needed = f"{recipe.fallback or recipe.build or ''}\n{recipe.run}"
+        found, missing = [], None
+        for tool in TOOLS:
+            is_called = tool.is_called(f"{recipe.build}\n{needed}")
+            if tool.runtime and (is_called or (isinstance(tool, Language) and tool.sources(files))):
                 try:
-                    if language not in self._runtimes or not self._runtimes[language].exists():
-                        self._runtimes[language] = language.runtime()
-                    found.append(self._runtimes[language])
-                except BuildError:
-                    if called:
+                    if tool not in self._runtimes or not self._runtimes[tool].exists():
+                        self._runtimes[tool] = tool.runtime()
+                    found.append(self._runtimes[tool])
+                except MachineError as error:
+                    if tool.is_called(needed):
                         raise
-        return found
+                    missing = error if is_called else missing
+        return found, missing
 
     def _packages(self, files: Files, interpreter: Interpreter) -> Lease | None:
         build = self._settings.build
@@ -212,30 +236,10 @@ class Builds:
         wanted = parse_requirements(files.text("requirements.txt"))
         return install(wanted, interpreter, self._cache, build) if wanted else None
 
-    def _build(self, program: Program, files: Files, recipe: Recipe, tools: Launch) -> None:
-        with (self.code_store / f"{program.code}.tar").open("rb") as archive:
-            if hashlib.file_digest(archive, "sha256").hexdigest() != program.code:
+    def _check_archive(self, code: str) -> None:
+        with (self.code_store / f"{code}.tar").open("rb") as archive:
+            if hashlib.file_digest(archive, "sha256").hexdigest() != code:
                 raise BadInputError("it is damaged. Delete it, and run again.")
-        _unpack(files, tools.folder)
-        if recipe.build:
-            (tools.folder / BUILT).mkdir()
-            self._run(recipe.build, tools)
-        # The file that starts a bot is compiled at each start in any case.
-        if len(PYTHON.sources(files)) > 1:
-            self._run(_COMPILE, tools)
-
-    def _run(self, command: str, tools: Launch) -> None:
-        build = self._settings.build
-        limits = Limits(memory=build.memory, scratch=build.memory, processes=512, open_files=1024)
-        launch = replace(tools, argv=("/bin/sh", "-ec", command), writable=True)
-        with self._compilers:
-            finished = self._sandbox.run(launch, limits, build.time)
-        if finished.ok:
-            return
-        output = finished.output.decode(errors="replace").replace(f"{tools.folder}/", "")
-        # A build's scratch folder can fill too, and that is its own affair.
-        check_room(self._cache, build.memory if os.strerror(errno.ENOSPC) in output else 0)
-        raise BuildError(f"its build {finished.ending.detail}", _shortened(output.strip()))
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -251,15 +255,6 @@ class Builds:
             ) from error
 
 
-def _unpack(files: Files, folder: Path) -> None:
-    for name in files.names:
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with files.open(name)[0] as content, path.open("wb") as file:
-            shutil.copyfileobj(content, file)
-        path.chmod(0o755)
-
-
 def _argv(run: str, args: tuple[str, ...], folder: Path) -> list[str]:
     if _NEEDS_SHELL.search(run):
         return ["/bin/sh", "-c", f'{run} "$@"' if args else run, "sh", *args]
@@ -269,10 +264,3 @@ def _argv(run: str, args: tuple[str, ...], folder: Path) -> list[str]:
     if "/" not in words[0] and os.path.isfile(folder / words[0]):  # noqa: PTH113
         return [f"./{words[0]}", *words[1:]]
     return words
-
-
-def _shortened(output: str, most: int = 16_000) -> str:
-    """A compiler says most in its first lines, and a script in its last."""
-    if len(output) <= most:
-        return output
-    return f"{output[: most * 3 // 4]}\n[...]\n{output[-most // 4 :]}"

@@ -29,8 +29,7 @@ def made_once(parent: Path, key: object, make: Callable[[Path], None]) -> Path:
     with FileLock(lock := folder.with_suffix(".lock")):
         if not (done.exists() and folder.is_dir()):
             done.unlink(missing_ok=True)
-            _remove(folder)
-            folder.mkdir()
+            empty(folder)
             held = _identity(lock)
             try:
                 make(folder)
@@ -53,6 +52,11 @@ def leased_once(parent: Path, key: object, make: Callable[[Path], None]) -> Leas
     return held
 
 
+def empty(folder: Path) -> None:
+    _remove(folder)
+    folder.mkdir()
+
+
 def size_of(entry: Path) -> int:
     """The bytes that a folder or an archive takes."""
     with suppress(OSError, ValueError):
@@ -64,7 +68,7 @@ def size_of(entry: Path) -> int:
 
 def remove(entry: Path) -> None:
     """A folder or an archive, with the files beside it. Nobody may be using or making it."""
-    for suffix in (".done", ".part", ".lock"):
+    for suffix in (".done", ".part", ".lock", ".warning"):
         entry.with_suffix(suffix).unlink(missing_ok=True)
     if entry.is_file():
         entry.unlink()

@@ -5,16 +5,18 @@ import errno
 import io
 import json
 import re
+import shutil
 import tarfile
+import tempfile
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from referee.bots.archives import Member, members_of, too_large, too_many
+from referee.bots.archives import ARCHIVE_SUFFIXES, Member, members_of, too_large, too_many
 from referee.bots.ignored_files import is_ignored, marks_ignored
 from referee.model.errors import BadInputError
 from referee.model.settings import ArchiveLimits
@@ -22,7 +24,9 @@ from referee.model.text import quote
 
 MAX_DEPTH = 32
 MAX_PATH = 1024
+_MAX_NESTING = 2
 _MAX_TEXT = 2**20
+# Adding to these would change the hash of bots that are stored already.
 _TEXT = re.compile(
     r"(\.(py|[cm]?js|cpp|cc|cxx|c|h|hpp|rs|java|sh)|(^|/)(makefile|bot\.ya?ml|requirements\.txt))$",
     re.IGNORECASE,
@@ -73,8 +77,15 @@ class Files:
 def files_of(source: Path, limits: ArchiveLimits, apart: Path | None = None) -> Iterator[Files]:
     """Raises BadInputError, also for damage that is found while the files are being read."""
     try:
-        with members_of(source, limits, apart) as members:
-            yield Files(_tidy(members, limits))
+        with ExitStack() as opened:
+            members = _tidy(opened.enter_context(members_of(source, limits, apart)), limits)
+            for _ in range(_MAX_NESTING):
+                (name, only), *others = members.items()
+                if others or not name.lower().endswith(ARCHIVE_SUFFIXES):
+                    break
+                inner = opened.enter_context(_copied(name, only))
+                members = _tidy(opened.enter_context(members_of(inner, limits)), limits)
+            yield Files(members)
     except _DAMAGE as error:
         raise _damaged(error) from None
     except OSError as error:
@@ -85,6 +96,16 @@ def files_of(source: Path, limits: ArchiveLimits, apart: Path | None = None) -> 
         if error.errno in (None, errno.EINVAL):
             raise _damaged(error) from None
         raise
+
+
+@contextmanager
+def _copied(name: str, member: Member) -> Iterator[Path]:
+    """An archive that was packed again, as a file of its own."""
+    with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
+        path = Path(folder, name)
+        with member.open() as content, path.open("wb") as file:
+            shutil.copyfileobj(content, file)
+        yield path
 
 
 def _damaged(error: Exception) -> BadInputError:

@@ -7,7 +7,37 @@ from referee.model.text import printable
 
 _FRAME = r'File "(?P<file>[^"\n]+)", line (\d+)\b.*\n(?: {4}.*\n){0,8}'
 _LIBRARY_FRAME = r' *File "(?:<|[^"\n]*/lib/python|[^"\n]*/packages/).*\n(?: {4}.*\n)*'
+_NO_NETWORK = (
+    # As the C library says it, for Python, C, C++, Rust and Go. A server on the author's own
+    # machine is refused, since a sandbox has a loopback of its own.
+    "[Nn]etwork is unreachable|failure in name resolution|Name or service not known",
+    "[Cc]onnection refused|failed to lookup address|dial (?:tcp|udp)|[Cc]ould not resolve host",
+    r"\b(?:ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b|TypeError: fetch failed",
+    r"UnknownHostException|ConnectException|UnresolvedAddressException",
+    # Libraries that hide the cause.
+    r"APIConnectionError|ConnectError|LocalEntryNotFoundError|couldn't connect to 'http",
+)
 _RULES = (
+    (
+        r"module lookup disabled by GOPROXY|no required module provides|missing go\.sum entry",
+        "A build has no network, so Go cannot fetch modules. Run `go mod vendor`, and send the "
+        "vendor folder too.",
+    ),
+    (
+        r"no matching package named `([^`\n]+)`",
+        "A build has no network, so Cargo cannot fetch {0}. Run `cargo vendor`, save what it "
+        "prints as .cargo/config.toml, and send both.",
+    ),
+    (
+        r"error: package ([\w.]+) does not exist",
+        "The bot imports {0}, which is not among its files. A build has no network, so Maven and "
+        "Gradle are not run. Put the library's jar in lib/, or send a jar that holds everything.",
+    ),
+    (
+        "|".join(_NO_NETWORK),
+        "It tried to use the network. In the sandbox a bot and its build have none, not even to "
+        "programs on the same machine. Put what it needs among its files.",
+    ),
     (
         r"ModuleNotFoundError: No module named '([\w.]+)'",
         "The bot imports {0}, which is not installed. If it is a file of yours, name the bot's "
@@ -15,12 +45,18 @@ _RULES = (
         "requirements.txt in a league that allows that.",
     ),
     (
+        r"ImportError: cannot import name '\w+' from .*'(\w+)' \((?!.*/lib/python).*/\1/__init__",
+        "If {0} is meant to be Python's own module, the bot's folder {0} hides it. Rename that. "
+        "Otherwise, check the spelling of the name that is imported from it.",
+    ),
+    (
         r"ImportError: cannot import name '(\w+)' from '([\w.]+)'",
         "The bot imports {0} from {1}, which has no such name. Check the spelling.",
     ),
     (
         r"ImportError: attempted relative import",
-        "A bot's files import each other by plain name. Remove the dot after 'from'.",
+        "Its files import each other with a leading dot, but it was not started as a package. Name "
+        "the package's folder, with a __main__.py in it, or remove the dot after 'from'.",
     ),
     (
         _FRAME + r"(?:Syntax|Indentation|Tab)Error: (.+)",
@@ -41,11 +77,11 @@ _RULES = (
     ),
     (
         r"Read-only file system|\bEROFS\b",
-        "The bot wrote to a folder that is read-only. It may write only under $TMPDIR.",
+        "The bot wrote to a folder that is read-only. Write under $TMPDIR, which always works.",
     ),
     (
-        r"Network is unreachable|failure in name resolution|\bENETUNREACH\b",
-        "The bot tried to use the network, and has none. Put what it needs among its files.",
+        r"(?i:no space left on device)|\bENOSPC\b",
+        "The bot wrote more than limits.scratch allows, in its folder and $TMPDIR together.",
     ),
     (
         r"(?:FileNotFoundError:.*: |ENOENT:.*open )'([^'\n]+)'",
@@ -80,3 +116,7 @@ def hint(output: str | bytes) -> str | None:
                 words[0] = PurePosixPath(words[0]).name
             return printable(sentence.format(*words))
     return None
+
+
+def has_traceback(output: str) -> bool:
+    return "Traceback (most recent call last)" in output

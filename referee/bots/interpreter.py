@@ -9,17 +9,25 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Self
 
 import croupier
-from referee.bots import probe
+from referee.bots import in_sandbox, probe
 from referee.bots.cache import made_once
 from referee.bots.errors import MachineError
 from referee.bots.languages.language import Runtime
 
 _SDK = Path(croupier.__file__).parent
+_COPIED = {"croupier": _SDK, "croupier_in_sandbox": Path(in_sandbox.__file__).parent}
+OWN_MODULES = "CROUPIER_OWN_MODULES"
+"""A variable that lists the standard modules for which the bot has files of its own."""
+_AT_START = (
+    f"import os; {OWN_MODULES!r} in os.environ and __import__('croupier_in_sandbox.own_modules')"
+    f".own_modules.separate(os.environ[{OWN_MODULES!r}].split())"
+)
 _PROTOBUF = "google/protobuf"
 
 
@@ -62,9 +70,13 @@ class Interpreter:
             )
 
     def runtime(self, cache: Path) -> Runtime:
-        sdk = sorted(path for path in _SDK.rglob("*") if path.suffix == ".py")
+        ours = [
+            (name, path.relative_to(package), path.read_bytes())
+            for name, package in _COPIED.items()
+            for path in sorted(package.rglob("*.py"))
+        ]
         search = [path for folder in self.packages for path in _search_path(Path(folder))]
-        key = (self, search, [(path.relative_to(_SDK), path.read_bytes()) for path in sdk])
+        key = (self, search, ours, _AT_START)
         folder = made_once(cache / "python", key, lambda folder: self._make(folder, search))
         libraries = [Path(self.prefix, name) for name in ("lib", "lib64")]
         seen = [folder, Path(self.binary), *libraries, *map(Path, self.packages)]
@@ -78,8 +90,9 @@ class Interpreter:
             f"home = {Path(self.binary).parent}\ninclude-system-site-packages = false\n"
         )
         site = folder / self.layout
-        shutil.copytree(_SDK, site / "croupier", ignore=shutil.ignore_patterns("__pycache__"))
-        (site / "installed.pth").write_text("".join(f"{path}\n" for path in search))
+        for name, package in _COPIED.items():
+            shutil.copytree(package, site / name, ignore=shutil.ignore_patterns("__pycache__"))
+        (site / "installed.pth").write_text("".join(f"{path}\n" for path in [*search, _AT_START]))
         python = folder / "bin" / "python"
         _run(python, "-I", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", site)
         # Some installers compile nothing, and a bot, which may write nothing, would pay each time.
@@ -100,3 +113,9 @@ def _search_path(packages: Path) -> list[Path]:
 
 def _run(*argv: str | Path) -> subprocess.CompletedProcess[bytes]:
     return subprocess.run(argv, cwd="/", stdin=subprocess.DEVNULL, capture_output=True, timeout=300)
+
+
+def standard_names_among(names: list[str]) -> list[str]:
+    """Of these files, the modules that would hide one of Python's, for `OWN_MODULES`."""
+    stems = {PurePosixPath(name).stem for name in names if name.endswith(".py")}
+    return sorted(stems & sys.stdlib_module_names)

@@ -1,19 +1,14 @@
 """How a bot is built and run: what its manifest says, and the rest from its files."""
 
-import re
 import shlex
-from pathlib import PurePosixPath
 
 from referee.bots.files import Files
 from referee.bots.languages.language import Recipe
 from referee.bots.languages.python import PYTHON
-from referee.bots.languages.registry import LANGUAGES, SUFFIXES
+from referee.bots.languages.registry import SUFFIXES
+from referee.bots.main_file import find_main
 from referee.model.errors import BadInputError
 from referee.model.manifest import Manifest, parse_manifest
-from referee.model.text import quote
-
-_USUAL = re.compile(r"(src/)?(bot|main|__main__|index)\.\w+", re.IGNORECASE)
-_TEST = re.compile(r"(^|/)(tests?/|test_|conftest\.)|[._]test\.", re.IGNORECASE)
 
 
 def manifest_in(files: Files) -> Manifest:
@@ -40,7 +35,8 @@ def recipe_for(files: Files, manifest: Manifest) -> Recipe:
             raise BadInputError(
                 "bot.yaml has 'build' but no 'run'. Add the command that starts it."
             )
-    return Recipe(usual.run, manifest.build or usual.build, manifest.protocol or usual.protocol)
+    build, protocol = manifest.build or usual.build, manifest.protocol or usual.protocol
+    return usual._replace(build=build, protocol=protocol)
 
 
 def _is_python(files: Files, manifest: Manifest) -> bool:
@@ -55,25 +51,9 @@ def _is_python(files: Files, manifest: Manifest) -> bool:
 
 
 def _from_files(files: Files) -> Recipe:
-    sources = {name: language for language in LANGUAGES for name in language.sources(files)}
-    if not sources:
-        if len(files.names) == 1 and files.head(files.names[0]).startswith((b"#!", b"\x7fELF")):
-            return Recipe(shlex.quote(f"./{files.names[0]}"))
-        raise BadInputError(
-            f"expected a source file ({', '.join(SUFFIXES)}), got {_some(files.names)}. "
-            "For any other language, name a folder whose bot.yaml has a 'run' command."
-        )
-    choices = [name for name in sources if not _TEST.search(name)] or list(sources)
-    choices = [name for name in choices if _USUAL.fullmatch(name)] or choices
-    choices = [name for name in choices if sources[name].starts(files, name)] or choices
-    choices = [name for name in choices if PurePosixPath(name).stem.lower() == "bot"] or choices
-    if len(choices) > 1:
-        raise BadInputError(
-            f"cannot tell which of {_some(choices)} starts the bot. Name the right one "
-            f"bot{PurePosixPath(choices[0]).suffix}, or add a bot.yaml with a 'run' command."
-        )
-    return sources[choices[0]].recipe(files, choices[0])
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(map(quote, names[:4])) + (" and more" if len(names) > 4 else "")
+    only, *others = files.names
+    is_program = files.head(only).startswith((b"#!", b"\x7fELF"))
+    if is_program and not others and not only.lower().removesuffix(".txt").endswith(SUFFIXES):
+        return Recipe(shlex.quote(f"./{only}"))
+    main, language = find_main(files)
+    return language.recipe(files, main)._replace(main=main)

@@ -10,12 +10,14 @@ from referee.bots.samples import sample_folders
 from referee.model.errors import BadInputError, CroupierError, suggest
 from referee.model.text import quote
 
-STARTER_LANGUAGES = ("python", "javascript", "cpp", "rust", "java")
+STARTER_LANGUAGES = ("python", "javascript", "typescript", "c", "cpp", "go", "rust", "java")
 _ALSO_CALLED = {
     "py": "python",
     "js": "javascript",
     "node": "javascript",
+    "ts": "typescript",
     "c++": "cpp",
+    "golang": "go",
     "rs": "rust",
 }
 _TEMPLATES = Path(__file__).parent / "starters"

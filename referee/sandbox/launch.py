@@ -46,10 +46,7 @@ class Ending(NamedTuple):
     kind: FaultKind
     detail: str
     """Public, so it never holds a bot's output or anything that varies between runs."""
-
-    @property
-    def cause(self) -> Cause | None:
-        return None
+    cause: Cause | None = None
 
 
 class Finished(NamedTuple):

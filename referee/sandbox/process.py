@@ -6,11 +6,12 @@ import threading
 import time
 from contextlib import suppress
 
+from referee.model.cause import Cause
 from referee.model.result import FaultKind
 from referee.sandbox.confinement import Confinement
 from referee.sandbox.launch import Ending, SandboxError, Usage
 
-CLEAN_EXIT = Ending(FaultKind.CRASH, "exited with status 0")
+CLEAN_EXIT = Ending(FaultKind.CRASH, "exited with status 0", Cause.FINISHED)
 _STOPPED = Ending(FaultKind.CRASH, "was stopped by the referee")
 _STACK_SECONDS = 0.25
 _GATHER_SECONDS = 0.005
@@ -150,8 +151,13 @@ class Process:
 def _ending_of(status: int) -> Ending:
     # Bubblewrap, like a shell that wraps a bot, reports a signal as 128 and its number.
     with suppress(ValueError):
-        name = signal.Signals(-status if status < 0 else status - 128).name
-        return Ending(FaultKind.CRASH, f"killed by {name}")
+        killer = signal.Signals(-status if status < 0 else status - 128)
+        cause = Cause.BAD_ADDRESS if killer in (signal.SIGSEGV, signal.SIGBUS) else None
+        return Ending(FaultKind.CRASH, f"killed by {killer.name}", cause)
     if status < 0:
         status = 128 - status
-    return Ending(FaultKind.CRASH, f"exited with status {status}")
+    return (
+        Ending(FaultKind.CRASH, f"exited with status {status}", Cause.EXITED)
+        if status
+        else CLEAN_EXIT
+    )

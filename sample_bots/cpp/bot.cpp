@@ -7,6 +7,8 @@
 #include "json.hpp"
 
 std::string act(const Json& turn) {
+    // Where a game's moves are free text, there is no list of them.
+    if (turn["legal"].items.empty()) return turn["default_action"].text;
     // In Schweller, "take" picks up the trick. Any card is usually better.
     std::vector<std::string> choices;
     for (const Json& name : turn["legal"].items) {

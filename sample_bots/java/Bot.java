@@ -8,6 +8,8 @@ import java.util.List;
 
 public class Bot {
     static String act(Json turn) {
+        // Where a game's moves are free text, there is no list of them.
+        if (turn.get("legal").items.isEmpty()) return turn.get("default_action").text;
         // In Schweller, "take" picks up the trick. Any card is usually better.
         List<String> choices = new ArrayList<>();
         for (Json name : turn.get("legal").items) {

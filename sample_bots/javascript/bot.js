@@ -3,6 +3,8 @@
 const readline = require("node:readline");
 
 function act(turn) {
+  // Where a game's moves are free text, there is no list of them.
+  if (turn.legal === null) return turn.default_action;
   // In Schweller, "take" picks up the trick. Any card is usually better.
   const choices = turn.legal.filter((name) => name !== "take");
   // Draw on turn.random or turn.seed, not Math.random(), and a match can be played again exactly.

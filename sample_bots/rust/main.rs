@@ -5,6 +5,10 @@ mod json;
 use json::Json;
 
 fn act(turn: &Json) -> &str {
+    // Where a game's moves are free text, there is no list of them.
+    if let Json::Null = turn["legal"] {
+        return turn["default_action"].text();
+    }
     // In Schweller, "take" picks up the trick. Any card is usually better.
     let names = turn["legal"].items().iter().map(Json::text);
     let choices: Vec<&str> = names.filter(|&name| name != "take").collect();

@@ -5,6 +5,7 @@ import shlex
 from pathlib import PurePosixPath
 
 from referee.bots.files import Files
+from referee.bots.languages import jvm
 from referee.bots.languages.language import (
     BUILT,
     Language,
@@ -14,33 +15,30 @@ from referee.bots.languages.language import (
     find_program,
 )
 
-# The default collector starts a thread for each core, and their time is charged to the bot.
-_JVM = [
-    "-XX:+UseSerialGC",
-    "-XX:ActiveProcessorCount=1",
-    "-XX:-UsePerfData",
-    "-Dfile.encoding=UTF-8",
-]
 _CLASS = re.compile(r"^(?:(?:public|final) +){0,2}class +(\w+)", re.MULTILINE)
 
 
+def javac(class_path: str, sources: list[str]) -> str:
+    options = ["-J-XX:+UseSerialGC", "-encoding", "UTF-8", "-cp", class_path, "-d", BUILT]
+    return shlex.join(["javac", *options, *map(as_argument, sources)])
+
+
+def java_class(files: Files, main: str) -> str:
+    """The class in this file that holds `main`, without its package."""
+    stem = PurePosixPath(main).stem
+    classes = [found[1] for found in _CLASS.finditer(re.split(JAVA.main, files.text(main))[0])]
+    return stem if stem in classes or not classes else classes[-1]
+
+
 def _recipe(files: Files, main: str) -> Recipe:
-    text, stem = files.text(main), PurePosixPath(main).stem
-    classes = [found[1] for found in _CLASS.finditer(re.split(JAVA.main, text)[0])]
-    start = stem if stem in classes or not classes else classes[-1]
-    path = ":".join([BUILT, *(name for name in files.names if name.endswith(".jar"))])
-    javac = ["javac", "-J-XX:+UseSerialGC", "-encoding", "UTF-8", "-cp", path, "-d", BUILT]
-    sources = [as_argument(name) for name in JAVA.sources(files)]
-    build = shlex.join([*javac, *sources])
-    if start != stem and len(sources) == 1:
+    start, path = java_class(files, main), jvm.class_path(files, [BUILT])
+    sources = sorted({main, *jvm.program_sources(JAVA, files)})
+    build = javac(path, sources)
+    if start != PurePosixPath(main).stem and sources == [main]:
         # Entries get renamed after their authors, and javac wants a class in a file of its name.
         copy = f"{BUILT}/{start}.java"
-        build = f"{shlex.join(['cp', *sources, copy])} && {shlex.join([*javac, copy])}"
-    if package := re.search(r"^[ \t]*package\s+([\w.]+)\s*;", text, re.MULTILINE):
-        start = f"{package[1]}.{start}"
-    java = shlex.join(["java", *_JVM, "-XX:MaxRAMPercentage=60", "-cp", path])
-    # The JVM cannot see the league's limit, and would size its heap by the machine.
-    return Recipe(f"{java} -XX:MaxRAM=$CROUPIER_MEMORY {shlex.quote(start)}", build)
+        build = f"{shlex.join(['cp', as_argument(main), copy])} && {javac(path, [copy])}"
+    return Recipe(jvm.java_command("-cp", path, jvm.qualified(start, files.text(main))), build)
 
 
 def _runtime() -> Runtime:
@@ -49,9 +47,11 @@ def _runtime() -> Runtime:
 
 
 JAVA = Language(
+    name="Java",
     suffixes=(".java",),
-    commands="java|javac|jar",
+    commands="javac|jar",
     main=r"\bvoid\s+main\s*\(",
+    project_files=jvm.PROJECT_FILES,
     recipe=_recipe,
     runtime=_runtime,
 )

@@ -1,6 +1,7 @@
 """JavaScript, on Node."""
 
 import shlex
+from typing import Literal
 
 from referee.bots.files import Files
 from referee.bots.languages.language import (
@@ -15,8 +16,12 @@ from referee.bots.languages.language import (
 
 
 def _recipe(files: Files, main: str) -> Recipe:
-    dials = any("CROUPIER_ADDRESS" in files.text(name) for name in JAVASCRIPT.sources(files))
-    return Recipe(shlex.join(["node", as_argument(main)]), protocol="grpc" if dials else "stdio")
+    protocol = node_protocol(files, JAVASCRIPT.sources(files))
+    return Recipe(shlex.join(["node", as_argument(main)]), protocol=protocol)
+
+
+def node_protocol(files: Files, sources: list[str]) -> Literal["grpc", "stdio"]:
+    return "grpc" if any("CROUPIER_ADDRESS" in files.text(name) for name in sources) else "stdio"
 
 
 def _runtime() -> Runtime:
@@ -25,6 +30,8 @@ def _runtime() -> Runtime:
 
 
 JAVASCRIPT = Language(
+    name="JavaScript",
+    is_script=True,
     suffixes=(".js", ".mjs", ".cjs"),
     commands="node|npm|npx",
     main=r"\bstdin\b|CROUPIER_ADDRESS",

@@ -15,6 +15,8 @@ from referee.bots.files import Files
 
 BUILT = ".built"
 """The folder, inside the bot's own, that compilers write to."""
+_OF_TOOLS = re.compile(r"node_modules/|(^|/)(CMakeFiles|_deps|\.mvn|gradle/wrapper)/")
+"""Folders that a package manager or a build tool fills with sources of its own."""
 
 
 class Recipe(NamedTuple):
@@ -23,6 +25,12 @@ class Recipe(NamedTuple):
     run: str
     build: str | None = None
     protocol: Literal["grpc", "stdio"] = "stdio"
+    fallback: str | None = None
+    """A plainer build, tried if the project's own fails."""
+    links: tuple[tuple[str, str], ...] = ()
+    """Symbolic links to make before any build: a name in `BUILT`, and its target."""
+    main: str | None = None
+    """The file that it starts at, where Croupier chose it."""
 
 
 class Runtime(NamedTuple):
@@ -35,30 +43,41 @@ class Runtime(NamedTuple):
         return all(path.exists() for path in (self.bin, *self.readable))
 
 
-@dataclass(frozen=True)
-class Language:
-    suffixes: tuple[str, ...]
+@dataclass(frozen=True, kw_only=True)
+class Tool:
+    name: str
     commands: str
-    """Matches the programs that a manifest's commands would call."""
+    """Matches the programs that a recipe's commands would call."""
+    runtime: Callable[[], Runtime] | None
+    """Raises MachineError. None for Python, which every bot is given."""
+
+    def is_called(self, command: str) -> bool:
+        return re.search(rf"(?<![\w.-])({self.commands})(?![\w.+-])", command) is not None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Language(Tool):
+    suffixes: tuple[str, ...]
     main: str
     """Matches in a source file at which a program can start."""
     recipe: Callable[[Files, str], Recipe]
     """From the bot's files and the one that it starts at."""
-    runtime: Callable[[], Runtime] | None
-    """Raises MachineError. None for Python, which every bot is given."""
+    is_script: bool = False
+    """Whether a file can be run even though `main` does not match in it."""
+    project_files: tuple[str, ...] = ()
+    """Each marks a folder as a project in this language."""
+    runs_on: "Language | None" = None
+    """Another language, whose runtime this one needs too."""
 
     def sources(self, files: Files) -> list[str]:
         return [
             name
             for name in files.names
-            if name.lower().endswith(self.suffixes) and "node_modules/" not in name
+            if name.lower().endswith(self.suffixes) and not _OF_TOOLS.search(name)
         ]
 
     def starts(self, files: Files, name: str) -> bool:
         return re.search(self.main, files.text(name)) is not None
-
-    def is_called(self, command: str) -> bool:
-        return re.search(rf"(?<![\w.-])({self.commands})(?![\w.+-])", command) is not None
 
 
 def as_argument(name: str) -> str:

@@ -1,10 +1,19 @@
-"""Every language."""
+"""Every language, and the build tools that are not a language's own."""
 
+from referee.bots.languages.c import C
 from referee.bots.languages.cpp import CPP
+from referee.bots.languages.go import GO
+from referee.bots.languages.jar import JAR
 from referee.bots.languages.java import JAVA
 from referee.bots.languages.javascript import JAVASCRIPT
+from referee.bots.languages.kotlin import KOTLIN
+from referee.bots.languages.native import CMAKE, MAKE
 from referee.bots.languages.python import PYTHON
 from referee.bots.languages.rust import RUST
+from referee.bots.languages.typescript import TYPESCRIPT
 
-LANGUAGES = (PYTHON, JAVASCRIPT, CPP, RUST, JAVA)
+PREFERRED = (PYTHON, JAVASCRIPT, CPP, RUST, JAVA)
+"""These win a tie between a folder's files. Release 0.1.0 knew no others, and chose so."""
+LANGUAGES = (*PREFERRED, C, GO, TYPESCRIPT, KOTLIN, JAR)
+TOOLS = (*LANGUAGES, CMAKE, MAKE)
 SUFFIXES = tuple(suffix for language in LANGUAGES for suffix in language.suffixes)

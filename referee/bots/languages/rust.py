@@ -36,6 +36,8 @@ def _runtime() -> Runtime:
 
 
 RUST = Language(
+    name="Rust",
+    project_files=("Cargo.toml",),
     suffixes=(".rs",),
     commands="rustc|cargo",
     main=r"\bfn\s+main\s*\(",

@@ -12,12 +12,13 @@ _COLOURS = {"yes": "green", "partly": "yellow", "no": "red"}
 def doctor(
     as_json: options.Json = False,
 ) -> None:
-    """Say what this machine enforces on bots.
+    """Say what this machine enforces on bots, and which languages it can build.
 
     It also says how to get the rest. The exit status is 1 if bots cannot be isolated here.
     """
     from rich.text import Text
 
+    from referee.bots.languages.toolchains import toolchains
     from referee.cli.terminal import out
     from referee.sandbox.safeguards import safeguards
     from referee.sandbox.sandbox import Sandbox
@@ -26,7 +27,7 @@ def doctor(
     found = safeguards(sandbox)
     if as_json:
         report = {"isolated": sandbox.isolated, "safeguards": [each._asdict() for each in found]}
-        print(json.dumps(report))
+        print(json.dumps(report | {"toolchains": [each._asdict() for each in toolchains()]}))
     else:
         remedies: dict[str, list[str]] = {}
         for name, enforced, detail, remedy in found:
@@ -35,6 +36,14 @@ def doctor(
             out.print(Text.assemble(f"{label:<14}", state, detail), soft_wrap=True)
             if remedy:
                 remedies.setdefault(remedy, []).append(label)
+        typer.echo()
+        for language, available, detail, remedy in toolchains():
+            word = "yes" if available else "no"
+            line = f"{detail}. {remedy}" if remedy else detail
+            out.print(
+                Text.assemble(f"{language:<14}", (f"{word:<8}", _COLOURS[word]), line),
+                soft_wrap=True,
+            )
         for remedy, labels in remedies.items():
             typer.echo(f"\nFor {', '.join(labels)}:\n  {remedy}")
         if sandbox.isolated:

@@ -12,10 +12,11 @@ from pathlib import Path
 from time import monotonic
 
 from croupier.wire.cache_folder import default_cache
+from referee.bots.build import Built
 from referee.bots.code_store import store_code
 from referee.bots.errors import BuildError, DiskFullError, MachineError, is_disk_full
 from referee.bots.samples import fillers
-from referee.league.trials.explanation import ONE_MATCH_ADVICE, explain
+from referee.league.trials.explanation import ADVICE, explain
 from referee.league.trials.verdict import CheckResult, Measures, warnings_about
 from referee.model.errors import CroupierError
 from referee.model.match import Match
@@ -39,8 +40,7 @@ _KEPT_OUTPUT = 8000
 _BOT = 0
 """The version id of the bot on trial. The samples' follow."""
 _MIXES_MATCHES = (
-    "It played without a fault when given one match at a time, so it seems to mix its matches up. "
-    + ONE_MATCH_ADVICE
+    "It played without a fault when given one match at a time, so it seems to mix its matches up."
 )
 
 
@@ -73,7 +73,7 @@ def check_bot(
         return CheckResult(ok=False, summary=summary, fault=fault, build_output=error.output)
     after_build(None)
     trial = _Trial()
-    of_build = {"build_time": monotonic() - began, "build_size": built.size}
+    of_build = {"build_time": monotonic() - began, "build_size": built.size, "main": built.main}
     deadline = monotonic() + longest_trial(settings)
     with closing(worker):
         request = _request(entry.program, worker, settings.seats)
@@ -84,7 +84,7 @@ def check_bot(
         with closing(Worker(config)) as again:
             alone.play(again, replace(request, programs=programs), deadline)
         trial.mixes_matches = alone.passed
-    return trial.verdict(entry.name, settings, built.launch.folder).model_copy(update=of_build)
+    return trial.verdict(entry, settings, built).model_copy(update=of_build)
 
 
 def longest_trial(settings: Settings) -> float:
@@ -97,7 +97,7 @@ class _Trial:
     def __init__(self) -> None:
         self._startup_time: float | None = None
         self._timing = Timing()
-        self._matches = self._memory = 0
+        self._matches = self._memory = self._written = 0
         self._output = b""
         self._faults: list[Incident] = []
         self._voids: list[Void] = []
@@ -141,14 +141,15 @@ class _Trial:
         self._faults += [i for i in report.refusals + report.incidents if i.version == _BOT]
         self._timing.add(report.timings.get(_BOT, Timing()))
         self._memory = max(self._memory, report.memory.get(_BOT, 0))
+        self._written += len(report.output.get(_BOT, b""))
         self._output = (self._output + report.output.get(_BOT, b""))[-_KEPT_OUTPUT:]
         for start in report.starts:
             if start.version == _BOT and self._startup_time is None:
                 self._startup_time = start.seconds
 
-    def verdict(self, name: str, settings: Settings, folder: Path) -> CheckResult:
-        """`folder` is where the bot was built."""
-        timing = self._timing
+    def verdict(self, entry: Entry, settings: Settings, built: Built) -> CheckResult:
+        name, protocol, folder = entry.name, entry.program.protocol, built.launch.folder
+        timing, wording = self._timing, ADVICE[protocol]
         measures = Measures(
             matches=self._matches,
             decisions=timing.decisions,
@@ -156,11 +157,16 @@ class _Trial:
             mean_move_time=timing.mean if timing.decisions else None,
             slowest_move_time=timing.slowest if timing.decisions else None,
             memory=self._memory or None,
+            written=self._written,
         )
         output = _relative(printable(self._output.decode(errors="replace")), folder)
-        fault = explain(self._faults[0]._replace(tables=0), settings) if self._faults else None
+        fault = (
+            explain(self._faults[0]._replace(tables=0), settings, protocol)
+            if self._faults
+            else None
+        )
         if fault:
-            hint = _MIXES_MATCHES if self.mixes_matches else fault.hint
+            hint = f"{_MIXES_MATCHES} {wording.keep_apart}" if self.mixes_matches else fault.hint
             update = {"output": _relative(fault.output, folder), "hint": hint}
             fault = fault.model_copy(update=update)
         warnings = []
@@ -178,7 +184,9 @@ class _Trial:
                 f"{name} works: it made {timing.decisions:,} decisions and finished "
                 f"{self._matches} matches without a fault."
             )
-            warnings = warnings_about(measures, output, settings)
+            warnings = warnings_about(measures, output, settings, wording)
+        if built.warning:
+            warnings.append(built.warning)
         if self._voids:
             # The cause is left out: it is the organiser's, like the game.
             warnings.append(

@@ -3,10 +3,12 @@
 import re
 from pathlib import PurePosixPath
 from textwrap import indent
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from referee.bots.hints import hint
+from referee.model.cause import Cause
 from referee.model.quantities import show_bytes
 from referee.model.report import Incident
 from referee.model.result import FaultKind
@@ -15,9 +17,63 @@ from referee.model.text import printable
 
 _TOLD_BY_OUTPUT = (FaultKind.STARTUP, FaultKind.CRASH, FaultKind.ERROR)
 """With other kinds, a traceback in the output is an earlier one, and would mislead."""
-ONE_MATCH_ADVICE = (
-    "Keep each match's state apart, in `self` or by `table`, or put `tables: 1` in bot.yaml."
-)
+_BY_CAUSE = {
+    Cause.FINISHED: "A bot must keep running between moves and matches. Look for a call to exit.",
+    Cause.BAD_ADDRESS: (
+        "It touched memory that is not its own. Look for a bad index or endless recursion."
+    ),
+    Cause.NO_SINGLE_TURN: (
+        "Asked for the same turns again, it answered them. Look at what it does as a match ends, "
+        "at other threads, and at whatever its matches share."
+    ),
+}
+
+
+class Advice(NamedTuple):
+    """The sentences that depend on how a bot talks to the referee."""
+
+    ended_at_once: str
+    slow_start: str
+    timeout: str
+    illegal: str
+    protocol: str
+    keep_apart: str
+    think_less: str
+    prepare_early: str
+
+
+ADVICE = {
+    "grpc": Advice(
+        ended_at_once=(
+            "It ended without calling the referee. A Python bot's last line is run(YourBot)."
+        ),
+        slow_start="Load less at the start, and see that it gets as far as run(YourBot).",
+        timeout="Look for an endless loop, or think for less than view.per_move.",
+        illegal="Answer with one of the legal actions, on every path through your code.",
+        protocol="Compare what it sends with the protocol, which referee.proto specifies.",
+        keep_apart=(
+            "Keep each match's state apart, in `self` or by `table`, or put `tables: 1` in "
+            "bot.yaml."
+        ),
+        think_less="Think for less than view.per_move.",
+        prepare_early="Do slow preparation in setup(), which is off the clock.",
+    ),
+    "stdio": Advice(
+        ended_at_once="It ended without reading a turn. It must read lines until its input closes.",
+        slow_start="Load less at the start. It has started once it first reads standard input.",
+        timeout=(
+            "See that each answer ends with a newline and is flushed, look for an endless loop, "
+            "or think for less than the turn's `per_move`."
+        ),
+        illegal="Print one of the names in the turn's `legal`. Other output belongs on stderr.",
+        protocol="Answer each line of input with one line, and leave standard input open.",
+        keep_apart=(
+            "Keep each match's state apart, by the turn's `table`, or put `tables: 1` in bot.yaml."
+        ),
+        think_less="Think for less than the turn's `per_move`.",
+        prepare_early="Do slow preparation before reading the first line, which is off the clock.",
+    ),
+}
 _FRAME = re.compile(r'File "([^"\n]+)", line (\d+) in (\S+)')
 
 
@@ -34,13 +90,15 @@ class Explanation(BaseModel, frozen=True):
     hint: str | None = None
 
 
-def explain(incident: Incident, settings: Settings) -> Explanation:
+def explain(incident: Incident, settings: Settings, protocol: str = "grpc") -> Explanation:
+    """`protocol` is that of the bot's program."""
+    wording = ADVICE[protocol]
     found = hint(incident.output) if incident.kind in _TOLD_BY_OUTPUT else None
-    advice = " ".join(filter(None, [_whereabouts(incident), _advice(incident, settings)]))
+    advice = " ".join(filter(None, [_whereabouts(incident), _advice(incident, settings, wording)]))
     told = found or advice
     if incident.tables > 1:
         mixed = f"It was playing {incident.tables:,} matches at once, and may have mixed them up."
-        told = f"{told}\n{mixed} {ONE_MATCH_ADVICE}".strip()
+        told = f"{told}\n{mixed} {wording.keep_apart}".strip()
     return Explanation(
         kind=incident.kind,
         detail=incident.detail,
@@ -76,35 +134,28 @@ def _whereabouts(incident: Incident) -> str | None:
     return None
 
 
-def _advice(incident: Incident, settings: Settings) -> str | None:
-    clock, detail = settings.clock, incident.detail
-    match incident.kind:
-        case FaultKind.TIMEOUT:
+def _advice(incident: Incident, settings: Settings, wording: Advice) -> str | None:
+    clock = settings.clock
+    match incident.kind, incident.cause:
+        case FaultKind.TIMEOUT, _:
             return (
                 f"Its clock holds {clock.bank:g} s at most, and gains {clock.per_move:g} s with "
                 "each answer. CPU time on other threads and between turns is charged too. "
-                "Look for an endless loop, or think for less than view.per_move."
+                + wording.timeout
             )
-        case FaultKind.ILLEGAL:
-            return "Answer with one of the legal actions, on every path through your code."
-        case FaultKind.PROTOCOL:
-            return "Compare what it sends with the protocol, which referee.proto specifies."
-        case FaultKind.MEMORY:
+        case FaultKind.ILLEGAL, _:
+            return wording.illegal
+        case FaultKind.PROTOCOL, _:
+            return wording.protocol
+        case FaultKind.MEMORY, _:
             return (
                 f"It may hold {show_bytes(settings.limits.memory)}, and needed more with just one "
                 "match. Keep less, or have the league raise limits.memory."
             )
-    if detail.startswith("exited with status 0 while starting"):
-        return "It ended without calling the referee. A Python bot's last line is run(YourBot)."
-    if detail.startswith("did not "):
-        return "Load less at the start, and see that it gets as far as run(YourBot)."
-    if "no one turn" in detail:
-        return (
-            "Asked for the same turns again, it answered them. Look at on_end, at other threads, "
-            "and at whatever its matches share."
-        )
-    if detail.startswith("exited") and incident.kind is FaultKind.CRASH:
-        return "A bot must keep running between moves and matches. Look for a call to exit."
-    if detail.startswith(("killed by SIGSEGV", "killed by SIGBUS")):
-        return "It touched memory that is not its own. Look for a bad index or endless recursion."
-    return None
+        case FaultKind.STARTUP, Cause.FINISHED:
+            return wording.ended_at_once
+        case FaultKind.CRASH, Cause.EXITED:
+            return _BY_CAUSE[Cause.FINISHED]
+        case _, Cause.SLOW_START:
+            return wording.slow_start
+    return _BY_CAUSE.get(incident.cause) if incident.cause else None

@@ -2,7 +2,8 @@
 
 from pydantic import BaseModel
 
-from referee.league.trials.explanation import Explanation, tell_fault
+from referee.bots.hints import has_traceback
+from referee.league.trials.explanation import Advice, Explanation, tell_fault
 from referee.model.quantities import show_bytes, show_duration
 from referee.model.settings import Settings
 from referee.model.text import printable
@@ -20,6 +21,8 @@ class Measures(BaseModel, frozen=True):
     mean_move_time: float | None = None
     slowest_move_time: float | None = None
     memory: int | None = None
+    written: int = 0
+    """Bytes of output that were kept. More than the limit means that the rest was dropped."""
 
 
 class CheckResult(Measures, frozen=True):
@@ -28,6 +31,8 @@ class CheckResult(Measures, frozen=True):
     ok: bool
     summary: str
     """One sentence that holds nothing the bot wrote. All the other text is for its author only."""
+    main: str | None = None
+    """The file that it starts at, where Croupier chose it."""
     fault: Explanation | None = None
     warnings: tuple[str, ...] = ()
     build_output: str = ""
@@ -36,7 +41,9 @@ class CheckResult(Measures, frozen=True):
     """The last of what the bot wrote."""
 
 
-def warnings_about(measures: Measures, output: str, settings: Settings) -> list[str]:
+def warnings_about(
+    measures: Measures, output: str, settings: Settings, wording: Advice
+) -> list[str]:
     """What passed in a brief trial, and may not in a league."""
     clock, limits = settings.clock, settings.limits
     bank = show_duration(clock.bank)
@@ -46,12 +53,12 @@ def warnings_about(measures: Measures, output: str, settings: Settings) -> list[
             f"A move takes {show_duration(mean)} on average, but the clock gains only "
             f"{show_duration(clock.per_move)} with each. In a league its bank of {bank} will "
             f"run out after about {clock.bank / (mean - clock.per_move):,.0f} moves, and it will "
-            "forfeit matches. Think for less than view.per_move."
+            f"forfeit matches. {wording.think_less}"
         )
     if (slowest := measures.slowest_move_time or 0) > max(clock.bank / 2, clock.per_move):
         found.append(
             f"One move took {show_duration(slowest)}, and none may take more than {bank}. "
-            "Do slow preparation in setup(), which is off the clock."
+            + wording.prepare_early
         )
     if (startup := measures.startup_time or 0) > clock.startup / 2:
         found.append(
@@ -63,12 +70,12 @@ def warnings_about(measures: Measures, output: str, settings: Settings) -> list[
             f"It held {show_bytes(memory)}, of {show_bytes(limits.memory)} allowed. A league "
             "will give it few matches at once, and a longer match may pass the limit."
         )
-    if "Traceback (most recent call last)" in output:
+    if has_traceback(output):
         found.append(
             "It wrote a traceback, which cost it no match. An error in on_end or on another "
             "thread does that."
         )
-    if "of output dropped]" in output:
+    if measures.written > limits.output:
         found.append(
             f"It wrote more than {show_bytes(limits.output)}, and the rest was dropped. "
             "Printing takes time from its clock."
@@ -80,7 +87,7 @@ def warnings_about(measures: Measures, output: str, settings: Settings) -> list[
 
 def tell_verdict(verdict: CheckResult) -> str:
     """Plain text that is safe for a terminal."""
-    facts = []
+    facts = [f"  main file {verdict.main}"] if verdict.main else []
     if verdict.startup_time is not None:
         facts.append(f"  start-up  {show_duration(verdict.startup_time)}")
     if verdict.mean_move_time is not None and verdict.slowest_move_time is not None:

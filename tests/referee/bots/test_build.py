@@ -150,3 +150,24 @@ def test_the_cache_follows_xdg(monkeypatch):
     assert default_cache() == Path("/somewhere/croupier")
     monkeypatch.setenv("XDG_CACHE_HOME", "")
     assert default_cache() == Path.home() / ".cache" / "croupier"
+
+
+@pytest.mark.parametrize(
+    ("bot", "expected"),
+    [
+        ("import random; print(random.choice([7]), random.MINE)", "7 True"),
+        ("from random import *; print(MINE, 'choice' in dir())", "True False"),
+        ("import pickle, random; print(pickle.loads(b'crandom\\nMINE\\n.'))", "True"),
+        ("import random, croupier, secrets; print(secrets.choice([7]), random.MINE)", "7 True"),
+    ],
+)
+def test_a_bots_random_py_is_the_bots_alone(node, bot, expected):
+    assert node.output({"bot.py": bot, "random.py": "MINE = True"}) == expected
+
+
+def test_a_build_leaves_no_named_pipe_for_its_bots_to_share(node):
+    files = {
+        "bot.py": "import os; print(os.listdir('a'))",
+        "bot.yaml": "build: mkdir a; mkfifo a/b",
+    }
+    assert node.output(files) == "[]"

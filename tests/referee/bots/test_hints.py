@@ -1,5 +1,6 @@
 import pytest
 
+from referee.bots.errors import BuildError
 from referee.bots.hints import hint
 
 NODE = pytest.mark.needs("node")
@@ -31,3 +32,47 @@ def test_other_output_gets_no_hint():
 
 def test_a_hint_holds_nothing_that_a_terminal_would_obey():
     assert hint("Cannot find module 'a\x1b[2J'").isprintable()
+
+
+@pytest.mark.needs("bwrap")
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("bot.py", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:9')"),
+        ("bot.py", "import httpx; httpx.get('http://127.0.0.1:9')"),
+        ("bot.py", "import socket; socket.getaddrinfo('no such name', 9)"),
+        pytest.param("bot.js", "fetch('http://127.0.0.1:8')", marks=NODE),
+    ],
+)
+def test_a_bot_that_wants_a_network_is_told_that_there_is_none(node, name, source):
+    assert node.sandbox.isolated
+    assert "In the sandbox a bot and its build have none" in hint(node.output({name: source}))
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        pytest.param(
+            {"go.mod": "module a", "a.go": 'package main\nimport _ "a.invalid/b"\nfunc main() {}'},
+            "go mod vendor",
+            marks=pytest.mark.needs("go"),
+        ),
+        pytest.param(
+            {
+                "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\n[dependencies]\nb = "1"',
+                "src/main.rs": "fn main() {}",
+            },
+            "cargo vendor",
+            marks=pytest.mark.needs("cargo"),
+        ),
+        pytest.param(
+            {"Bot.java": "import com.google.gson.Gson; class Bot {}"},
+            "imports com.google.gson",
+            marks=pytest.mark.needs("javac"),
+        ),
+    ],
+)
+def test_a_build_that_wants_a_library_is_told_how_to_bring_it(node, files, expected):
+    with pytest.raises(BuildError) as raised:
+        node.output(files)
+    assert expected in hint(raised.value.output)

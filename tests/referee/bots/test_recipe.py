@@ -25,6 +25,18 @@ def recipe(tmp_path, files):
         ({"bot.py": "for line in sys.stdin: pass"}, "python bot.py", "stdio"),
         ({"bot.js": "", "node_modules/a/index.js": "", "tune.py": MAIN}, "node bot.js", "stdio"),
         ({"bot.js": "", "Bot.YML": "protocol: grpc"}, "node bot.js", "grpc"),
+        ({"bot.js": "", "bot.ts": ""}, "node bot.js", "stdio"),
+        ({"deep.py": MAIN, "main.c": "int helper() {}"}, "python deep.py", "grpc"),
+        (
+            {"a/deep.py": f"import cards\n{MAIN}", "a/cards.py": "", "b": ""},
+            "python a/deep.py",
+            "grpc",
+        ),
+        (
+            {"__main__.py": "from sklearn.utils import shuffle", "utils.py": ""},
+            "python __main__.py",
+            "grpc",
+        ),
         ({"mine": "#!/bin/sh"}, "./mine", "stdio"),
         ({"bot.yaml": "run: python3 -m mine", "mine/__main__.py": ""}, "python3 -m mine", "grpc"),
         ({"bot.yaml": "run: ./go.sh", "go.sh": "exec python bot.py"}, "./go.sh", "grpc"),

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from referee.model.result import FaultKind
-from referee.sandbox.launch import Ending, Launch, SandboxError
+from referee.sandbox.launch import Launch, SandboxError
 from tests.referee.sandbox.bots import (
     LEAVES_CHILDREN,
     PATIENCE,
@@ -54,7 +54,7 @@ def traces(process):
 )
 def test_an_ending_reads_the_same_however_it_was_run(sandbox, folder, start, code, detail):
     process = start(sandbox, shell(folder, f"echo out; echo err >&2; {code}"))
-    assert process.wait(PATIENCE) == Ending(FaultKind.CRASH, detail)
+    assert process.wait(PATIENCE)[:2] == (FaultKind.CRASH, detail)
     assert process.take_output() == process.tail() == b"out\nerr\n"
 
 

@@ -1,9 +1,18 @@
 import json
+import shutil
 
 import pytest
 from typer.testing import CliRunner
 
+from referee.bots.languages.toolchains import toolchains
 from referee.cli.main import app
+
+
+@pytest.fixture(autouse=True)
+def look_afresh():
+    toolchains.cache_clear()
+    yield
+    toolchains.cache_clear()
 
 
 def doctor(*arguments):
@@ -34,3 +43,13 @@ def test_whatever_is_not_enforced_comes_with_a_remedy(monkeypatch, tmp_path):
     lacking = {each["name"] for each in found if each["enforced"] != "yes"}
     assert lacking >= {"isolation", "memory", "processes", "cpu_time"}
     assert lacking == {each["name"] for each in found if each["remedy"]}
+
+
+@pytest.mark.needs("node")
+def test_it_lists_the_toolchains_and_what_to_install(monkeypatch, tmp_path):
+    (tmp_path / "node").symlink_to(shutil.which("node"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    found = {each["language"]: each for each in json.loads(doctor("--json").stdout)["toolchains"]}
+    assert found["Python"]["available"] and found["JavaScript"]["available"]
+    assert not found["TypeScript"]["available"]
+    assert "esbuild is not installed on this machine. Install esbuild" in doctor().stdout

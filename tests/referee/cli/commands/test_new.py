@@ -46,6 +46,9 @@ def test_a_python_starter_passes_its_own_tests_and_plays(tmp_path, name, game):
     [
         pytest.param("javascript", marks=pytest.mark.needs("node")),
         pytest.param("cpp", marks=pytest.mark.needs("c++")),
+        pytest.param("c", marks=pytest.mark.needs("cc")),
+        pytest.param("go", marks=pytest.mark.needs("go")),
+        pytest.param("typescript", marks=pytest.mark.needs("esbuild", "node")),
         pytest.param("rust", marks=pytest.mark.needs("rustc")),
         pytest.param("java", marks=pytest.mark.needs("javac")),
     ],

@@ -1,4 +1,5 @@
 from referee.league.trials.explanation import explain, tell_fault
+from referee.model.cause import Cause
 from referee.model.report import Incident
 from referee.model.result import FaultKind
 from referee.model.settings import Settings
@@ -27,7 +28,8 @@ def test_a_bot_that_was_in_the_sdk_is_not_said_to_be_at_its_call_to_run():
 
 
 def test_a_bot_that_just_ends_is_told_to_call_run():
-    assert "run(YourBot)" in hint_for(FaultKind.STARTUP, "exited with status 0 while starting")
+    incident = Incident(1, FaultKind.STARTUP, "in any words", cause=Cause.FINISHED)
+    assert "run(YourBot)" in explain(incident, SETTINGS).hint
 
 
 def test_nothing_that_a_terminal_obeys_is_passed_on():
