@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t croupier .
+# From the repository's root: docker build -f deploy/Dockerfile -t croupier:0.2.0 .
 FROM python:3.11-slim-bookworm
 
 # Add what your bots need, such as --build-arg RUNTIMES="g++ default-jdk-headless nodejs".

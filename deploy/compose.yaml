@@ -1,10 +1,13 @@
 # A coordinator, workers, Prometheus and Grafana on one machine. See docs/clusters.md.
+# Needs Compose 2.15 or later, for systempaths=unconfined.
 x-node: &node
-  image: croupier
+  image: croupier:0.2.0
   environment:
     RAY_AUTH_TOKEN: ${RAY_AUTH_TOKEN:?make one with openssl rand -hex 32}
   # Ray keeps its object store there.
   shm_size: 512m
+  ulimits:
+    nofile: 65536
 
 services:
   coordinator:
@@ -65,6 +68,7 @@ services:
       GF_PLUGINS_PREINSTALL_DISABLED: "true"
     volumes:
       - ./grafana/datasource.yaml:/etc/grafana/provisioning/datasources/prometheus.yaml:ro
+      - ./grafana/dashboards.yaml:/etc/grafana/provisioning/dashboards/croupier.yaml:ro
       - ./grafana/dashboard.json:/etc/grafana/dashboards/croupier.json:ro
     ports:
       - 127.0.0.1:3000:3000

@@ -9,7 +9,9 @@ spec:
   rayVersion: "2.61.0"
   enableInTreeAutoscaling: true
   autoscalerOptions:
-    env: &token
+    env: &settings
+      # KubeRay before 1.4 has no autoscalerOptions.version. Version 2 needs restartPolicy: Never.
+      - {name: RAY_enable_autoscaler_v2, value: "1"}
       - {name: RAY_AUTH_MODE, value: token}
       - name: RAY_AUTH_TOKEN
         valueFrom:
@@ -24,20 +26,29 @@ spec:
       metadata:
         annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9750"}
       spec:
+        restartPolicy: Never
+        terminationGracePeriodSeconds: 45
         securityContext: {runAsNonRoot: true, fsGroup: 1000, fsGroupChangePolicy: OnRootMismatch}
         containers:
           - name: coordinator
-            image: croupier
-            command: [tini, -g, --, bash, -c]
+            image: croupier:0.2.0
+            # SIGTERM goes to the league alone, which needs Ray while it stores its last results.
+            command: [tini, --, bash, -c]
             args:
               - |
+                ulimit -n 65536
                 rm -f /tmp/ray/ray_current_cluster
                 eval "$KUBERAY_GEN_RAY_START_CMD" &
-                until [ -e /tmp/ray/ray_current_cluster ]; do kill -0 $! || exit 1; sleep 1; done
+                ray=$!
+                until [ -e /tmp/ray/ray_current_cluster ]; do kill -0 $ray || exit 1; sleep 1; done
                 croupier run /league/league.yaml --data /data/league --ray auto \
-                  --metrics-host 0.0.0.0 --json-log || exit
-                wait
-            env: *token
+                  --metrics-host 0.0.0.0 --json-log &
+                league=$!
+                trap 'kill $league; wait $league; exit' TERM
+                wait $league || exit
+                trap - TERM
+                wait $ray
+            env: *settings
             ports:
               - {name: gcs-server, containerPort: 6379}
               - {name: league-metrics, containerPort: 9750}
@@ -68,15 +79,16 @@ spec:
         object-store-memory: "268435456"
       template:
         spec:
+          restartPolicy: Never
           hostUsers: false
           automountServiceAccountToken: false
           securityContext: {runAsNonRoot: true}
           containers:
             - name: worker
-              image: croupier
+              image: croupier:0.2.0
               command: [tini, -g, --, bash, -c]
-              args: ['eval "$KUBERAY_GEN_RAY_START_CMD"']
-              env: *token
+              args: ['ulimit -n 65536; eval "$KUBERAY_GEN_RAY_START_CMD"']
+              env: *settings
               # What bubblewrap needs, with hostUsers above.
               securityContext:
                 seccompProfile: {type: Unconfined}

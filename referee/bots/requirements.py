@@ -27,7 +27,12 @@ _REQUIREMENT = re.compile(
 )
 # pip takes a word that ends so for a file.
 _FILE = re.compile(r"\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma) *(\[.*)?$", re.IGNORECASE)
-_NOT_ITS_FAULT = re.compile(r"after connection broken by|No space left on device")
+_NOT_ITS_FAULT = re.compile(
+    r"^.*(after connection broken by|No space left on device|too many \d+ error responses"
+    # An index says 403 or 404 of a package that it lacks.
+    r"|\b(40[178]|429|5\d\d) (Client|Server) Error).*",
+    re.MULTILINE,
+)
 
 
 def parse_requirements(text: str) -> list[str]:
@@ -75,11 +80,14 @@ def _pip(wanted: list[str], python: Interpreter, folder: Path, build: BuildSetti
     argv = [*program, "install", "--only-binary=:all:", *quiet, *source]
     with tempfile.TemporaryDirectory() as empty:
         Path(empty, "sdk.txt").write_text("\n".join(_sdk_needs()))
-        argv += ["--constraint", "sdk.txt", "--target", str(folder), "--", *wanted]
-        said = _complaint(argv, empty, build.time)
+        # Only the log tells an index that fails from one that has no such package.
+        (log := Path(empty, "pip.log")).touch()
+        argv += ["--log", log.name, "--constraint", "sdk.txt", "--target", str(folder)]
+        said = _complaint([*argv, "--", *wanted], empty, build.time)
+        trouble = said and _NOT_ITS_FAULT.search(f"{said}\n{log.read_text(errors='replace')}")
+    if trouble:
+        raise MachineError("pip cannot reach its index, or has no room", trouble[0])
     if said is not None:
-        if _NOT_ITS_FAULT.search(said):
-            raise MachineError("pip cannot reach its index, or has no room", said)
         needs = " and ".join(_sdk_needs())
         advice = f"Only wheels can be installed, by name, and they must agree with {needs}."
         raise BuildError("requirements.txt could not be installed", f"{said}\n{advice}")

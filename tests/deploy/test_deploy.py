@@ -43,7 +43,7 @@ def test_the_compose_file_is_valid_and_names_only_files_and_flags_that_exist():
 
     assert services.keys() == {"coordinator", "worker", "prometheus", "grafana"}
     paths = re.findall(re.escape(str(DEPLOY)) + r"[^:\s]*", config)
-    assert len(paths) == 4 and all(Path(path).exists() for path in paths)
+    assert len(paths) == 5 and all(Path(path).exists() for path in paths)
     written = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]
     for command in [
         *written["coordinator"]["command"].split(" -- croupier "),
@@ -69,7 +69,7 @@ def test_the_manifests_build_and_refer_to_each_other():
     assert cluster["rayVersion"].split(".")[:2] == version("ray").split(".")[:2]
     script = head["containers"][0]["args"][0]
     output_of("bash", "-n", input=script)
-    check_flags(script.partition("croupier ")[2].split())
+    check_flags(script.partition("croupier ")[2].partition("&")[0].split())
 
 
 def test_the_example_league_is_valid():
@@ -82,3 +82,41 @@ def test_the_image_keeps_ray_quiet_and_is_not_root():
     ] == []
     assert "> /home/croupier/ray_bootstrap_config.yaml" in DOCKERFILE
     assert re.findall(r"^USER (\S+)", DOCKERFILE, re.MULTILINE) == ["1000:1000"]
+
+
+def test_every_image_is_tagged_with_this_version():
+    texts = [(DEPLOY / name).read_text() for name in ("compose.yaml", "kubernetes/cluster.yaml")]
+    images = re.findall(r"image: (croupier\S*)", "".join(texts))
+    assert images == [f"croupier:{version('croupier')}"] * 3
+
+
+def test_grafana_is_told_of_the_folder_that_holds_the_dashboard():
+    grafana = yaml.safe_load((DEPLOY / "compose.yaml").read_text())["services"]["grafana"]
+    mounted = dict(volume.split(":")[:2] for volume in grafana["volumes"])
+    [provider] = yaml.safe_load((DEPLOY / "grafana/dashboards.yaml").read_text())["providers"]
+    assert mounted["./grafana/dashboards.yaml"].startswith("/etc/grafana/provisioning/dashboards/")
+    assert str(Path(mounted["./grafana/dashboard.json"]).parent) == provider["options"]["path"]
+
+
+def test_the_head_passes_sigterm_to_the_league_and_waits_for_it_with_ray_still_up(tmp_path):
+    cluster = yaml.safe_load((DEPLOY / "kubernetes/cluster.yaml").read_text())["spec"]
+    [container] = cluster["headGroupSpec"]["template"]["spec"]["containers"]
+    assert "-g" not in container["command"], "tini would signal Ray too"
+    league = tmp_path / "croupier"
+    league.write_text(
+        "#!/bin/bash\n"
+        "trap 'sleep 0.2; kill -0 $(cat ray_current_cluster) && touch stored; exit' TERM\n"
+        "echo playing; while :; do sleep 0.05; done"
+    )
+    league.chmod(0o755)
+    env = {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "KUBERAY_GEN_RAY_START_CMD": "echo $BASHPID > ray_current_cluster; exec sleep 60",
+    }
+    command = ["bash", "-c", container["args"][0].replace("/tmp/ray/", "")]
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE) as head:
+        assert head.stdout.readline() == b"playing\n"
+        head.terminate()
+        head.wait()
+    os.kill(int((tmp_path / "ray_current_cluster").read_text()), 9)
+    assert (tmp_path / "stored").exists()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from referee.bots.errors import MachineError
 from referee.bots.languages.language import Language, Tool
-from referee.bots.languages.registry import TOOLS
+from referee.bots.languages.registry import LANGUAGES, TOOLS
 
 
 class Toolchain(NamedTuple):
@@ -32,3 +32,8 @@ def _look_for(tool: Tool) -> Toolchain:
         return Toolchain(tool.name, False, error.detail, error.output.strip())
     detail = ", ".join(tool.suffixes) if isinstance(tool, Language) else "for C and C++ projects"
     return Toolchain(tool.name, True, detail)
+
+
+def languages_here() -> list[str]:
+    missing = {each.language for each in toolchains() if not each.available}
+    return [language.name for language in LANGUAGES if language.name not in missing]

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.concurrency import run_in_threadpool
 
+from referee.bots.languages.toolchains import languages_here
 from referee.league.reports.records import Records
 from referee.model.datetimes import show_datetime
 from referee.model.errors import BadInputError, suggest
@@ -38,6 +39,7 @@ def league(site: SiteHere, store: StoreHere) -> schemas.LeagueOut:
         rules_version=store.fact("rules_version"),
         archive=settings.archive,
         build=settings.build.model_copy(update={"wheels": None}),
+        languages=languages_here(),
         hosting=hosting if site.hosted else None,
         open=site.hosted and not deadline_and_quotas.why_closed(store, None, time.time()),
         paused=bool(store.fact("paused")),

@@ -55,6 +55,7 @@ class LeagueOut(BaseModel):
     limits: Limits
     archive: ArchiveLimits
     build: BuildSettings
+    languages: list[str] = Field(description="Those that the server can build and run.")
     hosting: Hosting | None = Field(description="null where the league is only shown.")
     open: bool = Field(description="Whether it takes entries from those with no extension.")
     paused: bool

@@ -53,16 +53,54 @@ def test_a_requirement_that_would_break_the_sdk_is_refused(node, allowed):
         node.output({"bot.py": "", "requirements.txt": "protobuf<4"}, allowed)
 
 
-def test_an_index_that_is_down_is_the_machines_failure(node, monkeypatch):
-    for name in [name for name in os.environ if name.startswith("PIP_") or "proxy" in name.lower()]:
-        monkeypatch.delenv(name)
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+@pytest.fixture
+def use_index(monkeypatch):
+    def use(port):
+        for name in list(os.environ):
+            if name.startswith("PIP_") or "proxy" in name.lower():
+                monkeypatch.delenv(name)
+        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{port}")
         monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
         monkeypatch.setenv("PIP_RETRIES", "1")
+
+    return use
+
+
+def test_an_index_that_is_down_is_the_machines_failure(node, use_index):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        use_index(deaf.getsockname()[1])
         with pytest.raises(MachineError, match="cannot reach its index"):
             node.output({"bot.py": "", "requirements.txt": "tactics"}, {"requirements": True})
+
+
+@pytest.mark.parametrize(
+    ("status", "fails_at", "blamed"),
+    [
+        (503, "/", MachineError),
+        (429, "/", MachineError),
+        (401, "/", MachineError),
+        (502, "/files/", MachineError),
+        (404, "/", BuildError),
+    ],
+)
+def test_only_a_package_that_the_index_lacks_is_the_bots_fault(
+    node, use_index, status, fails_at, blamed
+):
+    class Index(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(status if self.path.startswith(fails_at) else 200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(b'<a href="/files/tactics-1.0-py3-none-any.whl">wheel</a>')
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Index) as httpd:
+        threading.Thread(target=httpd.serve_forever, daemon=True).start()
+        use_index(httpd.server_port)
+        with pytest.raises((MachineError, BuildError)) as raised:
+            node.output({"bot.py": "", "requirements.txt": "tactics"}, {"requirements": True})
+        httpd.shutdown()
+    assert type(raised.value) is blamed
 
 
 def test_plain_requirements_are_kept():

@@ -8,6 +8,7 @@ from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import UploadFile
 
+from referee.bots.languages.toolchains import languages_here
 from referee.model.accounts import Account, Submission
 from referee.model.errors import BadInputError
 from referee.model.quantities import show_bytes
@@ -113,6 +114,7 @@ def _form(
         closed=deadline_and_quotas.why_closed(store, account, now),
         left=deadline_and_quotas.submissions_left(store, account, now),
         limit=show_bytes(store.settings.archive.size),
+        languages=languages_here(),
         finalist=final.finalist_of(store, account),
         submissions=store.submissions.latest(None if account.is_organiser else account.id, _LISTED),
     )

@@ -5,7 +5,12 @@ import pytest
 from referee.store.store import Store
 from tests.referee.server.hosts import hosting, until
 
-LEAGUE = "game: commit\noptions: {deals: 1}\nclock: {bank: 30s, startup: 60s}\nhosting: {unrated: 100000}"
+LEAGUE = """
+game: commit
+options: {deals: 1}
+clock: {bank: 30s, startup: 60s}
+hosting: {unrated: 100000}
+"""
 
 
 @pytest.fixture
