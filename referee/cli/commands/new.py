@@ -12,7 +12,9 @@ from referee.model.errors import BadInputError
 
 def new(
     folder: Annotated[Path, typer.Argument(metavar="NAME", help="The folder to make.")],
-    lang: Annotated[str, typer.Option(help="python, javascript, cpp, rust or java.")] = "python",
+    lang: Annotated[
+        str, typer.Option(help="python, javascript, typescript, c, cpp, go, rust or java.")
+    ] = "python",
     game: Annotated[str, typer.Option(help="The game that it is for.")] = "schweller",
     game_template: Annotated[
         bool, typer.Option("--game-template", help="Write a new game, and not a bot.")
