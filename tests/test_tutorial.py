@@ -45,7 +45,7 @@ def test_the_tutorial_leads_from_nothing_to_a_bot_that_beats_the_samples(tmp_pat
 
 @pytest.mark.needs("node")
 def test_the_manuals_smallest_bots_play_and_its_turn_has_the_real_keys(tmp_path):
-    bots, protocol = dict(blocks("bots.md")), dict(blocks("protocol.md"))
+    bots, protocol = (dict(reversed(blocks(page))) for page in ("bots.md", "protocol.md"))
     files = {
         "sdk.py": bots["python"],
         "lines.js": bots["javascript"],

@@ -21,8 +21,8 @@ from referee.league.reports.records import Records
 from referee.league.reports.standings import find_stage, standings
 from referee.league.reports.status import status_of
 from referee.league.stage import StageState
+from referee.model.default_folder import DATA_ROOT
 from referee.model.errors import BadInputError, CroupierError
-from referee.model.names import DATA_ROOT
 from referee.model.progress import Progress
 from referee.store.store import Store
 

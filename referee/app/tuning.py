@@ -23,8 +23,9 @@ from referee.league.file import LeagueConfig
 from referee.league.opening import private_paths
 from referee.league.reports.tuning import TuningRecord, read_tuning, save_tuning, tuning_report
 from referee.league.tuning import Tuning
+from referee.model.default_folder import DATA_ROOT
 from referee.model.errors import BadInputError
-from referee.model.names import DATA_ROOT, name_from
+from referee.model.names import name_from
 from referee.model.progress import Progress
 from referee.store.store import Store
 from referee.tuning.search import Budget

@@ -7,7 +7,6 @@ import sys
 import tarfile
 import tempfile
 import time
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ from typing import NamedTuple
 from referee.bots.archives import CHUNK
 from referee.bots.errors import DiskFullError, is_disk_full
 from referee.bots.files import Files, files_of
+from referee.bots.python_imports import import_statements
 from referee.bots.recipe import manifest_in, recipe_for
 from referee.model.errors import BadInputError, CroupierError
 from referee.model.manifest import Manifest
@@ -70,16 +70,10 @@ def _opened(source: Path, limits: ArchiveLimits, code_store: Path | None = None)
 
 def _refuse_lost_siblings(source: Path, text: str, game_module: str) -> None:
     """Such a bot works where its author runs it, and would fail once it travels alone."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            statements = ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return  # Its start will fail, and say why.
-    for statement in statements:
-        modules = []
+    for statement in import_statements(text, nested=False):
         if isinstance(statement, ast.Import):
             modules = [alias.name for alias in statement.names]
-        elif isinstance(statement, ast.ImportFrom):
+        else:
             modules = [statement.module or statement.names[0].name]
         for module in modules:
             top, *rest = module.split(".")

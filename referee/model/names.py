@@ -1,15 +1,12 @@
 """What a bot or a league may be called. Any script and spaces are welcome."""
 
 import unicodedata
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator
 
 from referee.model.text import quote
 
-DATA_ROOT = Path("croupier-data")
-"""Where a league is kept, under its name, unless another folder is given."""
 LONGEST = 64
 # Names stand in paths and addresses, and `mine@2` is a version of `mine`.
 _RESERVED = "/\\@"

@@ -117,7 +117,7 @@ class Victim:
         with (self._folder / "said").open("a") as said:
             self._coordinator = self.head.start(
                 *(sys.executable, "-m", "tests.rigs.repeating_workers", self._seed, *run),
-                cwd=Path(__file__).parents[1],
+                cwd=Path(__file__).parents[2],
                 stdout=said,
                 stderr=said,
             )

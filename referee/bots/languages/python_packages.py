@@ -4,12 +4,12 @@ import ast
 import re
 import shlex
 import sys
-import warnings
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from referee.bots.files import Files
 from referee.bots.languages.language import BUILT, Recipe
+from referee.bots.python_imports import import_statements
 
 _ANY_NAME = "bot_package"
 
@@ -78,14 +78,9 @@ def _files_of_module(parts: list[str]) -> list[str]:
 
 def _imports(source: str) -> Iterator[str]:
     """Each name that is imported, in full, as in `numpy.random` or `.cards.best`."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return  # Its start will fail, and say why.
-    for node in ast.walk(tree):
+    for node in import_statements(source, nested=True):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
+        else:
             module = "." * node.level + (node.module or "")
             yield from (f"{module}.{alias.name}".removesuffix(".*") or "." for alias in node.names)

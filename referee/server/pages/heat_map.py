@@ -7,7 +7,7 @@ import numpy as np
 
 from referee.ratings.tally import Tally
 
-_SHADES = np.array([20, 32, 40, 45, 48.5, 51.5, 55, 60, 68, 80]) / 100
+_SHADES = np.array([20, 32, 40, 45, 48.5, 51.5, 55, 60, 68, 80])
 """Where each shade ends. Card games are mostly luck, so the steps are finest near a half."""
 
 
@@ -36,8 +36,8 @@ class HeatMap:
         points = np.zeros((size, size))
         points[first, second], points[second, first] = above + level / 2, below + level / 2
         self._meetings = points + points.T
-        self._shares = points / np.maximum(self._meetings, 1)
-        self._shades = np.where(self._meetings, _SHADES.searchsorted(self._shares), -1)
+        self._percents = 100 * points / np.maximum(self._meetings, 1)
+        self._shades = np.where(self._meetings, _SHADES.searchsorted(self._percents), -1)
 
     def grid(self, size: int, top: int = 0, left: int = 0) -> Grid:
         """A square of the map, with its figures."""
@@ -68,4 +68,4 @@ class HeatMap:
     def _cell(self, row: int, column: int) -> Cell | None:
         if not (meetings := int(self._meetings[row, column])):
             return None
-        return Cell(round(100 * self._shares[row, column]), self._shades[row, column], meetings)
+        return Cell(round(self._percents[row, column]), self._shades[row, column], meetings)

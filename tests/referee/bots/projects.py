@@ -11,7 +11,7 @@ public class App {
         while (input.hasNextLine()) System.out.println(Moves.first(input.nextLine(), key));
     }
 }"""
-JAVA_MOVES = """package com.example.bot;
+JAVA_MOVES = r"""package com.example.bot;
 public class Moves {
     public static String first(String line, String key) {
         return line.split("\"" + key + "\":..")[1].split("\"")[0];

@@ -18,12 +18,14 @@ def stack(*files):
 
 
 def test_a_timeout_names_the_innermost_line_of_the_bots_own():
-    output = stack("/usr/lib/python3.11/random.py", "/b/search.py", "/b/bot.py", f"{SDK}/client.py")
+    output = stack(
+        "/usr/lib/python3.11/random.py", "/b/search.py", "/b/bot.py", f"{SDK}/wire/client.py"
+    )
     assert hint_for(FaultKind.TIMEOUT, "", output).startswith("It was at search.py, line 3, in")
 
 
 def test_a_bot_that_was_in_the_sdk_is_not_said_to_be_at_its_call_to_run():
-    output = stack(f"{SDK}/client.py", "/b/bot.py")
+    output = stack(f"{SDK}/wire/client.py", "/b/bot.py")
     assert hint_for(FaultKind.TIMEOUT, "", output).startswith("Its clock holds 2 s")
 
 

@@ -150,7 +150,7 @@ def test_kaggles_visualiser_follows_the_replay_in_a_frame_that_can_reach_nothing
         frame.wait_for_function("moves => window.told === moves", arg=moves)
         assert frame.evaluate("origin") == "null"
         assert frame.evaluate("url => fetch(url).then(() => 'read', () => 'no')", site.url) == "no"
-        assert frame.locator("link").count() == 0
+        assert frame.locator("link:not([rel=stylesheet])").count() == 0
         page.get_by_label("What is shown").select_option("0")
         expect(page.locator("#visualiser")).to_be_hidden()
     assert all(

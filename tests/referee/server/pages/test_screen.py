@@ -19,7 +19,7 @@ def test_it_goes_by_itself_from_the_bracket_to_the_last_move_of_the_decider(page
     with shown(tmp_path) as site:
         page.goto(f"{site.url}/rounds")
         decider = page.get_by_role("link", name="Watch the deciding match").get_attribute("href")
-        record = site.http.get(f"/api/v1{decider}/record").json()
+        record = site.http.get("/api/v1" + decider.replace("matches", "records")).json()
         seat, move = record["moves"][-1]
         page.goto(f"{site.url}/screen")
 

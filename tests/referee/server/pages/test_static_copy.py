@@ -62,7 +62,7 @@ def test_it_works_from_a_plain_file_server_and_asks_for_nothing_else(page, copy)
         page.get_by_role("link", name="Watch the deciding match").click()
         record = records[int(page.get_by_role("heading", level=1).inner_text().split()[1]) - 1]
         expect(page.locator("#count")).to_contain_text("0 /")
-        page.get_by_label("Deal", exact=True).select_option("2")
+        page.get_by_label("Deal", exact=True).select_option(str(record["options"]["deals"]))
         page.get_by_label("What is shown").select_option("1")
         page.get_by_label("Last move").click()
         totals = [f"{score:g}".replace("-", "−") for score in record["scores"]]
