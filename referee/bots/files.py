@@ -70,7 +70,7 @@ class Files:
             return file.read(_MAX_TEXT)
 
     def text(self, name: str) -> str:
-        return self.head(name).decode(errors="replace")
+        return self.head(name).decode("utf-8-sig", errors="replace")
 
 
 @contextmanager

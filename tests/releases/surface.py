@@ -39,8 +39,10 @@ INTERNAL = re.compile(
     | python\ croupier\.game\.(Game\.actions|Game\.forced_is_secret|State\.events)
     | python\ croupier\.game\.Option\.(accepts|expected)
     | python\ croupier\.testing\.check_game\(max_moves
+    | python\ referee\.(Event|Progress)[( ]
+    | python\ referee\.Progress\.(?!(state|matches|expected|decisions|faults|void|tables|queued|workers|busy)$)
     | key\ league\ (tables\ =|name\ =|needs\ seats)
-    | variable\ CROUPIER_(DEBUG|GAME|USER_HOME)$
+    | variable\ CROUPIER_(DEBUG|GAME|MODELS|OWN_MODULES|USER_HOME)$
     | output\ compare\ (?!(verdict|elo|low|high|matches|new|old|against|game|seats)$)
     """,
     re.VERBOSE,
@@ -88,7 +90,7 @@ def _python():
 def _class(path, kind):
     yield from (f"{path} needs {name}" for name in getattr(kind, "__abstractmethods__", ()))
     for base in kind.__mro__:
-        if not base.__module__.startswith("croupier"):
+        if not base.__module__.startswith(("croupier", "referee")):
             continue
         members = vars(base) | dict.fromkeys(inspect.get_annotations(base))
         if inspect.isfunction(init := members.get("__init__")):

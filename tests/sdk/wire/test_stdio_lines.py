@@ -13,7 +13,9 @@ def test_a_line_that_is_built_from_parts_holds_just_what_the_view_does(game, sea
 
     class Writing(Bot):
         def on_start(self, view):
-            self.lines = TurnLines(view, {"params": {"name": "\u2028"}, "table": 7})
+            self.lines = TurnLines(
+                view, {"game": self.game, "params": {"name": "\u2028"}, "table": 7}
+            )
 
         def act(self, view):
             lines.append(self.lines.line(view, 1.5, [{"table": 3}]))
@@ -32,5 +34,5 @@ def test_a_line_that_is_built_from_parts_holds_just_what_the_view_does(game, sea
         turn = json.loads(line)
         assert 0 <= turn.pop("random") < 2**31 and turn.pop("per_move")
         rest = {"params": {"name": "\u2028"}, "table": 7, "time_left": 1.5, "ended": [{"table": 3}]}
-        assert turn == view | rest
+        assert turn == view | rest | {"game": game}
         assert line.isascii() and b" " not in line

@@ -58,3 +58,14 @@ def test_a_large_field_is_shown_in_large_type_a_screenful_at_a_time(page, tmp_pa
             )
         standings = site.http.get("/api/v1/standings").json()["standings"]
     assert names == [row["bot"] for row in standings[:26]]
+
+
+def test_the_largest_bracket_that_it_shows_fits_under_the_heading(page, tmp_path):
+    with made_up(tmp_path, [f"bot{number}" for number in range(16)]) as league:
+        league.begin("main", "knockout", matches_per_group=2)
+        league.play_out(lambda name, _: int(name[3:]))
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    with shown(tmp_path) as site:
+        page.goto(f"{site.url}/screen")
+        heading, bracket = (page.locator(part).bounding_box() for part in ("header", ".bracket"))
+    assert heading["y"] + heading["height"] <= bracket["y"] <= 1080 - bracket["height"]
