@@ -8,6 +8,7 @@ import inspect
 import json
 import pkgutil
 import re
+from dataclasses import is_dataclass
 from itertools import count
 from pathlib import Path
 
@@ -40,7 +41,8 @@ INTERNAL = re.compile(
     | python\ croupier\.game\.Option\.(accepts|expected)
     | python\ croupier\.testing\.check_game\(max_moves
     | python\ referee\.(Event|Progress)[( ]
-    | python\ referee\.Progress\.(?!(state|matches|expected|decisions|faults|void|tables|queued|workers|busy)$)
+    | python\ referee\.Progress\.(?!
+        (state|matches|expected|decisions|faults|void|tables|queued|workers|busy)$)
     | key\ league\ (tables\ =|name\ =|needs\ seats)
     | variable\ CROUPIER_(DEBUG|GAME|MODELS|OWN_MODULES|USER_HOME)$
     | output\ compare\ (?!(verdict|elo|low|high|matches|new|old|against|game|seats)$)
@@ -93,7 +95,7 @@ def _class(path, kind):
         if not base.__module__.startswith(("croupier", "referee")):
             continue
         members = vars(base) | dict.fromkeys(inspect.get_annotations(base))
-        if inspect.isfunction(init := members.get("__init__")):
+        if inspect.isfunction(init := members.get("__init__")) and not is_dataclass(base):
             members |= dict.fromkeys(re.findall(r"self\.(\w+)(?::.*)? =", inspect.getsource(init)))
         for name, member in members.items():
             if not name.startswith("_"):
