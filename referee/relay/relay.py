@@ -2,9 +2,7 @@
 
 import asyncio
 import json
-import random
 from collections.abc import Callable
-from itertools import count
 from time import monotonic
 
 from referee.model.errors import BadInputError, CroupierError
@@ -12,14 +10,12 @@ from referee.model.language_models import Bill, show_cost
 from referee.model.quantities import show_duration
 from referee.relay.calls import Call, CallResult
 from referee.relay.provider import Attempt, Provider, Verdict
+from referee.relay.retries import LONGEST_BACKOFF, SETTLED, retrying
 from referee.relay.throttle import Throttle
 from referee.store.store import Store
 
 _GREETING = {"messages": [{"role": "user", "content": "Reply with the one word: OK"}]}
 _GREETING_RETRIES = 4
-_FIRST_BACKOFF, _LONGEST_BACKOFF = 0.25, 30.0
-_JITTER = random.Random()
-_SETTLED = (Verdict.ANSWERED, Verdict.BAD_REQUEST, Verdict.REFUSED)
 
 BillWatcher = Callable[[str, str, Bill], None]
 """Is told the bot, the model and the bill of each call that is paid for."""
@@ -109,18 +105,15 @@ class Relay:
             self._outages[call.model] = ProviderError(
                 f"The model {call.model!r} has stopped answering: {probe.message}."
             )
-            await asyncio.sleep(_LONGEST_BACKOFF)
+            await asyncio.sleep(LONGEST_BACKOFF)
 
     async def _retry(self, call: Call) -> Attempt:
         """Tries until the outcome is settled, or `retry_for` has passed since the first failure."""
         attempt = await self._attempt(call)
         deadline = monotonic() + self._provider(call.model).settings.retry_for
-        for failures in count():
-            if attempt.verdict in _SETTLED or monotonic() > deadline:
-                break
-            await asyncio.sleep(_backoff(failures))
-            attempt = await self._attempt(call)
-        return attempt
+        return await retrying(
+            attempt, lambda: self._attempt(call), lambda _: monotonic() > deadline
+        )
 
     def _probe(self, model: str, payer: int) -> asyncio.Task[Attempt]:
         """One greeting serves all the calls that give up at about the same time."""
@@ -130,13 +123,10 @@ class Relay:
         return self._probes[model]
 
     async def _greet(self, call: Call) -> Attempt:
-        attempt = await self._attempt(call)
-        for failures in range(_GREETING_RETRIES):
-            if attempt.verdict in _SETTLED or call.model in self._outages:
-                break
-            await asyncio.sleep(_backoff(failures))
-            attempt = await self._attempt(call)
-        return attempt
+        def gives_up(retries: int) -> bool:
+            return retries >= _GREETING_RETRIES or call.model in self._outages
+
+        return await retrying(await self._attempt(call), lambda: self._attempt(call), gives_up)
 
     async def _attempt(self, call: Call) -> Attempt:
         provider, budget = self._provider(call.model), self._store.settings.budget
@@ -158,7 +148,7 @@ class Relay:
             self._outages.pop(provider.name, None)
         elif attempt.verdict is Verdict.OVERLOADED:
             throttle.note_overload(sent_at)
-        if attempt.verdict not in _SETTLED:
+        if attempt.verdict not in SETTLED:
             throttle.pause(attempt.retry_after)
             if attempt.retry_after > provider.settings.retry_for:
                 self._outages[provider.name] = ProviderError(
@@ -192,8 +182,3 @@ class Relay:
         if model not in self._providers:
             self._providers[model] = Provider(model, self._store.settings.models[model])
         return self._providers[model]
-
-
-def _backoff(failures: int) -> float:
-    longest = min(_FIRST_BACKOFF * 2.0 ** min(failures, 10), _LONGEST_BACKOFF)
-    return _JITTER.uniform(longest / 2, longest)

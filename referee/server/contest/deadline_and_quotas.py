@@ -1,4 +1,4 @@
-"""When entries are open, and the quotas. None of it binds the organiser, until the final."""
+"""When entries are open, and the quotas. Few of them bind the organiser, until the final."""
 
 import time
 from collections.abc import Collection
@@ -15,6 +15,7 @@ from referee.server.errors import ForbiddenError, RefusedError, TooLargeError, T
 from referee.store.store import Store
 
 HOUR = 3600.0
+_UPLOADS_EACH = 3
 _FINAL_HAS_BEGUN = "Entries are closed: the final has begun."
 _CHANGED_CLOSING = "changed_closing_time"
 
@@ -96,6 +97,11 @@ def check_rate(store: Store, account: Account, at: float) -> None:
             f"The next can be sent in {ceil(wait / 60)} min.",
             wait,
         )
+
+
+def check_uploads_under_way(count: int) -> None:
+    if count >= _UPLOADS_EACH:
+        raise TooOftenError(f"You have {_UPLOADS_EACH} uploads under way. Let one end.", 10)
 
 
 def storage_used(store: Store, account: Account) -> int:

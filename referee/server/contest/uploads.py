@@ -6,7 +6,6 @@ import shutil
 import tempfile
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -25,11 +24,9 @@ from referee.server.errors import (
     NoTokenError,
     RefusedError,
     TooLargeError,
-    TooOftenError,
 )
 from referee.store.store import Store
 
-_UPLOADS_EACH = 3
 _UNPACKED_AT_ONCE = 2
 _NAMES_NOTHING = ("bot", "main", "index", "src", "upload")
 _COPY_MARK = re.compile(r"(?<=\S)( ?\(\d+\)|( -)? copy( \d+)?)+$", re.IGNORECASE)
@@ -95,8 +92,8 @@ class Uploads:
         with Store.open(self._folder) as store:
             self._admit(store, sender, _checked(name), time.time())
         with self._lock, _our_disk():
-            if Counter(upload.sender.id for upload in self._uploads)[sender.id] >= _UPLOADS_EACH:
-                raise TooOftenError(f"You have {_UPLOADS_EACH} uploads under way. Let one end.", 10)
+            under_way = sum(upload.sender.id == sender.id for upload in self._uploads)
+            deadline_and_quotas.check_uploads_under_way(under_way)
             upload = Upload(self, sender, Path(tempfile.mkdtemp(dir=self._tray)))
             self._uploads.add(upload)
         return upload

@@ -10,7 +10,6 @@ import pytest
 
 from referee.app import league_run
 from referee.app.league_run import RunOptions, open_run
-from referee.relay import relay as relay_module
 from referee.relay.relay import ProviderError
 from tests.harness import WorkersWithoutRay, croupier, records_in, write_bot
 from tests.referee.relay.conftest import league_with, write_league
@@ -37,7 +36,7 @@ def play(league, folder, workers=1):
 
     with pytest.MonkeyPatch.context() as patch, open_run(league, folder, RunOptions()) as run:
         patch.setattr(league_run, "open_workers", open_workers)
-        patch.setattr(relay_module, "_FIRST_BACKOFF", 0.005)
+        patch.setattr("referee.relay.retries._FIRST_BACKOFF", 0.005)
         finished = run.play(lambda: False, lambda progress: None)
         report, metrics = run.standings(), run.metrics.render().decode()
     rows = {row["bot"]: row for row in report["standings"]}

@@ -10,7 +10,6 @@ import pytest
 
 from referee.league.opening import open_league
 from referee.model.errors import BadInputError
-from referee.relay import relay as relay_module
 from referee.relay.calls import Call
 from referee.relay.relay import BudgetSpentError, ProviderError, Relay
 from referee.relay.service import open_relay
@@ -20,7 +19,7 @@ from tests.rigs.stand_in_provider import KEY, Failing
 
 @pytest.fixture(autouse=True)
 def short_backoff(monkeypatch):
-    monkeypatch.setattr(relay_module, "_FIRST_BACKOFF", 0.002)
+    monkeypatch.setattr("referee.relay.retries._FIRST_BACKOFF", 0.002)
 
 
 @pytest.fixture
