@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from referee.app.relay_halts import HaltingPool, HaltWatch
+from referee.app.budget_and_outages import HaltingPool, HaltWatch
 from referee.cluster.connection import open_workers
 from referee.cluster.contract import WorkerPool
 from referee.league.coordinator import Coordinator

@@ -14,7 +14,7 @@ from referee.formats.tables import among, as_plan, houses
 from referee.model.match import Plan
 from referee.model.section import Section
 from referee.ratings.fit import ELO, NORMAL_95, Floats, chance_above
-from referee.ratings.standings import Row, rate
+from referee.ratings.standings import RatingRow, rate
 from referee.ratings.tally import Tally
 
 _NEW = 20
@@ -48,7 +48,7 @@ class Ladder(Format):
 
     def __init__(self, options: Section | None = None) -> None:
         super().__init__(options)
-        self._fitted: dict[int, Row] = {}
+        self._fitted: dict[int, RatingRow] = {}
         self._fitted_at = 0
 
     def next(self, situation: Situation) -> Plan | Pause:
@@ -87,7 +87,7 @@ class Ladder(Format):
         seating = Lineups(lineups, np.zeros(len(lineups), np.intp), {})
         return as_plan(seating, situation.per_set, {"cohort": versions, "sets": shares})
 
-    def _rows(self, situation: Situation, played: list[int]) -> list[Row]:
+    def _rows(self, situation: Situation, played: list[int]) -> list[RatingRow]:
         field, tally = situation.field, situation.tally
         then = [self._fitted[v].matches if v in self._fitted else -1 for v in field]
         stale = not all(old <= now <= old * _REFIT for old, now in zip(then, played, strict=True))
@@ -120,7 +120,7 @@ def _within_room(lineups: Indices, situation: Situation) -> Indices:
     return lineups
 
 
-def _doubt(rows: list[Row], top: int) -> Floats:
+def _doubt(rows: list[RatingRow], top: int) -> Floats:
     """How much each bot's place is in doubt: its rank, and whether it is among the `top`."""
     ratings, lows, highs = np.array([(row.rating, row.low, row.high) for row in rows]).T
     ranked = np.sort(-ratings)

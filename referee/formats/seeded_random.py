@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from referee.ratings.scramble import scramble
+from referee.ratings.integer_hash import scramble
 
 Indices = NDArray[np.intp]
 

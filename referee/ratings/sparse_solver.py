@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from referee.ratings.scramble import scramble
+from referee.ratings.integer_hash import scramble
 from referee.ratings.solvers import PRECISION, Floats
 
 _GENERATION = 500

@@ -26,7 +26,7 @@ class Figures:
 
 
 @dataclass(frozen=True)
-class Row(Figures):
+class RatingRow(Figures):
     version: int
     rated: bool
     """False if it is left out or has met nobody: its rating and ranks then say nothing."""
@@ -41,7 +41,7 @@ class Row(Figures):
 
 @dataclass(frozen=True)
 class Ratings:
-    rows: list[Row]
+    rows: list[RatingRow]
     """Best first, then those that have met nobody, then those left out."""
     groups: int
     fitted: Fit = field(compare=False, repr=False)
@@ -96,7 +96,7 @@ def rate(
         else:
             best, worst = 1, contenders
         rows.append(
-            Row(
+            RatingRow(
                 **vars(_figures(totals[place], Total.MATCHES)),
                 version=version,
                 rated=version in index,

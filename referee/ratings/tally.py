@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee.model.result import Outcomes
-from referee.ratings.scramble import scramble
+from referee.ratings.integer_hash import scramble
 
 BUCKETS = 64
 WHOLE = 720_720

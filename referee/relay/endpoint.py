@@ -19,7 +19,7 @@ from referee.model.text import quote
 from referee.relay import chat_format, handover
 from referee.relay.allowance import Allowance
 from referee.relay.calls import Call, CallResult, Exchange, pack
-from referee.relay.http_connection import HttpConnection, HttpRequest, TooLargeError
+from referee.relay.http_connection import BodyTooLargeError, HttpConnection, HttpRequest
 from referee.relay.loop_thread import LoopThread
 from referee.sandbox.launch import Launch
 
@@ -90,7 +90,7 @@ class Endpoint:
             try:
                 while request := await http.receive(_LARGEST_REQUEST):
                     await self._respond(http, request)
-            except TooLargeError:
+            except BodyTooLargeError:
                 limit = f"A request may have {show_bytes(_LARGEST_REQUEST)} at most."
                 await _send(http, CallResult.error(413, limit), connection="close")
 

@@ -12,7 +12,7 @@ T = TypeVar("T")
 _SIGN_OF_LIFE_EVERY = 1.0
 
 
-class TooLargeError(Exception):
+class BodyTooLargeError(Exception):
     """A request's body is past the limit."""
 
 
@@ -31,7 +31,7 @@ class HttpConnection:
         self._http = h11.Connection(h11.SERVER)
 
     async def receive(self, most_bytes: int) -> HttpRequest | None:
-        """None once the client is done. Raises TooLargeError, having read the request."""
+        """None once the client is done. Raises BodyTooLargeError, having read the request."""
         if self._http.our_state is h11.MUST_CLOSE:
             return None
         if self._http.our_state is h11.DONE:
@@ -44,7 +44,7 @@ class HttpConnection:
         while isinstance(part := await self._next_event(), h11.Data):
             body += part.data[: most_bytes + 1 - len(body)]
         if len(body) > most_bytes:
-            raise TooLargeError
+            raise BodyTooLargeError
         headers = {name.decode(): value.decode("latin-1") for name, value in head.headers}
         path = head.target.decode("latin-1").partition("?")[0]
         return HttpRequest(head.method.decode(), path, headers, bytes(body))

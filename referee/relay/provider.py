@@ -23,7 +23,7 @@ _SHORTEST_SECRET = 8
 _LONGEST_MESSAGE = 500
 
 
-class Verdict(Enum):
+class AttemptKind(Enum):
     ANSWERED = auto()
     BAD_REQUEST = auto()
     """The request is at fault, and so whoever made it."""
@@ -37,7 +37,7 @@ class Verdict(Enum):
 
 
 class Attempt(NamedTuple):
-    verdict: Verdict
+    kind: AttemptKind
     message: str = ""
     completion: dict[str, Any] | None = None
     tokens: Tokens | None = None
@@ -70,9 +70,9 @@ class Provider:
                     self._url, content=content, headers={"Content-Type": "application/json"}
                 )
         except TimeoutError:
-            return Attempt(Verdict.NO_ANSWER, f"no reply within {self.settings.timeout:g} s")
+            return Attempt(AttemptKind.NO_ANSWER, f"no reply within {self.settings.timeout:g} s")
         except httpx.HTTPError as error:
-            return Attempt(Verdict.NO_ANSWER, self._tell(str(error) or type(error).__name__))
+            return Attempt(AttemptKind.NO_ANSWER, self._tell(str(error) or type(error).__name__))
         return self._read(request, response)
 
     async def close(self) -> None:
@@ -86,12 +86,12 @@ class Provider:
         status, tokens = response.status_code, chat_format.tokens_counted(body)
         if response.is_success and chat_format.is_completion(body):
             tokens = tokens or chat_format.tokens_guessed(request, body)
-            return Attempt(Verdict.ANSWERED, "", body, tokens)
+            return Attempt(AttemptKind.ANSWERED, "", body, tokens)
         words, code = chat_format.error_in(body)
         what = "a reply that is no chat completion" if response.is_success else f"HTTP {status}"
         message = self._tell(f"{what}: {words}" if words else what)
-        verdict = _verdict(status, code)
-        return Attempt(verdict, message, None, tokens, status, code, _retry_after(response.headers))
+        kind = _kind_of(status, code)
+        return Attempt(kind, message, None, tokens, status, code, _retry_after(response.headers))
 
     def _without_key(self, body: Any) -> Any:
         text, key = json.dumps(body), json.dumps(self._key)[1:-1]
@@ -122,16 +122,16 @@ def _key_of(name: str, settings: ModelSettings) -> str:
     return key
 
 
-def _verdict(status: int, code: str | None) -> Verdict:
+def _kind_of(status: int, code: str | None) -> AttemptKind:
     if code in ("insufficient_quota", "model_not_found", "invalid_api_key"):
-        return Verdict.REFUSED
+        return AttemptKind.REFUSED
     if status in (429, 503, 529):
-        return Verdict.OVERLOADED
+        return AttemptKind.OVERLOADED
     if status >= 500 or status in (408, 409):
-        return Verdict.FAILED
+        return AttemptKind.FAILED
     if status in (400, 413, 422):
-        return Verdict.BAD_REQUEST
-    return Verdict.REFUSED if status >= 300 else Verdict.NO_ANSWER
+        return AttemptKind.BAD_REQUEST
+    return AttemptKind.REFUSED if status >= 300 else AttemptKind.NO_ANSWER
 
 
 def _retry_after(headers: httpx.Headers) -> float:

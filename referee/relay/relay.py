@@ -9,7 +9,7 @@ from referee.model.errors import BadInputError, CroupierError
 from referee.model.language_models import Bill, show_cost
 from referee.model.quantities import show_duration
 from referee.relay.calls import Call, CallResult
-from referee.relay.provider import Attempt, Provider, Verdict
+from referee.relay.provider import Attempt, AttemptKind, Provider
 from referee.relay.retries import LONGEST_BACKOFF, SETTLED, retrying
 from referee.relay.throttle import Throttle
 from referee.store.store import Store
@@ -58,7 +58,11 @@ class Relay:
         providers = list(map(self._provider, payers))
         attempts = await asyncio.gather(*(self._probe(*payer) for payer in payers.items()))
         for provider, attempt in zip(providers, attempts, strict=True):
-            if attempt.verdict not in (Verdict.ANSWERED, Verdict.OVERLOADED, Verdict.FAILED):
+            if attempt.kind not in (
+                AttemptKind.ANSWERED,
+                AttemptKind.OVERLOADED,
+                AttemptKind.FAILED,
+            ):
                 settings = provider.settings
                 raise BadInputError(
                     f"The model {provider.name!r} ({settings.model} at {settings.url}) does not "
@@ -96,11 +100,11 @@ class Relay:
             attempt = await self._retry(call)
             if attempt.completion:
                 return CallResult(200, attempt.completion)
-            if attempt.verdict is Verdict.BAD_REQUEST:
+            if attempt.kind is AttemptKind.BAD_REQUEST:
                 return CallResult.error(attempt.status, attempt.message, attempt.code)
             # Is it this call that fails, or every call? An outage should void nothing.
             probe = await self._probe(call.model, call.version)
-            if probe.verdict is Verdict.ANSWERED:
+            if probe.kind is AttemptKind.ANSWERED:
                 return CallResult.voiding(f"the model {call.model!r} failed: {attempt.message}")
             self._outages[call.model] = ProviderError(
                 f"The model {call.model!r} has stopped answering: {probe.message}."
@@ -143,12 +147,12 @@ class Relay:
 
     def _adapt(self, provider: Provider, attempt: Attempt, sent_at: float) -> None:
         throttle = self._throttles[provider.name]
-        if attempt.verdict is Verdict.ANSWERED:
+        if attempt.kind is AttemptKind.ANSWERED:
             throttle.note_success()
             self._outages.pop(provider.name, None)
-        elif attempt.verdict is Verdict.OVERLOADED:
+        elif attempt.kind is AttemptKind.OVERLOADED:
             throttle.note_overload(sent_at)
-        if attempt.verdict not in SETTLED:
+        if attempt.kind not in SETTLED:
             throttle.pause(attempt.retry_after)
             if attempt.retry_after > provider.settings.retry_for:
                 self._outages[provider.name] = ProviderError(

@@ -4,11 +4,11 @@ import asyncio
 import random
 from collections.abc import Awaitable, Callable
 
-from referee.relay.provider import Attempt, Verdict
+from referee.relay.provider import Attempt, AttemptKind
 
 _FIRST_BACKOFF = 0.25
 LONGEST_BACKOFF = 30.0
-SETTLED = (Verdict.ANSWERED, Verdict.BAD_REQUEST, Verdict.REFUSED)
+SETTLED = (AttemptKind.ANSWERED, AttemptKind.BAD_REQUEST, AttemptKind.REFUSED)
 """Another try would change nothing."""
 _JITTER = random.Random()
 
@@ -21,7 +21,7 @@ async def retrying(
     A `Retry-After` holds back all of a model's calls, so it is the Throttle that honours it.
     """
     retries = 0
-    while attempt.verdict not in SETTLED and not gives_up(retries):
+    while attempt.kind not in SETTLED and not gives_up(retries):
         longest = min(_FIRST_BACKOFF * 2.0 ** min(retries, 10), LONGEST_BACKOFF)
         await asyncio.sleep(_JITTER.uniform(longest / 2, longest))
         attempt, retries = await again(), retries + 1

@@ -11,9 +11,9 @@ from fastapi import Depends, Request
 from referee.metrics.metrics import Metrics
 from referee.server.backups import Backups
 from referee.server.contest.uploads import Uploads
+from referee.server.sign_in_limit import WrongTries
 from referee.server.standings_cache import StandingsCache
-from referee.server.wrong_tries import WrongTries
-from referee.store.search import Search
+from referee.store.search import MatchSearch
 from referee.store.store import Store
 
 
@@ -32,7 +32,7 @@ class Site:
     wrong_tries: WrongTries = field(default_factory=WrongTries, init=False)
     began_at: float = field(default_factory=time.time, init=False)
     standings_cache: StandingsCache = field(init=False)
-    search: Search = field(default_factory=Search, init=False)
+    search: MatchSearch = field(default_factory=MatchSearch, init=False)
 
     def __post_init__(self) -> None:
         self.standings_cache = StandingsCache(self.folder)

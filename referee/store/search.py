@@ -39,7 +39,7 @@ class _Block(NamedTuple):
     faulty: int
 
 
-class Search:
+class MatchSearch:
     """Serves one league, in any number of threads. Stored matches never change."""
 
     def __init__(self) -> None:

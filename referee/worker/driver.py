@@ -22,9 +22,9 @@ from referee.worker.connection import HUNG_UP, Connection, Launcher
 from referee.worker.cpu_share import CpuShare
 from referee.worker.inbox import Inbox
 from referee.worker.model_access import ModelAccess
-from referee.worker.own_delay import OwnDelay, longest_lock_wait
 from referee.worker.pacing import TableLimit
 from referee.worker.session import BotSession, Phase
+from referee.worker.uncharged_time import OwnDelay, longest_lock_wait
 
 _AUDIT_EVERY = 0.25
 _DELETED = "its files were deleted from this machine's build cache"

@@ -14,8 +14,8 @@ from referee.formats.seeded_random import SeededRandom
 from referee.formats.tables import among, as_plan, facing
 from referee.model.match import Plan
 from referee.ratings.collusion import Suspicion, feeding, helping
+from referee.ratings.cycles_and_outliers import Unexplained, cycles, unexplained
 from referee.ratings.fit import ELO, NORMAL_95, Floats, fit
-from referee.ratings.misfit import Unexplained, cycles, unexplained
 from referee.ratings.sequential import Hypotheses
 from referee.ratings.standings import CENTRE, rate
 from referee.ratings.tally import Tally

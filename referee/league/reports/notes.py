@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from referee.store.search import Search, Wanted
+from referee.store.search import MatchSearch, Wanted
 from referee.store.store import Store
 from referee.table import transcript
 
@@ -12,7 +12,7 @@ _MATCHES = 10
 def latest_notes(store: Store, version: int) -> list[dict[str, Any]]:
     """Those of its last few matches, oldest first. Each is as in a record, with its `match`."""
     notes = []
-    for hit in reversed(Search().find(store, Wanted([version]), _MATCHES)):
+    for hit in reversed(MatchSearch().find(store, Wanted([version]), _MATCHES)):
         if (found := store.results.get(hit.id)) and found[1].moves:
             written = transcript.unpack(found[1].moves).get("notes", ())
             lineup = found[1].lineup

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from referee.league.stage import StageState
-from referee.ratings.misfit import cycles, unexplained
+from referee.ratings.cycles_and_outliers import cycles, unexplained
 from referee.ratings.seats import seat_advantages
 from referee.ratings.standings import Ratings
 

@@ -6,7 +6,7 @@ import pytest
 from referee.model.match import Plan
 from referee.model.result import Fault, FaultKind, Result
 from referee.model.settings import Settings
-from referee.store.search import Search, Wanted
+from referee.store.search import MatchSearch, Wanted
 from referee.store.store import Store
 
 
@@ -44,7 +44,7 @@ def is_wanted(wanted, stage, result):
     ],
 )
 def test_pages_hold_just_the_matches_wanted_while_more_arrive(tmp_path, wanted):
-    search, played = Search(), []
+    search, played = MatchSearch(), []
     with Store.create(tmp_path, Settings(game="commit", seats=2), b"secret") as store:
         for name in ("one", "two"):
             store.stages.put(name, "ladder", {}, None, False)

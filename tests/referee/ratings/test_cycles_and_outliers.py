@@ -1,7 +1,7 @@
 import pytest
 
 from referee.formats.round_robin import RoundRobin
-from referee.ratings.misfit import cycles
+from referee.ratings.cycles_and_outliers import cycles
 from referee.ratings.seats import seat_advantages
 from referee.ratings.standings import rate
 from tests.referee.ratings.results import tally_of
