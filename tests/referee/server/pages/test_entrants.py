@@ -156,3 +156,11 @@ def test_the_form_survives_a_dropped_upload_and_the_pages_are_accessible(page, h
         page.goto(f"{host.url}/{address}")
         assert barriers(page) == [], address
     page.goto("about:blank")
+
+
+@pytest.mark.needs("node")
+def test_entrants_are_told_which_languages_the_server_has(host):
+    languages = host.anybody.get("/league")["languages"]
+    assert {"Python", "JavaScript"} <= set(languages)
+    form = signed_in(host, "polyglot").get("/submit").text
+    assert all(language in form for language in languages)
