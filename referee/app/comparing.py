@@ -16,7 +16,7 @@ from referee.app.league_run import RunOptions, open_run
 from referee.app.rows import Row
 from referee.league.comparison import Comparison
 from referee.league.file import LeagueConfig, bots_of, league_of, read_league
-from referee.league.trials.explanation import explain, tell_fault
+from referee.league.trials.explanation import advice_for, explain, tell_fault
 from referee.model.errors import BadInputError, CroupierError
 from referee.model.progress import Progress
 from referee.model.roster import Status
@@ -135,8 +135,9 @@ def play_comparison(
             report = Comparison(store, hypotheses).run(pool, should_stop, lambda *seen: watch(seen))
         for version in store.roster.versions().values():
             for incident in store.logs.incidents(version.id)[:1]:
+                fault = explain(incident, store.settings, advice_for(version.program))
                 log.warning(
-                    f"{version.name}: {tell_fault(explain(incident, store.settings))}",
+                    f"{version.name}: {tell_fault(fault)}",
                     extra={"event": "bot_faulted", "bot": version.name},
                 )
             if version.status is Status.FAILED:

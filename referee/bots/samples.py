@@ -9,6 +9,16 @@ from referee.bots.ignored_files import is_ignored
 from referee.bots.kaggle_agents import BUILT_IN_AGENT, built_in_agents
 from referee.bundled import bundled
 
+EARLIER_CODE = {
+    "cpp": ("b21f88b3aa5ed4363c81e7b9d624a3b83df3721566e5c685b88a0b634cd27de6",),
+    "java": ("eec68255e17b652931a6a81fe12f39bf90ebaef75d6ef8d6ddb35e3737926e6b",),
+    "javascript": ("53dcbd43f218349d33b0c621656444cfae6d83b8eeb8e04a70fd200beef8b79d",),
+    "random": ("eb9c7b7c92180314bb9f77622a92ea6364c6c00b2c2cee7742f2ec0b1c8d8dd7",),
+    "rust": ("a1207dfd69c6cefe14557710033ecaf2acddb8e4d6f836319eac83c8a1e44d82",),
+    "squeeze": ("809731d43f442cd0e5d8d121759d429772c0032390139468ce7d7949bd6585df",),
+}
+"""The hashes that samples had in earlier releases. A league that began with one keeps it."""
+
 
 class Sample(NamedTuple):
     name: str

@@ -1,15 +1,17 @@
 """Enters a candidate in a league."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from croupier.games.registry import find_game
 from croupier.llm import prompt
 from referee.bots.code_store import Code, store_code
 from referee.bots.plugin import plugin_for
+from referee.bots.samples import EARLIER_CODE, sample_folders
 from referee.league.candidates import Candidate, check_plays
 from referee.league.model_bots import PLAYER
 from referee.model.program import Entry, Program
+from referee.model.roster import Version
 from referee.model.secret_env import is_template
 from referee.model.settings import Settings
 
@@ -45,3 +47,20 @@ def _entry(candidate: Candidate, code: Code, settings: Settings) -> Entry:
         models={name: settings.models[name].identity for name in candidate.models},
     )
     return Entry(candidate.name, program)
+
+
+def keep_earlier_samples(
+    candidates: Sequence[Candidate], entries: Sequence[Entry], known: Iterable[Version]
+) -> list[Entry]:
+    """So that upgrading Croupier does not replace a league's samples with new versions."""
+    earlier = {path: EARLIER_CODE.get(name, ()) for name, path in sample_folders().items()}
+    stored = {(version.bot, version.hash) for version in known}
+
+    def kept(candidate: Candidate, entry: Entry) -> Entry:
+        for code in earlier.get(candidate.source, ()):
+            program = entry.program.model_copy(update={"code": code})
+            if (entry.name, program.hash) in stored:
+                return Entry(entry.name, program)
+        return entry
+
+    return list(map(kept, candidates, entries))

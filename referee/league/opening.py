@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from croupier.games.registry import find_game
-from referee.league.entries import enter_all
+from referee.league.entries import enter_all, keep_earlier_samples
 from referee.league.field import set_field
 from referee.league.file import LeagueConfig
 from referee.league.finished_stages import finish_stages
@@ -41,7 +41,8 @@ def open_league(league: LeagueConfig, folder: Path) -> Iterator[Store]:
             store.set_teams(rules(settings.seats, settings.options).teams)
             # A run may have been killed, or may be of a release that kept no places.
             finish_stages(store)
-            set_field(store, settings, entries)
+            known = store.roster.versions().values()
+            set_field(store, settings, keep_earlier_samples(league.bots, entries, known))
         yield store
 
 

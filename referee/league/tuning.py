@@ -19,7 +19,7 @@ from referee.league.coordinator import Coordinator
 from referee.league.reports.standings import find_stage
 from referee.league.reports.tuning import TuningRecord, read_tuning, save_tuning
 from referee.league.stage import StageState
-from referee.league.trials.explanation import explain, tell_fault
+from referee.league.trials.explanation import advice_for, explain, tell_fault
 from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
 from referee.model.match import Plan, Scheduled
@@ -231,8 +231,9 @@ class Tuning:
 
     def _tell_fault(self, id: int) -> str:
         version, incidents = self._version(id), self._store.logs.incidents(id)
-        told = (
-            tell_fault(explain(incidents[0], self._store.settings)) if incidents else version.reason
-        )
+        told = version.reason
+        if incidents:
+            advice = advice_for(version.program)
+            told = tell_fault(explain(incidents[0], self._store.settings, advice))
         params = f" with the params {version.program.params}" if version.program.params else ""
         return f"{version.name}{params}: {told}"

@@ -78,6 +78,8 @@ def explain(error: Exception) -> tuple[int, str]:
         return error.status_code, error.detail + advice
     if isinstance(error, RequestValidationError):
         problem = error.errors()[0]
+        if isinstance(error.body, bytes):
+            return 400, "Send the body as JSON, with the header 'Content-Type: application/json'."
         place = ".".join(map(str, problem["loc"][1:])) if problem["type"] != "json_invalid" else ""
         if problem["type"] == "value_error":
             return 400, f"{place}: {problem['ctx']['error']}."

@@ -45,7 +45,7 @@ class Bills:
         tokens, cost = [0] * seats, [0.0] * seats
         query = "SELECT seat, tokens, cost FROM seat_bills WHERE match_id = ?"
         for seat, used, paid in self._db.rows(query, match):
-            tokens[seat], cost[seat] = round(used), paid
+            tokens[seat], cost[seat] = round(used), round(paid, 12)
         return tokens, cost
 
     def mean_of_first_matches(self, count: int) -> tuple[float, float] | None:

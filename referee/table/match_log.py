@@ -56,8 +56,10 @@ class MatchLog:
 
     def replace_move(self, seat: int, text: str) -> None:
         """The seat's last move was refused, and this is played in its place."""
-        at = next(at for at in reversed(range(len(self.moves))) if self.moves[at][0] == seat)
-        self.moves[at] = (seat, text)
+        self.moves[self.last_move_of(seat)] = (seat, text)
+
+    def last_move_of(self, seat: int) -> int:
+        return next(at for at in reversed(range(len(self.moves))) if self.moves[at][0] == seat)
 
     def add_note(self, move: int, seat: int, text: str) -> None:
         noted = self._noted.get(seat, 0)

@@ -176,7 +176,10 @@ class Table:
 
     def partial_record(self) -> dict[str, Any]:
         """The `deals` or `moves` of a record, for a match in progress. Raises GameError."""
-        return self.runner.partial_record(self.state, self.log) | self._annotations()
+        record = self.runner.partial_record(self.state, self.log) | self._annotations()
+        if self._unmade:  # A refused move waits to be replaced.
+            del record["moves"][self.log.last_move_of(min(self._chosen.keys() | self._unmade)) :]
+        return record
 
     def close(self, keep_moves: bool = True) -> Result | Void:
         """For a finished table. Leaves each seat the last that it is shown, and breaks its cycles.

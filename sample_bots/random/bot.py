@@ -2,7 +2,9 @@ from croupier import Action, Bot, View, run
 
 
 class Random(Bot):
-    def act(self, view: View) -> Action:
+    def act(self, view: View) -> Action | str:
+        if view.legal is None:
+            return view.default_action
         return view.rng.choice(view.legal)
 
 

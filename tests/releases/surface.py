@@ -19,6 +19,8 @@ from pydantic import BaseModel
 import croupier
 import referee
 from croupier.games.registry import BUILT_IN
+from referee.bots.code_store import store_code
+from referee.bots.samples import EARLIER_CODE, sample_folders
 from referee.cli.main import app
 from referee.formats.registry import FORMATS
 from referee.league.bot_entry import BotEntry
@@ -65,6 +67,7 @@ def surface(data, host, scratch):
         "metric": _metrics(host.site.metrics.render().decode()),
         "variable": _variables(),
         "fault": FaultKind,
+        "sample": _samples(scratch.with_name("samples")),
     }
     lines = {f"{kind} {thing}" for kind, things in parts.items() for thing in things}
     return {line for line in lines if not INTERNAL.match(line)}
@@ -166,6 +169,13 @@ def _paths(value):
             yield key
             if not (key in _FREE_FORM and isinstance(inner, dict)):
                 yield from (f"{key}.{path}" for path in _paths(inner))
+
+
+def _samples(code_store):
+    """When a sample changes, its old hash goes into EARLIER_CODE."""
+    for name, folder in sample_folders().items():
+        for code in (store_code(folder, code_store).hash, *EARLIER_CODE.get(name, ())):
+            yield f"{name} {code}"
 
 
 def _keys():

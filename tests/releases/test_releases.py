@@ -101,7 +101,8 @@ def test_a_reader_that_may_not_write_sees_all_of_its_data_and_changes_none(relea
 def test_its_league_resumes_with_the_same_versions(release):
     folder = release / "schweller"
     before, league = kept(folder / "outputs.json")["export"], read_league(folder / "league.yaml")
-    after = {record["id"]: record for record in run_without_ray(league, folder / "data")}
+    run_without_ray(league, folder / "data")
+    after = {record["id"]: record for record in read("export", folder / "data")}
     assert len(before) < len(after) == league.settings.matches
     assert as_of(before, json.loads(json.dumps([after[old["id"]] for old in before]))) == before
     faulty = {new["seats"][fault["seat"]] for new in after.values() for fault in new["faults"]}

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 Entrant = Annotated[str, typer.Argument(metavar="ENTRANT", show_default=False)]
 Moment = Annotated[list[str] | None, typer.Argument(metavar="DATE TIME ZONE")]
+_PAUSED = " Play is paused until `croupier admin resume`."
 Undo = Annotated[bool, typer.Option("--undo", help="Take it back.")]
 
 
@@ -212,7 +213,7 @@ def final(
     how = {"format": format, "format_options": options.game_options(option), "matches": matches}
     remote = _remote(league, token, data)
     stage = remote.send("POST", "final", **how, duplicate=duplicate, now=now)
-    paused = " Play is paused, so it must wait." if remote.get("league")["paused"] else ""
+    paused = _PAUSED if remote.get("league")["paused"] else ""
     print(f"The stage {stage['name']} has begun: {stage['format']}.{paused}")
     print("For a row on every entrant: croupier admin results --wait")
 
@@ -232,10 +233,11 @@ def results(
     remote = _remote(league, token, data)
     report = remote.get("results", stage=stage)
     if wait and not report["done"]:
-        stages = {known["name"]: known for known in remote.get("league")["stages"]}
+        terms = remote.get("league")
+        stages = {known["name"]: known for known in terms["stages"]}
         if stages[report["stage"]]["matches"] is None:
             raise BadInputError(f"The stage {report['stage']} has no end. Hold a final first.")
-        say(f"Waiting for the stage {report['stage']} to end.")
+        say(f"Waiting for the stage {report['stage']} to end.{_PAUSED * terms['paused']}")
         *_, report = remote.follow("results", stage=report["stage"])
     if as_json:
         print(json.dumps(report))

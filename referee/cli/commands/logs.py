@@ -33,12 +33,13 @@ def logs(
     BOT means the version that plays now, or else the newest. BOT@1 is the first.
     """
     from referee.league.reports.notes import latest_notes
-    from referee.league.trials.explanation import explain
+    from referee.league.trials.explanation import advice_for, explain
     from referee.store.store import Store
 
     with Store.open(options.stored_data(data)) as store, store.reading():
         version = _find(bot, store.roster)
-        faults = [explain(i, store.settings) for i in store.logs.incidents(version.id)]
+        advice = advice_for(version.program)
+        faults = [explain(i, store.settings, advice) for i in store.logs.incidents(version.id)]
         output = store.logs.output(version.id)
         notes = latest_notes(store, version.id)
     if as_json:

@@ -48,12 +48,13 @@ def play(
         unrated.entries[0] = Entry("yours", Program(code=""))
     if warning := unrated.worker.sandbox.warning:
         say(warning, "yellow")
-    names = [entry.name for entry in unrated.entries]
+    entries = unrated.entries
+    names = [entry.name for entry in entries]
     reports, commentary = [], Commentary(names)
     for report in unrated.play([range(len(names))], report_every=0.1 if as_json else 0):
         reports.append(report)
         if failure := start_failure(report):
-            raise CroupierError(tell_incident(names[failure.version], failure, league.settings))
+            raise CroupierError(tell_incident(entries[failure.version], failure, league.settings))
         for void in report.voids:
             raise CroupierError(f"{void.trace}The match is void: {void.cause}.")
         for table in () if as_json else unrated.worker.tables:
@@ -71,7 +72,8 @@ def play(
             say(f"\n{name} wrote:\n{output.decode(errors='replace').rstrip()}")
     for report in reports:
         for incident in report.incidents:
-            say(f"\n{tell_incident(names[incident.version], incident, league.settings)}", "yellow")
+            told = tell_incident(entries[incident.version], incident, league.settings)
+            say(f"\n{told}", "yellow")
 
 
 def _full_table(bots: list[str], **flags: Any) -> "LeagueConfig":

@@ -26,7 +26,7 @@ def run_comparison(
 def _words(test: Hypotheses, progress: Progress, seen: Evidence) -> tuple[str, float]:
     """How the test stands, and how far it has come towards either answer."""
     words = (
-        f"{progress.matches:,} matches, {seen.elo:+.0f} Elo, "
+        f"{progress.matches:,} matches played, {seen.elo:+.0f} Elo, "
         f"LLR {seen.llr:.2f} (stops at {test.lower:.2f} or {test.upper:.2f})"
     )
     return words, max(seen.llr / test.upper, seen.llr / test.lower)

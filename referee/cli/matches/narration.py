@@ -7,7 +7,8 @@ from textwrap import indent
 from typing import Any
 
 from referee.cli.terminal import print_table
-from referee.league.trials.explanation import explain, tell_fault
+from referee.league.trials.explanation import advice_for, explain, tell_fault
+from referee.model.program import Entry
 from referee.model.report import Incident
 from referee.model.settings import Settings
 
@@ -58,7 +59,7 @@ def tell_match(
 def _asides(record: Mapping[str, Any], only: int | None) -> dict[int, list[tuple[int, str]]]:
     """Each seat's refused tries and notes with their moves' numbers, the latest first."""
     told = [
-        (each, f"It first tried {_one_line(each['action'])}, but {_one_line(each['reason'])}")
+        (each, f"{_one_line(each['action'])} was refused: {_one_line(each['reason'])}")
         for each in record.get("refusals", ())
     ]
     told += [(each, each["text"]) for each in record.get("notes", ())]
@@ -82,5 +83,5 @@ def print_ranks(record: Mapping[str, Any]) -> None:
     print_table(("rank", "seat", "bot", "score"), sorted(rows), left=(2,))
 
 
-def tell_incident(name: str, incident: Incident, settings: Settings) -> str:
-    return f"{name}: {tell_fault(explain(incident, settings))}"
+def tell_incident(bot: Entry, incident: Incident, settings: Settings) -> str:
+    return f"{bot.name}: {tell_fault(explain(incident, settings, advice_for(bot.program)))}"

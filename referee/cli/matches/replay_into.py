@@ -10,7 +10,7 @@ from referee.cli.terminal import say, show_log
 from referee.league.entries import enter
 from referee.league.file import LeagueConfig, league_of
 from referee.model.errors import BadInputError, CroupierError
-from referee.model.program import Program
+from referee.model.program import Entry, Program
 from referee.model.report import Incident
 from referee.model.result import FaultKind
 from referee.model.roster import split_version
@@ -62,10 +62,11 @@ def replay_into(
 
     name = league.bots[0].name if bot else "your bot"
     _print(f"Match {record.id}, seat {seat} ({record.seats[seat]}), into {name}.")
+    entry = Entry(name, program)
     try:
-        return _tell(turns.feed(program), name, settings)
+        return _tell(turns.feed(program), entry, settings)
     except StartError as error:
-        raise CroupierError(tell_incident(name, error.incident, settings)) from None
+        raise CroupierError(tell_incident(entry, error.incident, settings)) from None
 
 
 def _likely_seat(record: Record, league: LeagueConfig) -> int:
@@ -88,7 +89,7 @@ def _seed(record: Record, seat: int) -> int:
     return 0
 
 
-def _tell(steps: Iterable[Replayed], name: str, settings: Settings) -> bool:
+def _tell(steps: Iterable[Replayed], entry: Entry, settings: Settings) -> bool:
     asked = differing = 0
     for decision, answer, output in steps:
         asked += 1
@@ -107,7 +108,7 @@ def _tell(steps: Iterable[Replayed], name: str, settings: Settings) -> bool:
                 position=decision.position,
                 output=wrote if answer.output.strip() in wrote else answer.output,
             )
-            _print(f"\n{where}, {verdict}.\n{tell_incident(name, told, settings)}")
+            _print(f"\n{where}, {verdict}.\n{tell_incident(entry, told, settings)}")
             return False
         if output:
             say(output.decode(errors="replace").removesuffix("\n"))

@@ -68,7 +68,9 @@ def check_bot(
         raise
     except BuildError as error:
         after_build(error)
-        fault = explain(Incident(_BOT, FaultKind.STARTUP, error.detail, error.output), settings)
+        fault = explain(
+            Incident(_BOT, FaultKind.STARTUP, error.detail, error.output), settings, ADVICE["grpc"]
+        )
         summary = f"{entry.name} could not be built: {error.detail}."
         return CheckResult(ok=False, summary=summary, fault=fault, build_output=error.output)
     after_build(None)
@@ -161,9 +163,7 @@ class _Trial:
         )
         output = _relative(printable(self._output.decode(errors="replace")), folder)
         fault = (
-            explain(self._faults[0]._replace(tables=0), settings, protocol)
-            if self._faults
-            else None
+            explain(self._faults[0]._replace(tables=0), settings, wording) if self._faults else None
         )
         if fault:
             hint = f"{_MIXES_MATCHES} {wording.keep_apart}" if self.mixes_matches else fault.hint

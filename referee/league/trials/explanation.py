@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from referee.bots.hints import hint
 from referee.model.cause import Cause
+from referee.model.program import Program
 from referee.model.quantities import show_bytes
 from referee.model.report import Incident
 from referee.model.result import FaultKind
@@ -74,6 +75,10 @@ ADVICE = {
         prepare_early="Do slow preparation before reading the first line, which is off the clock.",
     ),
 }
+_FOR_A_MODEL = ADVICE["grpc"]._replace(
+    illegal="The model named no legal move in two tries. Read its notes, or change its `prompt`.",
+    keep_apart="",
+)
 _FRAME = re.compile(r'File "([^"\n]+)", line (\d+) in (\S+)')
 
 
@@ -90,13 +95,16 @@ class Explanation(BaseModel, frozen=True):
     hint: str | None = None
 
 
-def explain(incident: Incident, settings: Settings, protocol: str = "grpc") -> Explanation:
-    """`protocol` is that of the bot's program."""
-    wording = ADVICE[protocol]
+def advice_for(program: Program) -> Advice:
+    is_model = program.models and "prompt" in program.params
+    return _FOR_A_MODEL if is_model else ADVICE[program.protocol]
+
+
+def explain(incident: Incident, settings: Settings, wording: Advice) -> Explanation:
     found = hint(incident.output) if incident.kind in _TOLD_BY_OUTPUT else None
     advice = " ".join(filter(None, [_whereabouts(incident), _advice(incident, settings, wording)]))
     told = found or advice
-    if incident.tables > 1:
+    if incident.tables > 1 and wording.keep_apart:
         mixed = f"It was playing {incident.tables:,} matches at once, and may have mixed them up."
         told = f"{told}\n{mixed} {wording.keep_apart}".strip()
     return Explanation(

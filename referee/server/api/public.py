@@ -25,6 +25,7 @@ from referee.store.search import Wanted
 from referee.store.store import Store
 
 router = APIRouter(tags=["Anybody"])
+_TOKEN_IS_OPTIONAL: dict[str, Any] = {"security": [{}]}
 
 
 @router.get("/league")
@@ -116,7 +117,7 @@ def match(store: StoreHere, id: Id) -> schemas.MatchOut:
     return _outcome(store, Records(store), id)
 
 
-@router.get("/records")
+@router.get("/records", openapi_extra=_TOKEN_IS_OPTIONAL)
 def records(store: StoreHere, found: Found, may_read: MayReadNotes) -> Page[dict[str, Any]]:
     """The same matches with their cards and moves. Sealed ones are left out of the page."""
     known = Records(store, may_read)
@@ -124,7 +125,7 @@ def records(store: StoreHere, found: Found, may_read: MayReadNotes) -> Page[dict
     return Page(items=list(filter(None, shown)), next=found.next)
 
 
-@router.get("/records/{id}")
+@router.get("/records/{id}", openapi_extra=_TOKEN_IS_OPTIONAL)
 def record(store: StoreHere, id: Id, may_read: MayReadNotes) -> dict[str, Any]:
     """One match's record. The status is 409 while its cards are still to be played.
 

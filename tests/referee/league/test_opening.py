@@ -4,6 +4,7 @@ from collections import Counter
 
 import pytest
 
+from referee.bots.samples import EARLIER_CODE
 from referee.league.lock import held_since
 from referee.league.opening import discard_demo, open_league
 from referee.model.errors import BadInputError, CroupierError
@@ -127,3 +128,15 @@ def test_the_demo_never_discards_a_league_of_the_users(tmp_path):
     with pytest.raises(BadInputError, match="holds a league of yours"):
         discard_demo(tmp_path)
     assert Store.exists(tmp_path)
+
+
+def test_a_sample_that_a_release_has_changed_stays_the_version_that_it_was(tmp_path, monkeypatch):
+    def versions(bots, folder):
+        with open_league(league([bots, "sample:keeper"]), tmp_path / folder) as store:
+            return {v.name: v.program.code for v in store.roster.versions().values()}
+
+    released = write_bot(tmp_path, "random", "def act(self, view): return view.legal[0]")
+    before = versions(released, "old")
+    monkeypatch.setitem(EARLIER_CODE, "random", (before["random"],))
+
+    assert versions("sample:random", "old") == before != versions("sample:random", "new")

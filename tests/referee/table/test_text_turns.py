@@ -75,7 +75,7 @@ def test_a_further_try_shows_the_same_position_with_the_reason():
         EAST,
         EAST,
     ]
-    assert any("It first tried oops" in line for line in tell_match(record))
+    assert any("oops was refused" in line for line in tell_match(record))
     verify(Record.read(record), Fleet)
 
 

@@ -64,9 +64,21 @@ def test_a_match_of_text_is_told_verified_and_fed_to_a_mended_bot(tmp_path):
     assert "1 record follows" in croupier("verify", record, "--game", FLEET).stdout
 
     told = croupier("replay", record, "--seat", 0, "--game", FLEET).stdout
-    assert "It first tried first thoughts" in told and "<script>alert(1)" in told
+    assert "first thoughts was refused" in told and "<script>alert(1)" in told
     assert "\x1b" not in told and "wherever the wind blows" not in told
 
     into = ("replay", record, "--game", FLEET, "--into", bot)
     assert "it fails as recorded" in croupier(*into, status=1).stdout
     assert "fault is gone" in croupier(*into, "--param", 'later={"a": "S"} ', status=1).stdout
+
+
+def test_a_match_is_told_live_with_the_moves_that_stood_and_a_sample_fills_a_seat(tmp_path):
+    body = """
+        def act(self, view):
+            time.sleep(0.3)
+            return {} if view.refusal else "first thoughts"
+    """
+    bot = write_bot(tmp_path, "mine", body)
+    told = croupier("play", FLEET, bot, "-o", "rounds=1", "-o", "tries=2").stdout
+    assert told.count("first thoughts") == told.count("first thoughts was refused") == 1
+    assert "forfeits" not in told

@@ -1,5 +1,6 @@
 """Tokens, and requests that are wrong. tests/referee/server/test_every_route.py has the rights."""
 
+import httpx
 import pytest
 
 from tests.referee.server.hosts import Caller, hosting, source
@@ -94,3 +95,14 @@ def test_a_bad_request_is_told_what_is_wrong(shared, request_, status, words):
 def shared(tmp_path_factory):
     with hosting(tmp_path_factory.mktemp("shared")) as host:
         yield host
+
+
+def test_json_that_is_sent_as_a_form_is_told_of_the_header(shared):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    sent = httpx.post(
+        f"{shared.url}/api/v1/join",
+        content='{"code": "a", "name": "b"}',
+        headers=form,
+        trust_env=False,
+    )
+    assert "Content-Type: application/json" in sent.json()["error"]
