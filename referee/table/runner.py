@@ -13,7 +13,7 @@ from functools import lru_cache, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
 from croupier.game import Chance, Game, IllegalAction, RulesError, State
-from croupier.game.text_actions import listed
+from croupier.game.text_actions import MOST_LEGAL, listed
 from croupier.games.dealt import Deal, DealtGame, DealtState
 from croupier.games.plugins import tell_error, where_raised
 from croupier.v1 import referee_pb2 as pb
@@ -207,6 +207,14 @@ class GameRunner(ABC):
     @abstractmethod
     def turn(self, state: State, seat: int, legal: Legal) -> Turn: ...
 
+    def usual_turn(self, state: State) -> tuple[int, Legal, bytes, Sequence[str]] | None:
+        """`acting`, `legal` and `turn` in one, where one seat has a choice among numbers.
+
+        Gives the seat, its actions, what it is shown and the actions' names. In any other case, a
+        broken contract included, it gives None, and the separate calls must be made.
+        """
+        return None
+
     @_contained
     def view(self, seat: int) -> View:
         return self.game.view(seat, self.game.seats, self.game.options)
@@ -296,6 +304,22 @@ class _ObservationRunner(GameRunner):
     def turn(self, state: State, seat: int, legal: Legal) -> Turn:
         names = () if isinstance(legal, TextTurn) else self.names(state, seat, legal)
         return Turn(self.shown(state, seat), legal, names)
+
+    @_contained
+    def usual_turn(self, state: State) -> tuple[int, Legal, bytes, Sequence[str]] | None:
+        match state.acting:
+            case (int(seat),) if 0 <= seat < self.game.seats:
+                legal = state.legal(seat)
+            case _:
+                return None
+        if isinstance(legal, (list, tuple, range)) and 1 < len(legal) <= MOST_LEGAL:
+            legal = [*legal]
+            if _are_actions(legal):
+                names = state._action_names(seat, legal)
+                "".join(names).encode()  # Raises unless each is text that can be sent.
+                if type(shown := state.observation(seat)) is bytes:
+                    return seat, legal, shown, names
+        return None
 
     def actions(self, turn: TurnLike) -> tuple[Action, ...]:
         return tuple(map(Action, numbers_of(turn.legal), turn.names))

@@ -136,7 +136,7 @@ class Table:
         self._chosen[index] = action
         if len(self._chosen) == self._acting and not self.error:
             try:
-                if self._apply_chosen():
+                if self._apply_chosen() and not self._call_usual():
                     self.gather()
             except GameError as error:
                 self.make_void(error)
@@ -195,6 +195,19 @@ class Table:
             del seat.left
         self.seats = ()
         return outcome
+
+    def _call_usual(self) -> bool:
+        """A short cut for `gather`, which serves most turns. False if it has done nothing."""
+        if (turn := self.runner.usual_turn(self.state)) is None:
+            return False
+        seat = self.seats[turn[0]]
+        if seat.forfeited:
+            return False
+        self.runner.check_length(len(self._moves))
+        self._acting = 1
+        _, seat.legal, seat.shown, seat.names = turn
+        seat.queue.append(seat)
+        return True
 
     def _call(self, seat: Seat) -> bool:
         """Puts an acting seat in its queue, unless the referee can move for it at once."""

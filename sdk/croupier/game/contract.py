@@ -172,6 +172,10 @@ class State(ABC):
         """A legal action's name in a record. No two of a turn's actions may share one."""
         return str(action)
 
+    def _action_names(self, seat: int, actions: Sequence[int]) -> list[str]:
+        """For an adapter that can name many at once more quickly."""
+        return [self.action_name(seat, action) for action in actions]
+
     def picture(self, seat: int | None) -> str | None:
         """The position as an SVG document: as a seat sees it, or for an onlooker if None."""
         return None

@@ -267,8 +267,7 @@ class DealtView(View):
     def _see_deals(self, events: bytes | bytearray) -> bytearray:
         """Gives the moves of the latest deal. Those of earlier ones leave no trace."""
         numbers, moves = iter(varints.unpack(events)), bytearray()
-        for kind in numbers:
-            value = next(numbers)
+        for kind, value in zip(numbers, numbers):  # noqa: B905
             if kind < DEAL:
                 moves += MOVE_EVENTS[kind][value]
             elif kind == CARD:

@@ -32,6 +32,12 @@ _REPEATERS = ("repeated_game", "repeated_poker")
 """The wrappers that are run. The others exist for solvers, or misreport what they wrap."""
 _PARTNERSHIPS = ("bridge", "cribbage", "euchre", "spades", "tiny_bridge_4p")
 """Games in which four seats play as two pairs. OpenSpiel does not say which have teams."""
+SIMPLE = (
+    *("bridge", "euchre", "gin_rummy", "hearts", "oh_hell", "spades"),
+    *("connect_four", "go", "hex", "othello", "tic_tac_toe"),
+)
+"""Games in which a seat's action always has one name, and all of chance's outcomes are equally
+likely. OpenSpiel does not say so, and asking it at every move costs more than the move."""
 _Kind = pyspiel.GameType
 _CHANCE, _SIMULTANEOUS = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.SIMULTANEOUS)
 
@@ -43,6 +49,8 @@ class OpenSpielState(State):
         self._state = game.spiel.new_initial_state()
         self._moves = 0
         self._chosen: dict[int, int] = {}
+        self._names: dict[int, dict[int, str]] = game.names
+        """By seat and action, as far as they have been asked for."""
         self._settle()
 
     def legal(self, seat: int) -> list[int]:
@@ -70,16 +78,28 @@ class OpenSpielState(State):
         return str(tell(seat)).encode()
 
     def action_name(self, seat: int, action: int) -> str:
-        if seat not in self._names:
-            legal = self._legal[seat]
-            names = list(map(_one_line, map(self._state.action_to_string, repeat(seat), legal)))
-            if len({"", *names}) <= len(names):
-                uses = Counter(["", *names])
-                numbered = (f"{name} #{number}" for name, number in zip(names, legal, strict=True))
-                pairs = zip(names, numbered, strict=True)
-                names = [plain if uses[plain] == 1 else other.strip() for plain, other in pairs]
-            self._names[seat] = dict(zip(legal, names))  # noqa: B905
-        return self._names[seat][action]
+        try:
+            return self._names[seat][action]
+        except KeyError:
+            return self._name_legal(seat)[action]
+
+    def _action_names(self, seat: int, actions: Sequence[int]) -> list[str]:
+        try:
+            return [*map(self._names[seat].__getitem__, actions)]
+        except KeyError:
+            return [*map(self._name_legal(seat).__getitem__, actions)]
+
+    def _name_legal(self, seat: int) -> dict[int, str]:
+        legal = self._legal[seat]
+        names = list(map(_one_line, map(self._state.action_to_string, repeat(seat), legal)))
+        if len({"", *names}) <= len(names):
+            uses = Counter(["", *names])
+            numbered = (f"{name} #{number}" for name, number in zip(names, legal, strict=True))
+            pairs = zip(names, numbered, strict=True)
+            names = [plain if uses[plain] == 1 else other.strip() for plain, other in pairs]
+        known = self._names.setdefault(seat, {})
+        known.update(zip(legal, names))  # noqa: B905
+        return known
 
     def picture(self, seat: int | None) -> str | None:
         if (paint := PAINTERS.get(self._game.short_name)) is None:
@@ -98,9 +118,12 @@ class OpenSpielState(State):
 
     def _settle(self) -> None:
         """Plays chance, and finds who is to act."""
-        state = self._state
+        state, is_simple = self._state, self._game.is_simple
         while (player := state.current_player()) == _CHANCE and self._moves < MOST_MOVES:
-            outcomes, weights = zip(*state.chance_outcomes())  # noqa: B905
+            if is_simple:
+                outcomes, weights = state.legal_actions(), None
+            else:
+                outcomes, weights = zip(*state.chance_outcomes())  # noqa: B905
             state.apply_action(outcomes[self._chance.pick(_Outcomes(state, outcomes), weights)])
             self._moves += 1
         self._is_simultaneous = player == _SIMULTANEOUS
@@ -112,11 +135,14 @@ class OpenSpielState(State):
             if not self._legal:
                 raise RulesError("it is not over, yet nobody has a legal action")
         self.acting = tuple(self._legal)
-        self._names: dict[int, dict[int, str]] = {}
+        if not is_simple:
+            self._names = {}
 
 
 class _Outcomes(Sequence[str]):
     """Chance's names, made only when asked for: there may be thousands, and play needs none."""
+
+    __slots__ = ("_outcomes", "_state")
 
     def __init__(self, state: Any, outcomes: Sequence[int]) -> None:
         self._state, self._outcomes = state, outcomes
@@ -162,6 +188,9 @@ class OpenSpielGame(Game):
             raise RulesError(f"{self.name} seats {players} with these options, got {seats}")
         if self.short_name in _PARTNERSHIPS and seats == 4:
             self.teams = ((0, 2), (1, 3))
+        self.is_simple = self.short_name in SIMPLE
+        self.names: dict[int, dict[int, str]] = {}
+        """Shared by the states of a simple game."""
         open_play = kind.information == _Kind.Information.PERFECT_INFORMATION
         # In open play an information state is mostly a list of action numbers. The board is kinder.
         self.recalls: bool = kind.provides_information_state_string and not (

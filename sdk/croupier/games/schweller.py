@@ -143,8 +143,8 @@ class SchwellerView(DealtView, actions=ACTIONS):
             return
         ours, seats, sizes, trick = self.seat, self.seats, self._sizes, [*self._trick]
         events = iter(moves)
-        for seat in events:
-            if (action := next(events)) == 52:
+        for seat, action in zip(events, events):  # noqa: B905
+            if action == 52:
                 sizes[seat] += len(trick)
                 self._taken.append((seat, trick))
                 if seat == ours:

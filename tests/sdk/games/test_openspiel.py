@@ -9,6 +9,8 @@ from croupier.games.registry import find_game
 from croupier.testing import check_game
 from referee.league.file import league_of
 from referee.model.errors import BadInputError
+from referee.table.chance import KeyedChance
+from referee.table.match_log import MatchLog
 from referee.table.verify import Record, WrongRecordError, verify
 from tests.harness import write_bot
 from tests.unrated import play_matches
@@ -134,3 +136,25 @@ def test_a_game_that_cannot_be_run_is_refused_with_the_reason(name, reason):
 def test_seats_and_options_that_a_game_cannot_take_are_refused(name, seats, options, reason):
     with pytest.raises(RulesError, match=reason):
         find_game(f"openspiel:{name}")(seats, options)
+
+
+@pytest.mark.parametrize("name", openspiel.SIMPLE)
+def test_a_simple_game_has_the_same_names_and_cards_as_if_openspiel_were_asked(name):
+    kind = find_game(f"openspiel:{name}")
+    seats = {"bridge": 4, "oh_hell": 3}.get(name, kind.seat_range[0])
+    quick, asking = (kind(seats, on_trial=True) for _ in range(2))
+    asking.is_simple = False
+    for match in range(10):
+        logs, rng = (
+            [MatchLog(KeyedChance(b"secret", match)) for _ in range(2)],
+            random.Random(match),
+        )
+        one, other = quick.start(logs[0]), asking.start(logs[1])
+        while one.acting:
+            (seat,) = one.acting
+            legal = one.legal(seat)
+            assert one._action_names(seat, legal) == other._action_names(seat, legal)
+            action = rng.choice(legal)
+            one.apply(seat, action)
+            other.apply(seat, action)
+        assert logs[0].moves == logs[1].moves
