@@ -2,12 +2,14 @@
 
 import argparse
 import tempfile
+from bisect import bisect_left
 from itertools import pairwise
 from pathlib import Path
-from statistics import fmean
+from statistics import median
 
-from benchmarks.leagues import decisions_a_second, run_league
+from benchmarks.leagues import Run, decisions_a_second, run_league
 
+_MATCHES = {"round-robin": 300_000, "swiss": 100_000, "ladder": 100_000}
 BOT = """\
 import time
 from croupier import TAKE, Bot, run
@@ -20,30 +22,36 @@ run(Measured)
 """
 
 
-def large(matches: int, formats: list[str]) -> None:
+def large(formats: list[str], matches: int | None) -> None:
     """100 bots on two workers, between two leagues of 5, since a machine's speed wanders."""
-    bases, rates = [_five_bots(matches)], {}
+    base = _rates(_five_bots())
     for name in formats:
-        run = run_league(2, True, bots=["sample:follow"] * 100, matches=matches, format=name)
-        rates[name] = decisions_a_second(run.since(processes=1))
+        length = matches or _MATCHES[name]
+        run = run_league(2, True, bots=["sample:follow"] * 100, matches=length, format=name)
+        before, base = base, _rates(_five_bots())
+        whole, fifth = (2 * a / (b + c) for a, b, c in zip(_rates(run), before, base, strict=True))
         half = len(run.memory) // 2
         early, late = (max(part, default=0) for part in (run.memory[:half], run.memory[half:]))
         print(
-            f"100 bots, {name}, {run.snapshots[-1].matches:,} matches: {rates[name]:,.0f} decisions"
-            f" a second; at most {max(p.processes for p in run.snapshots)} processes;"
+            f"100 bots, {name}, {length:,} matches: {_rates(run)[0]:,.0f} decisions a second, which"
+            f" is {whole:.2f} of five bots' rate, and {fifth:.2f} in the median fifth;"
+            f" at most {max(p.processes for p in run.snapshots)} processes;"
             f" {early / 2**30:.1f} GB in the first half and {late / 2**30:.1f} GB in the second",
             flush=True,
         )
-    bases.append(_five_bots(matches))
-    for name, rate in rates.items():
-        print(f"{name}: {rate / fmean(bases):.2f} of the rate of 5 bots")
 
 
-def _five_bots(matches: int) -> float:
-    run = run_league(2, bots=["sample:follow"] * 5, matches=min(matches, 40_000))
-    rate = decisions_a_second(run.since(processes=1))
-    print(f"5 bots: {rate:,.0f} decisions a second", flush=True)
-    return rate
+def _five_bots() -> Run:
+    return run_league(2, bots=["sample:follow"] * 5, matches=30_000)
+
+
+def _rates(run: Run) -> tuple[float, float]:
+    """Decisions a second in the whole league, and in the median of five equal parts of it."""
+    snapshots = run.since(processes=1)
+    done = [progress.matches for progress in snapshots]
+    cuts = [snapshots[bisect_left(done, done[-1] * fifth / 5)] for fifth in range(6)]
+    fifths = [decisions_a_second(list(ends)) for ends in pairwise(cuts)]
+    return decisions_a_second(snapshots), median(fifths)
 
 
 def slow(folder: Path) -> None:
@@ -77,12 +85,12 @@ def disk(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=["large", "slow", "disk"])
-    parser.add_argument("--matches", type=int, default=300_000, help="for the large field")
-    parser.add_argument("--formats", nargs="+", default=["round-robin", "swiss", "ladder"])
+    parser.add_argument("--matches", type=int, help="for the large field")
+    parser.add_argument("--formats", nargs="+", choices=_MATCHES, default=list(_MATCHES))
     wanted = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if "large" in wanted.parts:
-            large(wanted.matches, wanted.formats)
+            large(wanted.formats, wanted.matches)
         if "slow" in wanted.parts:
             slow(Path(folder))
         if "disk" in wanted.parts:

@@ -21,18 +21,18 @@ def _schweller(bot: str) -> dict[str, Any]:
 
 
 ROWS = {
-    "legal": Row("Schweller, bots that read only `legal`", _schweller("sample:follow"), 8000),
+    "legal": Row("Schweller, bots that read only `legal`", _schweller("sample:follow"), 10_000),
     "view": Row(
         "Schweller, bots that read their view",
         _schweller(str(Path(__file__).with_name("reading_bot.py"))),
-        6000,
+        10_000,
     ),
     "hearts": Row(
         "openspiel:hearts, random bots",
         {"game": "openspiel:hearts", "seats": 4, "bots": ["sample:random"] * 4},
-        5000,
+        10_000,
     ),
-    "stdio": Row("Schweller, C++ bots on stdio", _schweller("sample:cpp"), 2500),
+    "stdio": Row("Schweller, C++ bots on stdio", _schweller("sample:cpp"), 6000),
 }
 
 
