@@ -107,6 +107,11 @@ class TableLimit:
         self.declared = min(filter(None, (self.declared, tables)), default=None)
         self._update()
 
+    def keep_up_with(self, concurrency: int) -> None:
+        """A rival that works on so many turns at once needs this process at as many tables."""
+        if self._stride == _STRIDE:
+            self._proven = max(self._proven, 2 * concurrency)
+
     def note_time(self, answers: int, seconds: float) -> None:
         """Takes what the clock charged for so many answers, which may be none yet."""
         self._answers += answers

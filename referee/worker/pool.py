@@ -82,6 +82,9 @@ class ProcessPool:
             if _is_idle(driver) and monotonic() - driver.used_at > _LONGEST_IDLE:
                 self.drivers.pop(key).close()
         limits = [(driver.version, driver.session.limit) for driver in self]
+        widest = max((limit.concurrency for _, limit in limits), default=0)
+        for _, limit in limits:
+            limit.keep_up_with(widest)
         self._slow = {version for version, limit in limits if limit.is_slow}
         self._narrow = {version for version, limit in limits if limit.declared} - self._slow
 

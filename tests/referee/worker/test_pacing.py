@@ -86,3 +86,12 @@ def test_the_lower_of_the_manifests_limit_and_the_bots_holds():
     for said, tables in [(None, 3), (5, 3), (2, 2)]:
         limit.declare(said)
         assert limit.tables == tables
+
+
+def test_a_process_is_seated_at_enough_tables_to_keep_a_concurrent_rival_busy_until_it_dies():
+    limit = TableLimit(Settings(game="commit", seats=2))
+    limit.keep_up_with(32)
+    assert limit.tables == 64
+    limit.note_death()
+    limit.keep_up_with(32)
+    assert limit.tables == 32
