@@ -155,7 +155,7 @@ class League:
     def iter_records(self) -> Iterator[dict[str, Any]]:
         """The same one at a time, for a league that would not fit in memory."""
         with Store.open(self.data, read_only=True) as store:
-            yield from Records(store)
+            yield from Records.with_all_notes(store)
 
     def __enter__(self) -> Self:
         return self

@@ -9,8 +9,9 @@ import pytest
 
 import referee
 from referee import BadInputError, League
+from referee.league.file import league_of
 from referee.model.document import FlagError
-from tests.harness import croupier, write_bot
+from tests.harness import croupier, run_without_ray, write_bot
 from tests.referee.league import made_up
 
 KEYS = {"game": "commit", "seats": 2, "format": "ladder", "bots": ["sample:random"]}
@@ -108,3 +109,12 @@ def test_a_bot_that_joins_a_round_robin_gets_its_share(tmp_path, after):
 
     assert len(records) == 600
     assert sum("keeper" in record["seats"] for record in records) >= 250
+
+
+def test_records_have_the_bots_private_notes_as_the_export_has(tmp_path):
+    bot = write_bot(
+        tmp_path, "mine", 'def act(self, view): return view.note("why") or view.legal[0]'
+    )
+    run_without_ray(league_of([bot, "sample:random"], game="commit", matches=1), tmp_path / "data")
+    (record,) = League.open(tmp_path / "data").records()
+    assert {note["text"] for note in record["notes"]} == {"why"}
