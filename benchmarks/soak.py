@@ -61,7 +61,7 @@ main()
 """
 _PADDING = 20_000
 _UNDER_WAY = 4
-_CHALLENGES = 5
+_CHALLENGES = 40
 _PERIODS = 10
 _LEVEL = 1.25
 """The most that a figure may grow by, from the third to fifth periods to the last three."""
@@ -189,6 +189,7 @@ def soak(folder: Path, server: psutil.Process, entrants: int, uploads: int) -> l
     for name, figures in zip(Reading._fields, zip(*periods, strict=True), strict=True):
         if (late := median(figures[-3:])) > _LEVEL * (early := median(figures[2:5])):
             failures.append(f"{name} grew from {early:.1f} to {late:.1f}")
+    failures += ["no challenge was played"] * (not before[1])
     return failures + ["some uploads were not accepted"] * (crowd.accepted < uploads)
 
 

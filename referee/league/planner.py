@@ -1,8 +1,10 @@
 """Keeps the backlog filled from the stages' formats, and true to their fields."""
 
 import logging
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +29,8 @@ _MOST_HELD_UP = 1_000_000
 """With so many matches waiting for slow bots, the quick ones wait too."""
 _LINEUPS_KEPT = 1000
 _OPEN_TO_NEWCOMERS = ("ladder", "round-robin", "gauntlet")
+_MAKE_WAY_EVERY = 30.0
+"""In a rush of uploads, a ladder would else drop each plan before its processes had started."""
 
 
 class Planner:
@@ -48,6 +52,7 @@ class Planner:
         """What each format last said, until there is a reason to ask again."""
         self._outdated: defaultdict[int, int] = defaultdict(int)
         """For each stage, the id below which matches were planned before its latest newcomer."""
+        self._made_way_at = -inf
         self._last_lineups: dict[int, NDArray[np.int32]] = {}
         self.faults = 0
         self._checkpoints = Checkpoints(store)
@@ -248,6 +253,10 @@ class Planner:
 
     def _make_way(self, state: StageState) -> None:
         """Drops what has not begun, so that a newcomer does not wait behind it, or miss it all."""
+        if state.stage.format == "ladder" and state.stage.matches is None:
+            if time.monotonic() - self._made_way_at < _MAKE_WAY_EVERY:
+                return
+            self._made_way_at = time.monotonic()
         if state.stage.format in _OPEN_TO_NEWCOMERS and state.schedule:
             last = state.schedule[-1]
             self._outdated[state.stage.id] = last.first_id + last.size

@@ -4,6 +4,13 @@ import numpy as np
 import pytest
 
 from referee.league import coordinator
+from referee.league.backlog import Backlog
+from referee.league.dispatch import Capacity
+from referee.league.field import add_bot
+from referee.league.file import league_of
+from referee.league.opening import open_league
+from referee.league.planner import Planner
+from referee.league.stage import format_of
 from referee.league.start_failures import StartFailures
 from referee.model.match import Plan
 from referee.model.report import Incident
@@ -101,3 +108,18 @@ def test_a_node_that_starts_a_bot_after_refusing_it_is_used_for_it():
     assert nodes.avoided_by("a") == {1}
     nodes.note_start("a", 1)
     assert nodes.avoided_by("a") == set()
+
+
+def test_a_ladder_drops_its_plan_for_a_newcomer_but_not_for_each_of_a_rush(tmp_path):
+    endless = league_of(BOTS, game="commit", seats=2, format="ladder")
+    with open_league(endless, tmp_path) as store:
+        backlog = Backlog()
+        planner, waiting = Planner(store, backlog, format_of), []
+        planner.refresh()
+        for name in ("first", "second"):
+            planner.plan(Capacity(100))
+            (bot,) = league_of([{"path": "sample:keeper", "name": name}], game="commit").bots
+            add_bot(store, bot)
+            planner.refresh()
+            waiting.append(len(backlog))
+    assert waiting[0] == 0 < waiting[1]
