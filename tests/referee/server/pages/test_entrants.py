@@ -13,6 +13,7 @@ from referee.model.result import FaultKind
 from referee.store.store import Store
 from tests.referee.server.hosts import hosting, source
 from tests.referee.server.pages.conftest import MARKUP, PATIENT, as_browser, barriers
+from tests.referee.server.pages.made_up import LONG_NAMES
 
 LEAGUE = f"game: commit\n{PATIENT}"
 SCRIPT = "</pre><script>alert(2)</script>"
@@ -164,3 +165,19 @@ def test_entrants_are_told_which_languages_the_server_has(host):
     assert {"Python", "JavaScript"} <= set(languages)
     form = signed_in(host, "polyglot").get("/submit").text
     assert all(language in form for language in languages)
+
+
+@pytest.mark.needs("chromium")
+def test_a_contests_pages_cut_no_long_name(page, tmp_path):
+    is_cut = "all => all.filter(it => it.scrollWidth > it.clientWidth + 1).length"
+    with hosting(tmp_path, LEAGUE) as host:
+        for name in LONG_NAMES[-2:]:
+            host.judge(host.entrant(name).send(None, source()))
+        page.goto(f"{host.url}/organiser")
+        page.get_by_label("Your token").fill(host.organiser.token)
+        page.keyboard.press("Enter")
+        page.wait_for_url("**/organiser")
+        for path in ("entrants", "bots", "queue", "results"):
+            page.goto(f"{host.url}/organiser/{path}")
+            names = page.get_by_text(LONG_NAMES[-1], exact=True)
+            assert names.count() and not names.evaluate_all(is_cut), path
