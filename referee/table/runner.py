@@ -13,7 +13,8 @@ from functools import lru_cache, wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
 from croupier.game import Chance, Game, IllegalAction, RulesError, State
-from croupier.game.text_actions import MOST_LEGAL, listed
+from croupier.game.contract import MOST_LEGAL
+from croupier.game.text_actions import listed
 from croupier.games.dealt import Deal, DealtGame, DealtState
 from croupier.games.plugins import tell_error, where_raised
 from croupier.v1 import referee_pb2 as pb

@@ -179,5 +179,5 @@ def test_a_contests_pages_cut_no_long_name(page, tmp_path):
         page.wait_for_url("**/organiser")
         for path in ("entrants", "bots", "queue", "results"):
             page.goto(f"{host.url}/organiser/{path}")
-            names = page.get_by_text(LONG_NAMES[-1], exact=True)
+            names = page.get_by_role("link", name=LONG_NAMES[-1], exact=True)
             assert names.count() and not names.evaluate_all(is_cut), path
