@@ -17,7 +17,7 @@ from referee.league.file import league_of
 from referee.league.opening import open_league, worker_config
 from referee.league.reports.standings import find_stage, standings
 from referee.league.stage import StageState
-from referee.league.trials.explanation import explain
+from referee.league.trials.explanation import ADVICE, explain
 from referee.metrics.metrics import Metrics
 from referee.model.errors import CroupierError
 from referee.store.store import Store
@@ -110,7 +110,8 @@ def test_a_bot_that_mixes_up_its_matches_is_told_of_tables_1_and_that_cures_it(t
     write_bot(folder, "bot", body)
     run_without_ray(league := commit(["sample:random", str(folder)], matches=8), tmp_path / "many")
     with Store.open(tmp_path / "many") as store:
-        hints = [explain(incident, league.settings).hint for incident in store.logs.incidents(2)]
+        incidents = store.logs.incidents(2)
+    hints = [explain(each, league.settings, ADVICE["grpc"]).hint for each in incidents]
     assert any("tables: 1" in hint for hint in hints)
 
     (folder / "bot.yaml").write_text("tables: 1\n")
