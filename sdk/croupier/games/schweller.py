@@ -14,6 +14,7 @@ __all__ = ["penalty"]
 TAKE = Action(52, "take")
 ACTIONS = (*PACK, TAKE)
 _TAKE = BYTE[TAKE]
+_ALL = bytes(PACK)
 _OFF_SUIT = [bytes([*range(led // 13 * 13), *range(led // 13 * 13 + 13, 52)]) for led in PACK]
 
 
@@ -57,7 +58,9 @@ class SchwellerState(DealtState):
     def apply(self, seat: int, action: int) -> None:
         hands = self.hands
         if action == 52:
-            hands[seat] = bytes(sorted(hands[seat] + self.trick))
+            # Two deletions sort the cards sooner than `sorted` would.
+            elsewhere = _ALL.translate(None, hands[seat] + self.log[self._led_at + 1 :: 2])
+            hands[seat] = _ALL.translate(None, elsewhere)
             self.log += MOVE_EVENTS[seat][action]
         else:
             self.log += MOVE_EVENTS[seat][action]
@@ -69,7 +72,7 @@ class SchwellerState(DealtState):
                 self.acting = self._left_of[seat]
                 self._off_suit = _OFF_SUIT[action]
                 return
-            trick = self.trick
+            trick = self.log[self._led_at + 1 :: 2]
             self.acting = ALONE[(seat + 1 + trick.index(max(trick))) % self.seats]
         self._off_suit = b""
         self._last = (self.acting[0] - 1) % self.seats
