@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 GENERATED ?= sdk
+COMPILED := $(shell find sdk referee -name '*.pyx' -o -name '*.pxd')
+COMPILED += $(wildcard $(subst /_,/,$(COMPILED:.pxd=.py)))
+BUILT_FROM := pyproject.toml constraints.txt hatch_build.py $(COMPILED)
 
 .PHONY: demo test lint format proto bench constraints
 
@@ -9,7 +12,7 @@ demo: .venv/installed
 	$(BIN)/croupier demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -38,11 +41,11 @@ constraints: .venv/installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed: $(BUILT_FROM) | $(BIN)/python
 	$(INSTALL) .
 	@touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed-dev: $(BUILT_FROM) | $(BIN)/python
 	$(INSTALL) '.[dev]'
 	@# Its declared dependencies come to gigabytes and clash with ours. Those that it uses, Ray brings.
 	$(BIN)/python -m pip install --quiet --no-deps --constraint constraints.txt kaggle-environments

@@ -22,8 +22,9 @@ from croupier.wire.tables import OpenTables
 from referee.model.match import Match
 from referee.model.result import Result
 from referee.model.settings import ClockSettings
+from referee.table.hot_loop import play_choices
 from referee.table.runner import runner_for
-from referee.table.table import Seat, Table, play_choices
+from referee.table.table import Seat, Table
 from referee.wire import messages
 
 GAME = Schweller(5)

@@ -1,4 +1,9 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t croupier:0.2.0 .
+# This image has the C compiler for the hot loops, which the next one does without.
+FROM python:3.11-bookworm AS wheel
+COPY . /source
+RUN pip wheel --no-deps --wheel-dir /wheel /source && cp /source/constraints.txt /wheel
+
 FROM python:3.11-slim-bookworm
 
 # Add what your bots need, such as --build-arg RUNTIMES="g++ default-jdk-headless nodejs".
@@ -7,9 +12,8 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends bubblewrap tini $RUNTIMES \
     && rm -rf /var/lib/apt/lists/*
 
-COPY . /tmp/source
-RUN pip install --no-cache-dir --constraint /tmp/source/constraints.txt /tmp/source \
-    && rm -rf /tmp/source
+RUN --mount=from=wheel,source=/wheel,target=/tmp/wheel \
+    pip install --no-cache-dir --constraint /tmp/wheel/constraints.txt /tmp/wheel/*.whl
 
 # The empty file and the variables keep Ray quiet where `croupier node` is not what starts it.
 RUN useradd --create-home --uid 1000 croupier \

@@ -73,7 +73,7 @@ class Interpreter:
         ours = [
             (name, path.relative_to(package), path.read_bytes())
             for name, package in _COPIED.items()
-            for path in sorted(package.rglob("*.py"))
+            for path in sorted([*package.rglob("*.py"), *package.rglob("*.so")])
         ]
         search = [path for folder in self.packages for path in _search_path(Path(folder))]
         key = (self, search, ours, _AT_START)

@@ -24,7 +24,7 @@ from referee.model.quantities import Count
 from referee.model.settings import BuildSettings, ClockSettings, GameLimits, Settings
 from referee.model.text import fold, quote
 from referee.model.yaml_tree import MAX_BYTES, Unquoted, typed
-from referee.table.runner import GameHung
+from referee.table.game_error import GameHung
 from referee.worker.watchdog import watchdog
 
 

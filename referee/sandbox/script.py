@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from shlex import join, quote
 
+from croupier.compiled import PURE_PYTHON
 from referee.model.settings import Limits
 from referee.sandbox.launch import Launch
 
@@ -35,6 +36,7 @@ _ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "PYTHONUTF8": "1",
     **dict.fromkeys(_THREAD_COUNTS, "1"),
+    **({PURE_PYTHON: "1"} if os.environ.get(PURE_PYTHON) else {}),
 }
 # The shell's own words would be "not found", even of a script that is there.
 _EXPLAIN = r"""

@@ -1,19 +1,23 @@
 """A match's luck, derived from the league's secret by a keyed hash."""
 
-import hashlib
 import secrets
 import struct
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from hashlib import shake_256
 from itertools import accumulate
 
+from croupier.compiled import use_compiled
 from croupier.game.contract import SEED_BITS
+
+_unpack_number: Callable[[bytes], tuple[int]] = struct.Struct("<Q").unpack
+_pack_place = struct.Struct("<QQ").pack
 
 
 def league_secret(seed: int | None) -> bytes:
     if seed is None:
         return secrets.token_bytes(16)
-    return hashlib.shake_256(f"seed {seed}".encode()).digest(16)
+    return shake_256(f"seed {seed}".encode()).digest(16)
 
 
 def bot_seed(secret: bytes, set_id: int, seat: int) -> int:
@@ -35,7 +39,7 @@ class KeyedChance:
         self._draws = 0
 
     def pick(self, names: Sequence[str], weights: Sequence[float] | None = None) -> int:
-        number = int.from_bytes(self._draw(8), "little")
+        (number,) = _unpack_number(self._draw(8))
         if weights is None:
             return number * len(names) >> 64
         totals = list(accumulate(weights))
@@ -54,4 +58,7 @@ class KeyedChance:
 
 
 def _stream(secret: bytes, purpose: bytes, set_id: int, index: int, size: int) -> bytes:
-    return hashlib.shake_256(secret + purpose + struct.pack("<QQ", set_id, index)).digest(size)
+    return shake_256(secret + purpose + _pack_place(set_id, index)).digest(size)
+
+
+use_compiled(globals())

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from croupier.game import Game
 from croupier.view import Action
-from referee.table.runner import RefusedAction, Step, Turn
-from referee.table.turn import is_decision
+from referee.table.game_error import RefusedAction
+from referee.table.runner import Step
+from referee.table.turn import Turn, is_decision
 from referee.table.verify import Record, RecordedFault, VerifiedMatch, WrongRecordError
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from croupier.compiled import use_compiled
 from croupier.game import Chance
 from croupier.view import LONGEST_NOTE
 
@@ -66,3 +67,6 @@ class MatchLog:
         if text := text[: min(LONGEST_NOTE, MOST_NOTED - noted)]:
             self._noted[seat] = noted + len(text)
             self.notes.append(Note(move, seat, text))
+
+
+use_compiled(globals())

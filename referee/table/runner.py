@@ -8,23 +8,23 @@ import traceback
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache, wraps
-from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from croupier.game import Chance, Game, IllegalAction, RulesError, State
-from croupier.game.contract import MOST_LEGAL
 from croupier.game.text_actions import listed
 from croupier.games.dealt import Deal, DealtGame, DealtState
 from croupier.games.plugins import tell_error, where_raised
 from croupier.v1 import referee_pb2 as pb
 from croupier.view import Action, View
-from croupier.wire import varints
 from referee.model.errors import CroupierError
 from referee.model.settings import GameLimits
 from referee.table import transcript
+from referee.table.game_error import LONGEST_REASON, GameError, GameHung, RefusedAction, storable
+from referee.table.hot_loop import legal_and_shown, observed_sizes, packed
+from referee.table.live_cards import start_cards
 from referee.table.match_log import MatchLog, RefusedTry
-from referee.table.turn import Choice, Legal, TextTurn, is_decision, numbers_of
+from referee.table.turn import Choice, Legal, TextTurn, Turn, TurnLike, is_decision, numbers_of
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -34,54 +34,7 @@ Step = Sequence[tuple[int, Choice]]
 """A seat and an action for every seat that is to act."""
 
 _LARGEST_SCORE = 1e300
-_LONGEST_CAUSE, _LONGEST_REASON, _LONGEST_TRACE = 500, 2000, 8000
 _LARGEST_PICTURE = 2**20
-
-
-class GameError(CroupierError):
-    """A game broke its contract, and its match cannot go on."""
-
-    def __init__(self, cause: str, trace: str = "") -> None:
-        super().__init__(_storable(cause[:_LONGEST_CAUSE]))
-        self.trace = _storable(trace[-_LONGEST_TRACE:])
-
-
-class RefusedAction(GameError):
-    """The game refused a text action. That is the game's own failure unless a bot chose it."""
-
-    def __init__(self, seat: int, action: str, reason: str) -> None:
-        self.reason = _storable(reason[:_LONGEST_REASON])
-        super().__init__(f"seat {seat} cannot play {action!r:.100}: {reason}")
-
-
-class GameHung(BaseException):
-    """Raised inside a game that takes too long. A game's `except Exception` does not catch it."""
-
-
-class Turn(NamedTuple):
-    """All that a seat is sent when it is asked."""
-
-    shown: bytes
-    """Its events since its last turn, or its observation."""
-    legal: Legal
-    names: Sequence[str]
-    """The legal actions' names, in a game told in observations."""
-
-    def again(self, refusal: str) -> "Turn":
-        """A text turn, asked once more."""
-        assert isinstance(self.legal, TextTurn)
-        return self._replace(legal=replace(self.legal, refusal=refusal))
-
-
-class TurnLike(Protocol):
-    """A turn, or a waiting seat, which holds the same parts."""
-
-    @property
-    def shown(self) -> bytes: ...
-    @property
-    def legal(self) -> Legal: ...
-    @property
-    def names(self) -> Sequence[str]: ...
 
 
 def _contained(method: Callable[Concatenate[R, P], T]) -> Callable[Concatenate[R, P], T]:
@@ -107,6 +60,9 @@ class GameRunner(ABC):
     has_deals = False
     """Whether it is one of the card games, whose records have `deals` in place of `moves`."""
 
+    names_actions = False
+    """Whether a turn comes with its actions' names, as it does in a game told in observations."""
+
     def __init__(self, game: Game, limits: GameLimits) -> None:
         self.game = game
         self.limits = limits
@@ -116,6 +72,10 @@ class GameRunner(ABC):
     @_contained
     def start(self, chance: Chance) -> State:
         return self.game.start(chance)
+
+    def start_live(self, chance: Chance, log: MatchLog) -> State:
+        """For a table. The log draws from the same chance, and writes the outcomes down."""
+        return self.start(log)
 
     def unchecked(self, state: State) -> DealtState | None:
         """The state again, if its rules are ours and always end, and may be called directly."""
@@ -156,20 +116,11 @@ class GameRunner(ABC):
                 raise
 
     @_contained
-    def move_alone(self, state: State, seat: int, action: int, log: MatchLog) -> bool:
-        """`names` and `apply` in one, for the usual move. Whether to ask who is `disqualified`."""
-        name = state.action_name(seat, action)
-        str.encode(name)  # Raises unless it is text that can be sent.
-        log.moves.append((seat, name))
-        state.apply(seat, action)
-        return bool(state.disqualified)
-
-    @_contained
     def disqualified(self, state: State) -> dict[int, str]:
         """The seats that the game has put out, each with its reason."""
         if not (out := state.disqualified) or not isinstance(out, Mapping):
             return {}
-        return {s: _storable(out[s][:_LONGEST_REASON]) for s in range(self.game.seats) if s in out}
+        return {s: storable(out[s][:LONGEST_REASON]) for s in range(self.game.seats) if s in out}
 
     @_contained
     def picture(self, state: State, seat: int | None) -> str | None:
@@ -178,7 +129,7 @@ class GameRunner(ABC):
             return None
         if not isinstance(svg, str) or len(svg) > _LARGEST_PICTURE:
             raise GameError(f"a picture must be a str of at most 1 MiB, got {svg!r:.100}")
-        return _storable(svg)
+        return storable(svg)
 
     def check_length(self, moves: int) -> None:
         if moves >= self.limits.moves:
@@ -207,14 +158,6 @@ class GameRunner(ABC):
 
     @abstractmethod
     def turn(self, state: State, seat: int, legal: Legal) -> Turn: ...
-
-    def usual_turn(self, state: State) -> tuple[int, Legal, bytes, Sequence[str]] | None:
-        """`acting`, `legal` and `turn` in one, where one seat has a choice among numbers.
-
-        Gives the seat, its actions, what it is shown and the actions' names. In any other case, a
-        broken contract included, it gives None, and the separate calls must be made.
-        """
-        return None
 
     @_contained
     def view(self, seat: int) -> View:
@@ -274,7 +217,7 @@ class GameRunner(ABC):
         return ()
 
     @abstractmethod
-    def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike]) -> None: ...
+    def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike], named: bool) -> None: ...
 
     @abstractmethod
     def write_end(self, end: pb.End, shown: bytes) -> None: ...
@@ -302,49 +245,35 @@ class GameRunner(ABC):
 class _ObservationRunner(GameRunner):
     """Plug-ins and borrowed games: a seat is sent all that it may know, at every turn."""
 
+    names_actions = True
+
     def turn(self, state: State, seat: int, legal: Legal) -> Turn:
         names = () if isinstance(legal, TextTurn) else self.names(state, seat, legal)
         return Turn(self.shown(state, seat), legal, names)
 
-    @_contained
-    def usual_turn(self, state: State) -> tuple[int, Legal, bytes, Sequence[str]] | None:
-        match state.acting:
-            case (int(seat),) if 0 <= seat < self.game.seats:
-                legal = state.legal(seat)
-            case _:
-                return None
-        if isinstance(legal, (list, tuple, range)) and 1 < len(legal) <= MOST_LEGAL:
-            legal = [*legal]
-            if _are_actions(legal):
-                names = state._action_names(seat, legal)
-                "".join(names).encode()  # Raises unless each is text that can be sent.
-                if type(shown := state.observation(seat)) is bytes:
-                    return seat, legal, shown, names
-        return None
-
     def actions(self, turn: TurnLike) -> tuple[Action, ...]:
         return tuple(map(Action, numbers_of(turn.legal), turn.names))
 
-    def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike]) -> None:
-        message.legal.extend([varints.pack(numbers_of(turn.legal)) for turn in turns])
-        message.observations.extend([turn.shown for turn in turns])
-        add_names = message.names.add
-        for table, turn in zip(message.tables[:], turns, strict=True):
-            add_names().names.extend(turn.names)
-            if isinstance(text := turn.legal, TextTurn):
-                message.text_turns.add(
-                    table=table, default_action=text.default, refusal=text.refusal
-                )
+    def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike], named: bool) -> None:
+        legal, observations = legal_and_shown(turns)
+        message.legal.extend(numbers := packed(legal))
+        message.observations.extend(observations)
+        if named:
+            add_names = message.names.add
+            for turn in turns:
+                add_names().names.extend(turn.names)
+        if b"" in numbers:
+            for table, text in zip(message.tables[:], legal, strict=True):
+                if isinstance(text, TextTurn):
+                    message.text_turns.add(
+                        table=table, default_action=text.default, refusal=text.refusal
+                    )
 
     def write_end(self, end: pb.End, shown: bytes) -> None:
         end.observation = shown
 
     def sizes(self, turns: Sequence[TurnLike]) -> Iterable[int]:
-        for turn in turns:
-            if isinstance(text := turn.legal, TextTurn):
-                yield len(turn.shown) + 4 * len(text.default + (text.refusal or ""))
-            else:
-                yield len(turn.shown) + len("".join(turn.names)) + 8 * len(turn.names)
+        return observed_sizes(turns)
 
     def _shown(self, state: State, seat: int) -> bytes:
         return state.observation(seat)
@@ -364,18 +293,16 @@ class _EventRunner(GameRunner):
     def actions(self, turn: TurnLike) -> tuple[Action, ...]:
         return tuple(self.game.actions[action] for action in numbers_of(turn.legal))
 
-    def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike]) -> None:
-        message.legal.extend(self._packed([turn.legal for turn in turns]))
-        message.events.extend([turn.shown for turn in turns])
+    def write_turns(self, message: pb.Turns, turns: Sequence[TurnLike], named: bool) -> None:
+        legal, events = legal_and_shown(turns)
+        message.legal.extend(packed(legal))
+        message.events.extend(events)
 
     def write_end(self, end: pb.End, shown: bytes) -> None:
         end.events = shown
 
     def sizes(self, turns: Sequence[TurnLike]) -> Iterable[int]:
         return ()
-
-    def _packed(self, legal: list[Legal]) -> Iterable[bytes]:
-        return map(varints.pack, map(numbers_of, legal))
 
     def _shown(self, state: State, seat: int) -> bytes:
         return state.events(seat)
@@ -389,6 +316,10 @@ class _CardRunner(_EventRunner):
     """Our card games, which keep their own moves, and their actions in bytes."""
 
     has_deals = True
+
+    @_contained
+    def start_live(self, chance: Chance, log: MatchLog) -> State:
+        return start_cards(cast(DealtGame, self.game), chance)
 
     def unchecked(self, state: State) -> DealtState:
         return cast(DealtState, state)
@@ -409,9 +340,6 @@ class _CardRunner(_EventRunner):
     def deals(self, state: State) -> Sequence[Deal]:
         return self.unchecked(state).deals
 
-    def _packed(self, legal: list[Legal]) -> Iterable[bytes]:
-        return cast(list[bytes], legal)
-
 
 def runner_for(game: Game, limits: GameLimits | None = None) -> GameRunner:
     told = _EventRunner if game.actions else _ObservationRunner
@@ -420,7 +348,7 @@ def runner_for(game: Game, limits: GameLimits | None = None) -> GameRunner:
 
 @lru_cache(maxsize=64)
 def _text_turn(default: str, forfeit: str) -> TextTurn:
-    return TextTurn(_storable(default), _storable(forfeit))
+    return TextTurn(storable(default), storable(forfeit))
 
 
 def _are_actions(numbers: list[int]) -> bool:
@@ -429,7 +357,3 @@ def _are_actions(numbers: list[int]) -> bool:
     except (TypeError, OverflowError):
         return False
     return True
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

@@ -11,36 +11,19 @@ from referee.model.report import Incident
 from referee.model.result import Fault, FaultKind, Result, Void
 from referee.table import transcript
 from referee.table.chance import KeyedChance, bot_seed
+from referee.table.game_error import GameError, RefusedAction
+from referee.table.hot_loop import SeatFields
 from referee.table.match_log import MatchLog, RefusedTry
-from referee.table.runner import GameError, GameRunner, RefusedAction, Turn
-from referee.table.turn import Choice, Legal, TextTurn, is_decision, plain_move
+from referee.table.runner import GameRunner
+from referee.table.turn import Choice, TextTurn, Turn, is_decision, plain_move
 
 _place = attrgetter("move", "seat")
 
 
-class Seat:
-    """A place at a table. While it waits in its queue it holds the parts of its `Turn`."""
+class Seat(SeatFields):
+    """A place at a table."""
 
-    __slots__ = (
-        "choice", "dealt", "forfeited", "index", "left", "legal", "names", "number", "queue",
-        "shown", "table",
-    )  # fmt: skip
-    left: "Seat"
-    """The next seat round. With this and `dealt`, a move need not fetch its table from memory."""
-
-    def __init__(self, table: "Table", index: int, queue: list["Seat"]) -> None:
-        self.table = table
-        self.dealt: DealtState | None = None
-        self.index = index
-        self.queue = queue
-        self.number = 0
-        """What its process calls the table. 0 until that process has been told of it."""
-        self.forfeited = False
-        self.shown = b""
-        self.legal: Legal = ()
-        self.names: Sequence[str] = ()
-        self.choice: Choice | None = None
-        """The move that it will make on leaving the queue, once that is known."""
+    __slots__ = ()
 
     @property
     def seed(self) -> int:
@@ -71,8 +54,8 @@ class Table:
     """
 
     __slots__ = (
-        "_acting", "_chosen", "_finished", "_moves", "_text_turns", "_unmade", "dealt", "error",
-        "faults", "incidents", "log", "match", "ranks", "runner", "scores", "seats", "secret",
+        "_acting", "_chosen", "_finished", "_text_turns", "_unmade", "dealt", "error", "faults",
+        "incidents", "log", "made", "match", "ranks", "runner", "scores", "seats", "secret",
         "state", "unasked",
     )  # fmt: skip
 
@@ -93,7 +76,8 @@ class Table:
         for seat in self.seats:
             self.seats[seat.index - 1].left = seat
         self.log = MatchLog(self._chance())
-        self._moves: list[Choice] = []
+        self.made: list[Choice] = []
+        """The moves, unless the state keeps them."""
         self.unasked = 0
         """How many of the moves were not decisions."""
         self.faults: list[Fault] = []
@@ -116,14 +100,14 @@ class Table:
 
     @property
     def moves(self) -> Sequence[Choice]:
-        return self.dealt.moves() if self.dealt else self._moves
+        return self.dealt.moves() if self.dealt else self.made
 
     def seed(self, index: int) -> int:
         return bot_seed(self.secret, self.match.set, index)
 
     def begin(self) -> None:
         try:
-            self.state = self.runner.start(self._chance() if self.runner.has_deals else self.log)
+            self.state = self.runner.start_live(self._chance(), self.log)
             self.dealt = self.runner.unchecked(self.state)
             for seat in self.seats:
                 seat.dealt = self.dealt
@@ -136,22 +120,33 @@ class Table:
         self._chosen[index] = action
         if len(self._chosen) == self._acting and not self.error:
             try:
-                if self._apply_chosen() and not self._call_usual():
+                if self._apply_chosen():
                     self.gather()
             except GameError as error:
                 self.make_void(error)
+
+    def go_on_after(self, action: Choice) -> None:
+        """For `play_choices`, which has made this move and cannot tell what comes next."""
+        try:
+            self._forfeit_disqualified()
+            self.made.append(action)
+            self.gather()
+        except GameError as error:
+            self.make_void(error)
 
     def gather(self) -> None:
         """Calls on any number of acting seats, until one of them has to wait."""
         runner = self.runner
         while acting := runner.acting(self.state):
-            runner.check_length(len(self._moves))
+            runner.check_length(len(self.made))
             self._acting = len(acting)
             for index in acting:
                 seat = self.seats[index]
                 seat.legal = runner.legal(self.state, index)
                 if not self._call(seat):
                     self._chosen[index] = plain_move(seat.legal)
+                is_numbered = runner.names_actions and not isinstance(seat.legal, TextTurn)
+                seat.is_alone = is_numbered and len(acting) == 1
             if len(self._chosen) < len(acting) or not self._apply_chosen():
                 return
         self.scores = runner.scores(self.state)
@@ -196,19 +191,6 @@ class Table:
         self.seats = ()
         return outcome
 
-    def _call_usual(self) -> bool:
-        """A short cut for `gather`, which serves most turns. False if it has done nothing."""
-        if (turn := self.runner.usual_turn(self.state)) is None:
-            return False
-        seat = self.seats[turn[0]]
-        if seat.forfeited:
-            return False
-        self.runner.check_length(len(self._moves))
-        self._acting = 1
-        _, seat.legal, seat.shown, seat.names = turn
-        seat.queue.append(seat)
-        return True
-
     def _call(self, seat: Seat) -> bool:
         """Puts an acting seat in its queue, unless the referee can move for it at once."""
         if seat.forfeited or not is_decision(seat.legal):
@@ -232,13 +214,6 @@ class Table:
     def _apply_chosen(self) -> bool:
         """False if the game has refused a seat's text, and that seat has been asked again."""
         runner, state, chosen = self.runner, self.state, self._chosen
-        if self._acting == 1 and not self._text_turns:
-            ((index, action),) = chosen.items()
-            if isinstance(action, int):
-                if runner.move_alone(state, index, action, self.log):
-                    self._forfeit_disqualified()
-                self._moves.append(chosen.pop(index))
-                return True
         if self._unmade:
             self.log.replace_move(self._unmade[0], str(chosen[self._unmade[0]]))
         else:
@@ -252,7 +227,7 @@ class Table:
                 return self._refuse(self.seats[index], refusal) and self._apply_chosen()
             del self._unmade[0]
         self._forfeit_disqualified()
-        self._moves += [chosen.pop(index) for index in sorted(chosen)]
+        self.made += [chosen.pop(index) for index in sorted(chosen)]
         self._text_turns.clear()
         return True
 
@@ -275,7 +250,7 @@ class Table:
         if not seat.forfeited:
             is_a_person = self.match.lineup[index] < 0
             if len(asked) < self.runner.game.tries or is_a_person:
-                self.log.refusals.append(RefusedTry(len(self._moves), index, action, reason))
+                self.log.refusals.append(RefusedTry(len(self.made), index, action, reason))
                 self._ask(seat, asked[0].again(reason))
                 return False
             self._forfeit(seat, "the game refused its action", f"It sent {action!r:.500}: {reason}")
@@ -285,7 +260,7 @@ class Table:
     def _forfeit(self, seat: Seat, detail: str, private: str) -> None:
         index, runner, position = seat.index, self.runner, ""
         seat.forfeited = True
-        fault = Fault(index, FaultKind.ILLEGAL, len(self._moves), detail)
+        fault = Fault(index, FaultKind.ILLEGAL, len(self.made), detail)
         self.faults.append(fault)
         if asked := self._text_turns.get(index):
             with suppress(GameError):
@@ -300,7 +275,8 @@ class Table:
         self.error = self.error or error
         self.scores, self.ranks = (0.0,) * len(self.seats), (1,) * len(self.seats)
         for seat in self.seats:
-            seat.dealt = None  # Or `play_choices` would play the match on, and finish it again.
+            # Or `play_choices` would play the match on, and finish it again.
+            seat.dealt, seat.is_alone = None, False
             seat.excuse()
 
     def _result(self, keep_moves: bool) -> Result:
@@ -317,7 +293,8 @@ class Table:
         )
 
     def _void(self, error: GameError) -> Void:
-        moves = self._pack() if self._moves or self._chosen else None
+        has_begun = self._chosen or any(seat is not None for seat, _ in self.log.moves)
+        moves = self._pack() if has_begun else None
         return Void(*self.match, str(error), error.trace, self._faults_in_order(), moves)
 
     def _pack(self) -> bytes:
@@ -337,44 +314,6 @@ class Table:
     def _chance(self) -> KeyedChance:
         """As it was at the start of the match."""
         return KeyedChance(self.secret, self.match.set)
-
-
-def play_choices(seats: Sequence[Seat]) -> None:
-    """Plays, in order, those of the waiting seats that have a choice.
-
-    This is the hot loop: nearly every move of a league passes through it once. For a card game
-    it does what `Table.play` would, with no calls but those to the rules.
-    """
-    for seat in seats:
-        action = seat.choice
-        if action is None:
-            continue
-        # What it was sent is let go now, while that is still in the CPU's cache.
-        seat.choice, seat.shown, seat.legal = None, b"", ()
-        state, index = seat.dealt, seat.index
-        if state is None:
-            seat.table.play(index, action)
-            continue
-        while True:
-            state.apply(index, action)
-            if not state.acting:
-                seat.table.gather()
-                break
-            (index,) = state.acting
-            while seat.index != index:
-                seat = seat.left
-            legal = seat.legal = state.legal(index)
-            if len(legal) > 1 and not seat.forfeited:
-                seat.shown = state.events(index)
-                seat.queue.append(seat)
-                break
-            table = seat.table
-            table.unasked += 1
-            action = legal[0]
-            if table.runner.game.forced_is_secret and not seat.forfeited:
-                seat.choice = action
-                seat.queue.append(seat)
-                break
 
 
 def rank(scores: Sequence[float], forfeited: set[int]) -> tuple[int, ...]:

@@ -25,12 +25,25 @@ _RAW = -13
 """No header and an 8 kB window. Setting up a larger one costs more than compressing a match."""
 
 
+class _MoveTexts(dict[tuple[int | None, str], bytes]):
+    """Each move as JSON. Most games have few names, and looking one up is quicker."""
+
+    def __missing__(self, move: tuple[int | None, str]) -> bytes:
+        text = json.dumps(move).encode()
+        if len(text) < 50 and len(self) < 2**14:
+            self[move] = text
+        return text
+
+
+_MOVE_TEXTS = _MoveTexts()
+
+
 def pack_deals(seats: int, deals: Sequence[Deal]) -> bytes:
     return _DEALS + _deflated(bytes([seats]) + b"".join(map(_pack_deal, deals)))
 
 
 def pack_moves(moves: Sequence[tuple[int | None, str]]) -> bytes:
-    return _MOVES + _deflated(json.dumps(moves).encode())
+    return _MOVES + _deflated(b"[%b]" % b", ".join(map(_MOVE_TEXTS.__getitem__, moves)))
 
 
 def annotate(packed: bytes, annotations: Mapping[str, Any]) -> bytes:

@@ -1,7 +1,8 @@
 """What a seat may answer: one of a list of numbers, or any text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Protocol
 
 from croupier.view import LONGEST_ACTION
 
@@ -26,6 +27,32 @@ class TextTurn:
 
 
 Legal = Sequence[int] | TextTurn
+
+
+class Turn(NamedTuple):
+    """All that a seat is sent when it is asked."""
+
+    shown: bytes
+    """Its events since its last turn, or its observation."""
+    legal: Legal
+    names: Sequence[str]
+    """The legal actions' names, in a game told in observations."""
+
+    def again(self, refusal: str) -> "Turn":
+        """A text turn, asked once more."""
+        assert isinstance(self.legal, TextTurn)
+        return self._replace(legal=replace(self.legal, refusal=refusal))
+
+
+class TurnLike(Protocol):
+    """A turn, or a waiting seat, which holds the same parts."""
+
+    @property
+    def shown(self) -> bytes: ...
+    @property
+    def legal(self) -> Legal: ...
+    @property
+    def names(self) -> Sequence[str]: ...
 
 
 def is_decision(legal: Legal) -> bool:

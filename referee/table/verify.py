@@ -16,8 +16,9 @@ from croupier.games.registry import find_game
 from croupier.view import shortened
 from referee.model.errors import CroupierError
 from referee.model.result import FaultKind
+from referee.table.game_error import GameError, RefusedAction
 from referee.table.record import RECORD_VERSION
-from referee.table.runner import GameError, RefusedAction, Step, runner_for
+from referee.table.runner import Step, runner_for
 from referee.table.table import rank
 from referee.table.turn import Choice, TextTurn
 

@@ -2,8 +2,9 @@
 
 import hmac
 import json
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from google.protobuf.message import DecodeError
@@ -13,9 +14,9 @@ from croupier.v1 import referee_pb2 as pb
 from croupier.wire.client import PROTOCOL_VERSION
 from referee.model.result import FaultKind
 from referee.model.settings import ClockSettings
-from referee.table.runner import GameRunner, TurnLike
+from referee.table.runner import GameRunner
 from referee.table.table import Seat
-from referee.table.turn import Choice
+from referee.table.turn import Choice, TurnLike
 
 LARGEST_FROM_BOT = 2**20
 _ROOM = 2 * 2**20
@@ -65,8 +66,9 @@ def turns(
     time_left: float,
     replay: bool = False,
     params: Callable[[Seat], Mapping[str, Any]] | None = None,
+    named: bool = True,
 ) -> bytes:
-    """`params` is for a process that takes them for each table."""
+    """`params` is for a process that takes them for each table. `named` sends actions' names."""
     response = pb.PlayResponse()
     message = response.turns
     message.time_left = time_left
@@ -76,7 +78,7 @@ def turns(
         if params:
             start.params_json = json.dumps(params(seat))
     message.tables.extend(tables)
-    runner.write_turns(message, asked)
+    runner.write_turns(message, asked, named)
     for seat in ends:
         end = message.ends.add(table=seat.number, scores=seat.table.scores, ranks=seat.table.ranks)
         runner.write_end(end, seat.shown)
@@ -85,14 +87,9 @@ def turns(
 
 def fitting(runner: GameRunner, asked: Sequence[TurnLike], ends: Sequence[Seat] = ()) -> int:
     """How many of these turns, and then of these ends, go in one message."""
-    size = 0
-    for count, more in chain(
-        enumerate(runner.sizes(asked)), enumerate([len(seat.shown) for seat in ends], len(asked))
-    ):
-        size += more
-        if count and size > _ROOM:
-            return count
-    return len(asked) + len(ends)
+    sizes = [*runner.sizes(asked)]
+    totals = list(accumulate(sizes + [len(seat.shown) for seat in ends]))
+    return max(bisect_right(totals, _ROOM) + len(asked) - len(sizes), min(len(totals), 1))
 
 
 def read_hello(data: bytes, token: str) -> None:
@@ -103,19 +100,8 @@ def read_hello(data: bytes, token: str) -> None:
         raise ProtocolError("its Hello gave no protocol_version")
 
 
-def read_ready(data: bytes) -> int | None:
-    """The most tables that the bot accepts."""
-    return _read(data, "ready").ready.max_tables or None
-
-
-def read_params_per_match(data: bytes) -> bool:
-    """From a Ready."""
-    return _read(data, "ready").ready.params_per_match
-
-
-def read_concurrency(data: bytes) -> int:
-    """From a Ready: the turns that the bot works on at once."""
-    return _read(data, "ready").ready.concurrency
+def read_ready(data: bytes) -> pb.Ready:
+    return _read(data, "ready").ready
 
 
 def read_answers(data: bytes, owed: list[int], owed_ends: int) -> Reply:

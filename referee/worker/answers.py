@@ -1,6 +1,7 @@
 """A bot's answers, checked against the turns that it was asked."""
 
 from referee.model.result import FaultKind
+from referee.table.hot_loop import take_choices
 from referee.table.runner import GameRunner
 from referee.table.table import Seat
 from referee.wire.messages import Reply
@@ -30,15 +31,8 @@ def take_answers(runner: GameRunner, seats: list[Seat], answers: Reply) -> list[
         for seat in seats:
             if seat.number in answers.notes and not seat.forfeited:
                 seat.note(answers.notes[seat.number])
-    for seat, action in zip(seats, answers.actions, strict=True):
-        try:
-            legal = action in seat.legal
-        except (ValueError, TypeError):  # Bytes cannot be searched for a large number, or text.
-            legal = False
-        if legal:
-            if not seat.forfeited:
-                seat.choice = action
-        elif seat not in failures:
+    for seat, action in take_choices(seats, answers.actions):
+        if seat not in failures:
             detail = f"{runner.name_of(action)} was not a legal move"
             failures[seat] = Failure(FaultKind.ILLEGAL, detail)
     return [Forfeit(s, failure, True) for s, failure in failures.items() if not s.forfeited]

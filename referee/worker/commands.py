@@ -7,8 +7,8 @@ from referee.model.cause import Cause
 from referee.model.report import Incident
 from referee.model.result import FaultKind
 from referee.sandbox.launch import Ending
-from referee.table.runner import TurnLike
 from referee.table.table import Seat
+from referee.table.turn import TurnLike
 
 
 class Reading(NamedTuple):

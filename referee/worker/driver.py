@@ -12,6 +12,7 @@ from referee.model.result import FaultKind
 from referee.model.settings import Settings
 from referee.relay.calls import Exchange
 from referee.sandbox.launch import Usage
+from referee.table.hot_loop import learn_names
 from referee.table.runner import GameRunner
 from referee.table.table import Seat
 from referee.wire import messages
@@ -66,6 +67,8 @@ class BotDriver:
         self._connection: Connection | None = None
         self._models: ModelAccess | None = None
         self._takes_params = False
+        self._names: list[dict[int, str]] = []
+        """If the process remembers actions' names: for each seat, those that it has been sent."""
         self._played: list[Seat] = []
         self._spawned_at = self._audited_at = self._charged_to = self._busy_at = 0.0
         self._excusable = 0.0
@@ -189,24 +192,22 @@ class BotDriver:
             game, clock = context.runner.game, context.settings.clock
             self._listen(messages.welcome(game, self._program.params, clock))
         elif session.phase is Phase.SETTING_UP:
-            declared = messages.read_ready(message), messages.read_concurrency(message)
-            if self._program.trial_of is not None and messages.read_params_per_match(message):
+            ready, runner = messages.read_ready(message), context.runner
+            remembers = ready.remembers_names and runner.names_actions
+            self._names = [{} for _ in range(runner.game.seats)] if remembers else []
+            if self._program.trial_of is not None and ready.params_per_match:
                 self._takes_params = True
                 context.hosts.setdefault(self._program.trial_of, self.version)
-            self._obey(session.ready(*declared))
+            self._obey(session.ready(ready.max_tables or None, ready.concurrency))
             if session.phase is not Phase.DYING:  # type: ignore[comparison-overlap]
                 self.used_at = monotonic()
                 context.report.starts.append(ProcessStart(self.version, at - self._spawned_at))
 
     def _obey(self, steps: list[Command]) -> None:
-        context = self._context
         for step in steps:
             match step:
                 case commands.Send():
-                    if self._models:
-                        self._models.note_sent([*self.session.unanswered, *step.ends])
-                    params = self._params_at if self._takes_params else None
-                    self._listen(messages.turns(context.runner, *step, params=params))
+                    self._send(step)
                 case commands.Play(seats):
                     self._played += seats
                 case commands.ReadAccounts():
@@ -219,6 +220,14 @@ class BotDriver:
                     self._forfeit(step)
                 case commands.Refuse(failure):
                     self._refuse(failure)
+
+    def _send(self, step: commands.Send) -> None:
+        seats = self.session.unanswered
+        if self._models:
+            self._models.note_sent([*seats, *step.ends])
+        params = self._params_at if self._takes_params else None
+        named = not self._names or learn_names(self._names, seats, step.turns)
+        self._listen(messages.turns(self._context.runner, *step, params=params, named=named))
 
     def _params_at(self, seat: Seat) -> dict[str, Any]:
         return self._context.programs[seat.table.match.lineup[seat.index]].params

@@ -4,8 +4,9 @@ from collections import deque
 from collections.abc import Sequence
 from itertools import count, islice
 
-from referee.table.runner import Turn
+from referee.table.hot_loop import without_number
 from referee.table.table import Seat
+from referee.table.turn import Turn
 
 NEW, LOST = 0, -1
 """`Seat.number` before any process has heard of the table, and after the one that had has died."""
@@ -25,7 +26,7 @@ class KnownTables:
 
     def introduce(self, seats: Sequence[Seat]) -> list[Seat]:
         """Numbers those that the process has not heard of, and gives them."""
-        unknown = [seat for seat in seats if seat.number <= NEW]
+        unknown = without_number(seats)
         for seat in unknown:
             seat.number = next(self._numbers)
             self._seats[seat.number] = seat

@@ -9,7 +9,7 @@ from referee.model.settings import Settings
 from referee.relay.calls import Exchange
 from referee.relay.endpoint import Endpoint, Grant
 from referee.sandbox.launch import Launch
-from referee.table.runner import GameError
+from referee.table.game_error import GameError
 from referee.table.table import Seat
 from referee.worker.inbox import Inbox
 

@@ -8,8 +8,8 @@ from croupier.view import Action
 from referee.model.program import Program
 from referee.model.report import Incident
 from referee.table.decisions import Decision
-from referee.table.runner import Turn
 from referee.table.table import Seat, Table
+from referee.table.turn import Turn
 from referee.worker.config import WorkerConfig
 from referee.worker.local import SharedMatch
 

@@ -13,8 +13,10 @@ from referee.model.cause import Cause
 from referee.model.report import Timing
 from referee.model.result import FaultKind
 from referee.model.settings import ClockSettings
-from referee.table.runner import GameRunner, Turn, TurnLike
+from referee.table.hot_loop import table_numbers, without_choice
+from referee.table.runner import GameRunner
 from referee.table.table import Seat
+from referee.table.turn import Turn, TurnLike
 from referee.wire.messages import Reply, fitting
 from referee.worker.answers import reported_failure, take_answers
 from referee.worker.blame import Blame
@@ -197,11 +199,11 @@ class BotSession:
             return []
         if not self._batch:
             self._batch, self._fresh = self._take_batch(), 0
-        owed = [seat for seat in self._batch if seat.choice is None]
+        owed = without_choice(self._batch)
         if self._blame.unpaid and (owed or (self._has_been_seated and not self._seats)):
             return self._blame.pay(next(iter(owed), None))
         if self._blame.suspects:
-            if not (unasked := [seat for seat in self._blame.suspects if seat.choice is None]):
+            if not (unasked := without_choice(self._blame.suspects)):
                 return self._blame.forfeit_a_suspect() or self.advance()
             owed = unasked
         if self._has_died:
@@ -310,7 +312,7 @@ class BotSession:
             alone = self._has_been_seated and not self._seats
             self._blame.unpaid = failure.when(" between matches" if alone else " between turns")
             return []
-        owed = [seat for seat in message.seats if seat.choice is None]
+        owed = without_choice(message.seats)
         if replaying:
             failure = failure.when(" as earlier turns were replayed")
         elif not owed:
@@ -366,7 +368,7 @@ class BotSession:
         seats, ends = seats[:size], ends[: max(size - len(seats), 0)]
         asked: list[TurnLike] = [*turns[:size]]
         starts = self._known.introduce(seats) + self._known.introduce(ends)
-        tables = [seat.number for seat in seats]
+        tables = table_numbers(seats)
         self.phase = Phase.ASKED
         self._message = _Message(seats, tables, len(ends), size, self.held)
         self._known.forget(ends)

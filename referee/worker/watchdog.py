@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from referee.sandbox.stopwatch import Stopwatch
-from referee.table.runner import GameHung
+from referee.table.game_error import GameHung
 
 _LOOK_EVERY = 0.1
 _SIGNAL = signal.SIGVTALRM

@@ -15,8 +15,9 @@ from referee.model.result import Void
 from referee.relay.calls import Exchange, exchange
 from referee.sandbox.sandbox import Sandbox
 from referee.table.chance import lot
+from referee.table.hot_loop import play_choices
 from referee.table.runner import GameRunner, runner_for
-from referee.table.table import Seat, Table, play_choices
+from referee.table.table import Seat, Table
 from referee.worker.bot_secrets import BotSecrets
 from referee.worker.config import WorkerConfig
 from referee.worker.connection import Launcher

@@ -35,21 +35,20 @@ def schweller_view(
     game = Schweller(seats, options)
     _check_seat(seat, seats)
     view = SchwellerView(seat, seats, game.options, seed)
-    view._see_deal()
-    view._trick, view._discarded = tuple(_cards(trick)), _cards(discarded)
-    if len(view._trick) >= seats or len({card.suit for card in view._trick}) > 1:
-        raise ValueError(f"a trick is at most {seats - 1} cards of one suit, got {[*view._trick]}")
-    leader = seat - len(view._trick)
-    view._history = [Move((leader + at) % seats, card) for at, card in enumerate(view._trick)]
+    played, gone = _cards(trick), _cards(discarded)
+    if len(played) >= seats or len({card.suit for card in played}) > 1:
+        raise ValueError(f"a trick is at most {seats - 1} cards of one suit, got {played}")
+    leader = seat - len(played)
+    view._history = [Move((leader + at) % seats, card) for at, card in enumerate(played)]
     known: list[list[Card]] = [[] for _ in range(seats)]
     for holder, cards in (picked_up or {}).items():
         _check_seat(holder, seats)
         known[holder] = sorted(set(_cards(cards)))
-    view._taken = list(enumerate(known))
+    view._set_table(played, gone, known)
     held = _cards(hand)
     if not set(known[seat]) <= set(held):
         raise ValueError(f"the cards that seat {seat} has picked up must also be in its hand")
-    _fill(game, view, held, known, [*view._trick, *view._discarded], hand_sizes, scores)
+    _fill(game, view, held, known, played + gone, hand_sizes, scores)
     return view
 
 
@@ -115,8 +114,7 @@ def _fill(
             raise ValueError(f"seat {seat} has a hand size of {size}, but holds {cards}")
     if sum(sizes) + len(out) > 52:
         raise ValueError(f"the hands hold {sum(sizes)} cards, but only {52 - len(out)} are left")
-    view._hand, view._sizes, view._scores = sorted(hand), list(sizes), tuple(scores)
-    view._deal = 0
+    view._set_hands(hand, sizes, scores)
     # The rules say what is legal, and they need a state.
     view.legal = view.hand
     state = draw_state(view, random.Random(0))

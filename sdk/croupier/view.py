@@ -58,9 +58,6 @@ class View:
     has a subclass, which reads them from `unread`.
     """
 
-    # What every turn touches lies in the object itself. Thousands of views outgrow the CPU's cache.
-    __slots__ = ("__dict__", "__weakref__", "legal", "rng", "seat", "seats", "unread")
-
     default_action = ""
     """On a text turn, what the referee plays for a seat that has forfeited."""
     refusal: str | None = None

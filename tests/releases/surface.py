@@ -46,7 +46,7 @@ INTERNAL = re.compile(
     | python\ referee\.Progress\.(?!
         (state|matches|expected|decisions|faults|void|tables|queued|workers|busy)$)
     | key\ league\ (tables\ =|name\ =|needs\ seats)
-    | variable\ CROUPIER_(DEBUG|GAME|MODELS|OWN_MODULES|USER_HOME)$
+    | variable\ CROUPIER_(DEBUG|GAME|MODELS|OWN_MODULES|PURE_PYTHON|USER_HOME)$
     | output\ compare\ (?!(verdict|elo|low|high|matches|new|old|against|game|seats)$)
     """,
     re.VERBOSE,

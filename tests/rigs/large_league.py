@@ -18,8 +18,9 @@ from referee.model.result import Outcomes, Result
 from referee.model.roster import MAIN_STAGE, Status
 from referee.model.settings import Settings
 from referee.store.store import Store
+from referee.table.hot_loop import play_choices
 from referee.table.runner import runner_for
-from referee.table.table import Seat, Table, play_choices
+from referee.table.table import Seat, Table
 
 _WORDS = ("amber", "brisk", "calm", "deft", "eager", "frugal", "greedy", "hasty", "icy", "jolly")
 _BEASTS = ("otter", "heron", "lynx", "badger", "magpie", "stoat", "newt", "marten", "wren", "pike")

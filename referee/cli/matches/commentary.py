@@ -7,7 +7,7 @@ from typing import Any
 
 from referee.cli.matches.narration import tell_match
 from referee.model.text import printable
-from referee.table.runner import GameError
+from referee.table.game_error import GameError
 from referee.table.table import Table
 
 _SHARE = 0.1

@@ -18,7 +18,7 @@ from referee.server.pages.layout import HEADERS, Visitor, VisitorHere, stage_cho
 from referee.server.pages.matches import line_of
 from referee.server.pages.replay_steps import CHUNK, check_place, deals_in, steps_of
 from referee.table.episodes import is_from_kaggle, visualiser
-from referee.table.runner import GameError
+from referee.table.game_error import GameError
 from referee.table.verify import Record, WrongRecordError, game_of
 
 router = APIRouter(prefix="/matches/{id}")

@@ -173,7 +173,6 @@ class DealtGame(Game):
 class DealtView(View):
     """What a seat knows in a card game. Events are read only when something is asked for."""
 
-    __slots__ = ("_hand", "_scores", "_sizes", "_unlisted")
     _moves: ClassVar[list[list[Move]]]
     """Every possible move, by seat and action."""
 
@@ -246,6 +245,11 @@ class DealtView(View):
             "hand_sizes": list(self.hand_sizes),
             "hand": [card.name for card in self.hand],
         }
+
+    def _set_hands(self, hand: Sequence[Card], sizes: Sequence[int], scores: Sequence[int]) -> None:
+        """For a position that is written down, and was never played."""
+        self._hand, self._sizes, self._scores = sorted(hand), list(sizes), tuple(scores)
+        self._deal = 0
 
     def _see_deal(self) -> None:
         """Clears the table."""

@@ -6,16 +6,16 @@ import resource
 import signal
 import subprocess
 import sys
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import cache, lru_cache
-from itertools import repeat
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from croupier.game import Chance, Game, Option, RulesError, State
 from croupier.games.names import OPENSPIEL
 from croupier.games.pictures import PAINTERS
+from croupier.games.spiel_play import SpielPlay, one_line
 from croupier.games.trial import try_out
 
 try:
@@ -23,8 +23,6 @@ try:
 except ImportError as error:
     raise RulesError("OpenSpiel is not installed. Run: pip install open-spiel") from error
 
-MOST_MOVES = 20_000
-"""A match is stopped here, with the returns so far. The longest game of chess is shorter."""
 _TRIAL_SECONDS = 20
 _TRIAL_MEMORY = 4 * 2**30
 _SEAT_PARAMETERS = ("players", "num_players", "numPlayers")
@@ -36,71 +34,13 @@ SIMPLE = (
     *("bridge", "euchre", "gin_rummy", "hearts", "oh_hell", "spades"),
     *("connect_four", "go", "hex", "othello", "tic_tac_toe"),
 )
-"""Games in which a seat's action always has one name, and all of chance's outcomes are equally
-likely. OpenSpiel does not say so, and asking it at every move costs more than the move."""
+"""Games in which a seat's action always has one name, as has an outcome of chance at any one move,
+and all of chance's outcomes are equally likely. OpenSpiel does not say so, and asking it at every
+move costs more than the move."""
 _Kind = pyspiel.GameType
-_CHANCE, _SIMULTANEOUS = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.SIMULTANEOUS)
 
 
-class OpenSpielState(State):
-    def __init__(self, game: "OpenSpielGame", chance: Chance) -> None:
-        self._game = game
-        self._chance = chance
-        self._state = game.spiel.new_initial_state()
-        self._moves = 0
-        self._chosen: dict[int, int] = {}
-        self._names: dict[int, dict[int, str]] = game.names
-        """By seat and action, as far as they have been asked for."""
-        self._settle()
-
-    def legal(self, seat: int) -> list[int]:
-        return self._legal[seat]
-
-    def apply(self, seat: int, action: int) -> None:
-        if self._is_simultaneous:
-            # OpenSpiel hears of no choice until all are in, so none can show in another's string.
-            self._chosen = self._chosen | {seat: action}
-            if len(self._chosen) < len(self.acting):
-                return
-            self._state.apply_actions([self._chosen.get(s, 0) for s in range(self._game.seats)])
-            self._chosen = {}
-        else:
-            self._state.apply_action(action)
-        self._moves += 1
-        self._settle()
-
-    def scores(self) -> list[float]:
-        return list(self._state.returns())
-
-    def observation(self, seat: int) -> bytes:
-        state = self._state
-        tell = state.information_state_string if self._game.recalls else state.observation_string
-        return str(tell(seat)).encode()
-
-    def action_name(self, seat: int, action: int) -> str:
-        try:
-            return self._names[seat][action]
-        except KeyError:
-            return self._name_legal(seat)[action]
-
-    def _action_names(self, seat: int, actions: Sequence[int]) -> list[str]:
-        try:
-            return [*map(self._names[seat].__getitem__, actions)]
-        except KeyError:
-            return [*map(self._name_legal(seat).__getitem__, actions)]
-
-    def _name_legal(self, seat: int) -> dict[int, str]:
-        legal = self._legal[seat]
-        names = list(map(_one_line, map(self._state.action_to_string, repeat(seat), legal)))
-        if len({"", *names}) <= len(names):
-            uses = Counter(["", *names])
-            numbered = (f"{name} #{number}" for name, number in zip(names, legal, strict=True))
-            pairs = zip(names, numbered, strict=True)
-            names = [plain if uses[plain] == 1 else other.strip() for plain, other in pairs]
-        known = self._names.setdefault(seat, {})
-        known.update(zip(legal, names))  # noqa: B905
-        return known
-
+class OpenSpielState(SpielPlay, State):
     def picture(self, seat: int | None) -> str | None:
         if (paint := PAINTERS.get(self._game.short_name)) is None:
             return None
@@ -116,49 +56,12 @@ class OpenSpielState(State):
         twin._state, twin._chance = self._state.clone(), copy.copy(self._chance)
         return twin
 
-    def _settle(self) -> None:
-        """Plays chance, and finds who is to act."""
-        state, is_simple = self._state, self._game.is_simple
-        while (player := state.current_player()) == _CHANCE and self._moves < MOST_MOVES:
-            if is_simple:
-                outcomes, weights = state.legal_actions(), None
-            else:
-                outcomes, weights = zip(*state.chance_outcomes())  # noqa: B905
-            state.apply_action(outcomes[self._chance.pick(_Outcomes(state, outcomes), weights)])
-            self._moves += 1
-        self._is_simultaneous = player == _SIMULTANEOUS
-        self._legal: dict[int, list[int]] = {}
-        if not (state.is_terminal() or self._moves >= MOST_MOVES):
-            for seat in range(self._game.seats) if self._is_simultaneous else (player,):
-                if legal := state.legal_actions(seat):
-                    self._legal[seat] = legal
-            if not self._legal:
-                raise RulesError("it is not over, yet nobody has a legal action")
-        self.acting = tuple(self._legal)
-        if not is_simple:
-            self._names = {}
-
-
-class _Outcomes(Sequence[str]):
-    """Chance's names, made only when asked for: there may be thousands, and play needs none."""
-
-    __slots__ = ("_outcomes", "_state")
-
-    def __init__(self, state: Any, outcomes: Sequence[int]) -> None:
-        self._state, self._outcomes = state, outcomes
-
-    def __len__(self) -> int:
-        return len(self._outcomes)
-
-    def __getitem__(self, index: Any) -> Any:
-        outcome = self._outcomes[index]
-        text = self._state.action_to_string(_CHANCE, outcome)
-        return f"{_one_line(text)} #{outcome}".strip()
-
 
 class OpenSpielGame(Game):
     short_name: ClassVar[str]
     seat_parameter: ClassVar[str | None]
+    most_moves = 20_000
+    """A match is stopped here, with the returns so far. The longest game of chess is shorter."""
 
     def __init__(
         self, seats: int, options: Mapping[str, Any] | None = None, *, on_trial: bool = False
@@ -191,6 +94,8 @@ class OpenSpielGame(Game):
         self.is_simple = self.short_name in SIMPLE
         self.names: dict[int, dict[int, str]] = {}
         """Shared by the states of a simple game."""
+        self.chance_names: defaultdict[int, dict[int, str]] = defaultdict(dict)
+        """Likewise, by the number of moves made and the outcome."""
         open_play = kind.information == _Kind.Information.PERFECT_INFORMATION
         # In open play an information state is mostly a list of action numbers. The board is kinder.
         self.recalls: bool = kind.provides_information_state_string and not (
@@ -264,11 +169,6 @@ def adapt(short_name: str) -> type[OpenSpielGame]:
     return type(short_name, (OpenSpielGame,), facts)
 
 
-@lru_cache(maxsize=2**14)
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 @cache
 def _try_apart(short_name: str, seats: int, options: str) -> None:
     """In another process, since a game that dislikes its parameters may abort, hang or swell."""
@@ -281,7 +181,7 @@ def _try_apart(short_name: str, seats: int, options: str) -> None:
     elif trial.returncode < 0:
         problem = f"it crashed the interpreter with {signal.Signals(-trial.returncode).name}"
     else:
-        problem = _one_line((trial.stdout or trial.stderr).decode(errors="replace"))[-300:]
+        problem = one_line((trial.stdout or trial.stderr).decode(errors="replace"))[-300:]
     given = " with these options" if options != "{}" else ""
     raise RulesError(f"{OPENSPIEL}{short_name} cannot be run at {seats} seats{given}: {problem}")
 

@@ -69,14 +69,16 @@ class Welcome(_message.Message):
     def __init__(self, protocol_version: _Optional[int] = ..., game: _Optional[str] = ..., rules_version: _Optional[int] = ..., seats: _Optional[int] = ..., options_json: _Optional[str] = ..., params_json: _Optional[str] = ..., action_names: _Optional[_Iterable[str]] = ..., per_move: _Optional[float] = ..., bank: _Optional[float] = ..., rules: _Optional[str] = ...) -> None: ...
 
 class Ready(_message.Message):
-    __slots__ = ("max_tables", "concurrency", "params_per_match")
+    __slots__ = ("max_tables", "concurrency", "params_per_match", "remembers_names")
     MAX_TABLES_FIELD_NUMBER: _ClassVar[int]
     CONCURRENCY_FIELD_NUMBER: _ClassVar[int]
     PARAMS_PER_MATCH_FIELD_NUMBER: _ClassVar[int]
+    REMEMBERS_NAMES_FIELD_NUMBER: _ClassVar[int]
     max_tables: int
     concurrency: int
     params_per_match: bool
-    def __init__(self, max_tables: _Optional[int] = ..., concurrency: _Optional[int] = ..., params_per_match: _Optional[bool] = ...) -> None: ...
+    remembers_names: bool
+    def __init__(self, max_tables: _Optional[int] = ..., concurrency: _Optional[int] = ..., params_per_match: _Optional[bool] = ..., remembers_names: _Optional[bool] = ...) -> None: ...
 
 class Turns(_message.Message):
     __slots__ = ("starts", "tables", "legal", "events", "observations", "names", "ends", "time_left", "replay", "text_turns")

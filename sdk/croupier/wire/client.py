@@ -14,6 +14,8 @@ from croupier.v1 import referee_pb2 as pb
 from croupier.wire.waiting_referee import DEBUG, find_referee
 
 PROTOCOL_VERSION = 1
+NAMES_REMEMBERED = 4096
+"""With `Ready.remembers_names`, the actions below this need not be named again."""
 SERVICE = "croupier.v1.RefereeService"
 
 
@@ -54,7 +56,7 @@ def run(bot: type[Bot]) -> None:
             finish(bot.setup())
             spare_the_collector()
             ready = pb.Ready(max_tables=bot.max_tables, concurrency=seating.allow_concurrency())
-            ready.params_per_match = bot.params_per_match
+            ready.params_per_match, ready.remembers_names = bot.params_per_match, True
             send(pb.PlayRequest(ready=ready))
             while True:
                 seating.answer(pb.PlayResponse.FromString(stream.receive()).turns, send)

@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from itertools import repeat, starmap
 from time import monotonic
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
@@ -20,6 +19,8 @@ from croupier.games.registry import find_view
 from croupier.v1 import referee_pb2 as pb
 from croupier.view import Action, Deadline, Move, OutOfTimeError, View
 from croupier.wire import varints
+from croupier.wire.client import NAMES_REMEMBERED
+from croupier.wire.hot_loop import Place, add_to_history, show_events, show_observations
 from croupier.wire.replies import replies
 from croupier.wire.waiting_referee import DEBUG
 
@@ -42,23 +43,6 @@ class LooksAhead(Bot):
         """Once `sees_ahead` is set, it is told of the turns that `act` is about to be given."""
 
 
-class _Place:
-    """This process's seat at a table."""
-
-    __slots__ = ("bot", "params", "table", "view")
-
-    def __init__(self, table: int, view: View, params: str) -> None:
-        self.table = table
-        self.params = params
-        """As JSON, if this table has its own."""
-        self.view = view
-        self.bot: Bot | None = None
-
-
-_Turn = tuple[_Place, bytes, tuple[Action, ...] | None]
-"""With the new events, and the legal actions unless it is a text turn."""
-
-
 class OpenTables:
     def __init__(self, bot: type[Bot], welcome: pb.Welcome) -> None:
         self._bot = bot
@@ -69,13 +53,15 @@ class OpenTables:
         )
         self._deadline = Deadline()
         self._deadline.per_move = welcome.per_move
-        self._places: dict[int, _Place] = {}
+        self._places: dict[int, Place] = {}
         self._failures: dict[int, pb.Failure] = {}
         self._notes: dict[View, str] = {}
         self._view_class, actions = find_view(welcome.game)
         self._actions = actions or tuple(Action(*pair) for pair in enumerate(welcome.action_names))
         self._action_types = frozenset(map(type, self._actions))
-        self._in_flight: InFlight[_Place] | None = None
+        self._named: list[dict[int, Action]] = [{} for _ in range(welcome.seats)]
+        """In a game told in observations: each seat's actions, as they were last named."""
+        self._in_flight: InFlight[Place] | None = None
 
     def allow_concurrency(self) -> int:
         """Call it after `setup`. Gives the turns that the bot works on at once, or 0 for one."""
@@ -95,17 +81,17 @@ class OpenTables:
                 start.seat, self._welcome.seats, self._options, start.seed, self._deadline
             )
             view._notes = self._notes
-            self._places[start.table] = _Place(start.table, view, start.params_json)
+            self._places[start.table] = Place(start.table, view, start.params_json)
         tables, ends = turns.tables[:], deque(turns.ends)
         waiting = self._unpack(turns, list(map(self._places.__getitem__, tables)))
         if issubclass(self._bot, LooksAhead) and self._bot.sees_ahead and tables:
-            waiting = self._announce(self._bot, self._show(waiting))
+            waiting = self._announce(self._bot, list(waiting))
         while tables or ends:
             pause = monotonic() + (self._deadline.at - monotonic()) / 4
             if self._in_flight:
                 choices = self._act_at_once(self._in_flight, waiting, pause)
             elif self._batches:
-                choices = self._act_many(self._show(waiting))
+                choices = self._act_many(list(waiting))
             else:
                 choices = self._act(waiting, pause)
             answered = tables[: len(choices)]
@@ -124,31 +110,28 @@ class OpenTables:
             gained = self._deadline.at + done * self._welcome.per_move
             self._deadline.at = min(gained, monotonic() + self._welcome.bank)
 
-    def _unpack(self, turns: pb.Turns, places: list[_Place]) -> Iterator[_Turn]:
+    def _unpack(self, turns: pb.Turns, places: list[Place]) -> Iterator[Place]:
         numbers: list[Any] = turns.legal[:]
-        if not 0 < len(self._actions) <= 128:
+        if not b"".join(numbers).isascii():
             numbers = list(map(varints.unpack, numbers))
         if self._actions:
-            legal = map(operator.call, starmap(operator.itemgetter, numbers), repeat(self._actions))
-            return zip(places, turns.events[:], legal, strict=True)
-        for place, observation in zip(places, turns.observations, strict=True):
-            place.view.observation = observation
+            return show_events(places, turns.events[:], numbers, self._actions)
         for turn in turns.text_turns:
             refusal = turn.refusal if turn.HasField("refusal") else None
             self._places[turn.table].view._open_text_turn(turn.default_action, refusal)
-        named = zip(numbers, turns.names, strict=True)
-        listed = (tuple(map(_action, n, each.names[:])) if n else None for n, each in named)
-        return zip(places, repeat(b""), listed)
+        if turns.names:
+            return map(self._show_named, places, turns.observations, numbers, turns.names)
+        return show_observations(places, turns.observations[:], numbers, self._named)
 
-    def _show(self, waiting: Iterator[_Turn]) -> list[_Place]:
-        shown = []
-        for place, events, legal in waiting:
-            place.view.unread += events
-            place.view.legal = legal
-            shown.append(place)
-        return shown
+    def _show_named(
+        self, place: Place, observation: bytes, numbers: Sequence[int], named: pb.Names
+    ) -> Place:
+        view, legal = place.view, tuple(map(_action, numbers, named.names[:]))
+        view.observation, view.legal = observation, legal or None
+        self._named[view.seat].update({int(a): a for a in legal if a < NAMES_REMEMBERED})
+        return place
 
-    def _new_bot(self, place: _Place) -> Bot:
+    def _new_bot(self, place: Place) -> Bot:
         if not place.params:
             return self._bot()
         bot: Any = self._bot.__new__(self._bot)
@@ -156,11 +139,11 @@ class OpenTables:
         bot.__init__()
         return cast(Bot, bot)
 
-    def _announce(self, bot: type[LooksAhead], shown: list[_Place]) -> Iterator[_Turn]:
+    def _announce(self, bot: type[LooksAhead], shown: list[Place]) -> Iterator[Place]:
         bot.see_ahead(list(map(self._bot_at, shown)), [place.view for place in shown])
-        return ((place, b"", place.view.legal) for place in shown)
+        return iter(shown)
 
-    def _bot_at(self, place: _Place) -> Bot:
+    def _bot_at(self, place: Place) -> Bot:
         """An instance is not made before its turn, whose fault any failure then is."""
         if place.bot is None:
             bot = self._new_bot(place)
@@ -168,14 +151,11 @@ class OpenTables:
             place.bot = bot
         return place.bot
 
-    def _act(self, waiting: Iterator[_Turn], pause: float) -> list[int | str]:
-        """Shows each view only as its turn comes, so that it is still in the CPU's cache."""
+    def _act(self, waiting: Iterator[Place], pause: float) -> list[int | str]:
         choices: list[int | str] = []
         plain = self._action_types
-        for place, events, legal in waiting:
+        for place in waiting:
             view, bot = place.view, place.bot
-            view.unread += events
-            view.legal = legal
             try:
                 if bot is None:
                     bot = self._bot_at(place)
@@ -189,10 +169,10 @@ class OpenTables:
                 break
         return choices
 
-    def _act_at(self, place: _Place) -> Any:
+    def _act_at(self, place: Place) -> Any:
         return self._bot_at(place).act(place.view)
 
-    async def _await_at(self, place: _Place) -> Any:
+    async def _await_at(self, place: Place) -> Any:
         if place.bot is None:
             bot: Any = self._new_bot(place)
             if is_async(bot.on_start):
@@ -203,10 +183,10 @@ class OpenTables:
         return await self._act_at(place)
 
     def _act_at_once(
-        self, in_flight: "InFlight[_Place]", waiting: Iterator[_Turn], pause: float
+        self, in_flight: "InFlight[Place]", waiting: Iterator[Place], pause: float
     ) -> list[int | str]:
         choices: list[int | str] = []
-        for place, acted in in_flight.take(self._show(waiting), pause):
+        for place, acted in in_flight.take(list(waiting), pause):
             try:
                 choices.append(self._interpret(place, acted.result()))
             except Exception as error:
@@ -214,7 +194,7 @@ class OpenTables:
                 choices.append(0)
         return choices
 
-    def _act_many(self, shown: list[_Place]) -> list[int | str]:
+    def _act_many(self, shown: list[Place]) -> list[int | str]:
         if not shown:
             return []
         try:
@@ -246,8 +226,10 @@ class OpenTables:
         elif isinstance(error, OutOfTimeError):
             failure.kind = pb.FAILURE_KIND_TIMEOUT
 
-    def _interpret(self, place: _Place, choice: Any) -> int | str:
+    def _interpret(self, place: Place, choice: Any) -> int | str:
         view = place.view
+        if not self._actions and add_to_history(view, choice):
+            return cast(int, choice)
         try:
             action = text_of(choice) if view.legal is None else _number(choice, view)
         except IllegalAction as error:

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from croupier.games.registry import BUILT_IN, find_game
 from referee.model.result import FaultKind
 from referee.table.chance import KeyedChance, bot_seed, league_secret
-from referee.table.runner import Turn
 from referee.table.table import rank
+from referee.table.turn import Turn
 from referee.table.verify import Record, verify
 from tests.harness import AUCTION
 from tests.referee.table.at_random import SECRET, random_record, random_table

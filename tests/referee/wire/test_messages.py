@@ -8,7 +8,9 @@ from croupier.games.registry import find_game
 from croupier.v1 import referee_pb2 as pb
 from croupier.wire import varints
 from referee.model.result import FaultKind
-from referee.table.runner import Turn, runner_for
+from referee.table.hot_loop import SeatFields, learn_names
+from referee.table.runner import runner_for
+from referee.table.turn import Turn
 from referee.wire import messages
 from referee.wire.messages import ProtocolError
 from tests.harness import AUCTION
@@ -87,3 +89,15 @@ def test_large_observations_are_spread_over_messages():
     runner = runner_for(find_game(AUCTION)(2))
     assert messages.fitting(runner, [Turn(bytes(2**19), [0, 1], ["a", "b"])] * 10) == 3
     assert messages.fitting(runner, [Turn(bytes(2**23), [0, 1], ["a", "b"])] * 10) == 1
+
+
+def test_names_are_news_until_that_seat_has_been_sent_them():
+    known, seats = [{}, {}], [SeatFields(None, index, []) for index in (0, 1)]
+
+    def are_news(seat, legal, names):
+        return learn_names(known, [seats[seat]], [Turn(b"", legal, names.split())])
+
+    assert are_news(0, [1, 2], "a b") and not are_news(0, [2, 1], "b a")
+    assert are_news(1, [1, 2], "a b")
+    assert are_news(0, [1, 2], "a c") and are_news(0, [1, 2], "a b")
+    assert are_news(0, [1, 4096], "a z") and are_news(0, [1, 4096], "a z")

@@ -7,8 +7,9 @@ from croupier.games.registry import find_game
 from referee.model.match import Match
 from referee.model.result import FaultKind
 from referee.model.settings import Settings
+from referee.table.hot_loop import play_choices
 from referee.table.runner import runner_for
-from referee.table.table import Table, play_choices
+from referee.table.table import Table
 from referee.wire.messages import Reply
 from referee.worker.commands import (
     Failure,

@@ -98,7 +98,7 @@ def test_actions_of_one_name_are_told_apart(monkeypatch):
 
 
 def test_a_match_that_would_not_end_is_stopped_with_the_returns_so_far(monkeypatch):
-    monkeypatch.setattr(openspiel, "MOST_MOVES", 4)
+    monkeypatch.setattr(openspiel.OpenSpielGame, "most_moves", 4)
     state = start("chess")
     play(state, "Nf3", "Nf6", "Ng1", "Ng8")
     assert (state.acting, state.scores()) == ((), [0, 0])

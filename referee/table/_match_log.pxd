@@ -1,0 +1,3 @@
+cdef class MatchLog:
+    cdef public list moves, notes, refusals
+    cdef object _chance, _noted

@@ -1,0 +1,118 @@
+"""The compiled modules against the Python that they stand in for."""
+
+import copy
+import os
+import pickle
+import random
+import runpy
+from importlib import import_module
+
+import pytest
+
+import hatch_build
+from croupier import SchwellerView
+from croupier.compiled import PURE_PYTHON
+from croupier.games import schweller_cards
+from croupier.games.dealt import DealtView
+from croupier.games.schweller import ACTIONS, Schweller
+from referee.table.chance import KeyedChance
+from referee.table.live_cards import start_cards
+from tests.harness import croupier, records_in, write_bot
+
+pytestmark = pytest.mark.needs("cc")
+
+TABLES = [
+    (5, {}),
+    (5, {"deals": 2, "max_moves": 1}),
+    (6, {"target": 300, "ace_points": 11}),
+    (7, {"deals": 1, "max_moves": 10_000}),
+    (13, {"deals": 3, "max_moves": 200, "ace_points": 10}),
+]
+SEEN = "hand hand_sizes scores dealer deal history trick discarded picked_up".split()  # noqa: SIM905
+
+
+def turns(seed, *states):
+    """Plays the same random moves in each state, and gives each acting seat first."""
+    rng = random.Random(seed)
+    while states[0].acting:
+        yield (seat := states[0].acting[0])
+        action = min(rng.choices(states[0].legal(seat), k=1 + seed % 3))
+        for state in states:
+            state.apply(seat, action)
+
+
+@pytest.mark.parametrize("name", hatch_build.sources())
+def test_each_compiled_module_is_built_and_is_used_unless_turned_off(name):
+    plain, built = import_module(name.replace("._", ".")), import_module(name)
+    swapped = [item for item in vars(plain).values() if getattr(item, "__module__", "") == name]
+    assert built.__file__.endswith(".so")
+    assert bool(swapped) != bool(os.environ.get(PURE_PYTHON))
+
+
+@pytest.mark.parametrize(("seats", "options"), TABLES)
+def test_a_live_match_follows_the_python_rules(seats, options):
+    game = Schweller(seats, options)
+    for seed in range(30):
+        plain, live = game.start(KeyedChance(b"", seed)), start_cards(game, KeyedChance(b"", seed))
+        for seat in turns(seed, plain, live):
+            assert (live.acting, live.legal(seat)) == (plain.acting, plain.legal(seat))
+            assert (live.dealer, live.pack, live.log) == (plain.dealer, plain.pack, plain.log)
+            if len(plain.legal(seat)) > 1:
+                assert live.events(seat) == plain.events(seat)
+        assert (live.acting, live.scores(), live.moves()) == ((), plain.scores(), plain.moves())
+        assert tuple(live.deals) == plain.deals
+        assert all(live.events(seat) == plain.events(seat) for seat in range(seats))
+
+
+def test_the_compiled_rules_refuse_what_would_reach_outside_their_arrays():
+    state = import_module("referee.table._live_cards").start_cards(
+        Schweller(5), KeyedChance(b"", 1)
+    )
+    (seat,) = state.acting
+    missing = next(card for card in range(52) if card not in state.legal(seat))
+    for move in (seat, 52), (seat, 64), (seat, missing), (99, 0), ((seat + 1) % 5, 52):
+        with pytest.raises(ValueError, match="seat"):
+            state.apply(*move)
+    with pytest.raises(IndexError):
+        state.events(5)
+
+
+@pytest.mark.parametrize(("seats", "options"), TABLES)
+def test_a_view_and_its_copies_show_what_the_python_one_does(seats, options, monkeypatch):
+    monkeypatch.setenv(PURE_PYTHON, "1")
+    cards = runpy.run_path(schweller_cards.__file__)["SchwellerCards"]
+
+    class Plain(cards, DealtView, actions=ACTIONS):
+        pass
+
+    game = Schweller(seats, options)
+    copiers = copy.deepcopy, lambda view: pickle.loads(pickle.dumps(view))
+    for seed in range(6):
+        state, rng = game.start(KeyedChance(b"", seed)), random.Random(seed)
+        plain, view = (kind(seed % seats, seats, game.options) for kind in (Plain, SchwellerView))
+        for seat in turns(seed, state):
+            if seat == view.seat:
+                plain.unread += (events := state.events(seat))
+                view.unread += events
+                view = rng.choice(copiers)(view) if rng.random() < 0.1 else view
+                for fact in rng.sample(SEEN, 4):
+                    assert getattr(view, fact) == getattr(plain, fact)
+
+
+@pytest.mark.parametrize(("game", "seats"), [("schweller", 5), ("openspiel:hearts", 4)])
+def test_a_league_has_the_same_records_as_plain_python(game, seats, tmp_path):
+    body = """
+        def act(self, view):
+            return view.legal[zlib.crc32(repr(view.to_json()).encode()) % len(view.legal)]
+    """
+    bot = write_bot(tmp_path, "hasher", body, before="import zlib")
+    league = tmp_path / "league.yaml"
+    bots = [str(bot)] * 2 + ["sample:random"] * (seats - 2)
+    league.write_text(f"{{game: '{game}', seats: {seats}, seed: 1, matches: 40, bots: {bots}}}")
+    for pure in "", "1":
+        env = os.environ | {PURE_PYTHON: pure}
+        data = tmp_path / f"data{pure}"
+        croupier("run", league, "--data", data, "--workers", "1", new_python=True, env=env)
+    assert len(records := records_in(tmp_path / "data")) == 40
+    assert all("hasher" in str(record) and not record["faults"] for record in records)
+    assert records == records_in(tmp_path / "data1")
