@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,11 @@ class CompileHotLoops(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self._scratch = Path(tempfile.mkdtemp(prefix="croupier-build-"))
         built = self._scratch / "built"
+        if version == "editable":
+            # An old build would hide the source if this one failed. A league may have it mapped.
+            for package, folder in _PACKAGES.items():
+                for old in Path(folder, package).rglob(f"_*{EXTENSION_SUFFIXES[0]}"):
+                    old.unlink()
         try:
             _compile(built, self._scratch)
         except (Exception, SystemExit) as error:
@@ -26,9 +32,7 @@ class CompileHotLoops(BuildHookInterface):  # type: ignore[type-arg]
         for file in built.rglob("*.so"):
             within = file.relative_to(built)
             if version == "editable":
-                beside_source = Path(_PACKAGES[within.parts[0]], within)
-                beside_source.unlink(missing_ok=True)  # A running league may have it mapped.
-                shutil.copy(file, beside_source)
+                shutil.copy(file, Path(_PACKAGES[within.parts[0]], within))
             else:
                 build_data["force_include"][str(file)] = str(within)
                 build_data.update(pure_python=False, infer_tag=True)

@@ -3,9 +3,10 @@
 import argparse
 import tempfile
 from bisect import bisect_left
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 from benchmarks.leagues import Run, decisions_a_second, run_league
 
@@ -22,23 +23,39 @@ run(Measured)
 """
 
 
-def large(formats: list[str], matches: int | None) -> None:
+class _Field(NamedTuple):
+    rate: float
+    share: float
+    share_in_median_fifth: float
+    processes: float
+    gigabytes: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.rate:,.0f} decisions a second, which is {self.share:.2f} of five bots' rate,"
+            f" and {self.share_in_median_fifth:.2f} in the median fifth;"
+            f" at most {self.processes:.0f} processes and {self.gigabytes:.1f} GB"
+        )
+
+
+def large(formats: list[str], matches: int | None, runs: int) -> None:
     """100 bots on two workers, between two leagues of 5, since a machine's speed wanders."""
+    measured: dict[str, list[_Field]] = {name: [] for name in formats}
     base = _rates(_five_bots())
-    for name in formats:
+    for number, name in product(range(1, runs + 1), formats):
         length = matches or _MATCHES[name]
         run = run_league(2, True, bots=["sample:follow"] * 100, matches=length, format=name)
-        before, base = base, _rates(_five_bots())
-        whole, fifth = (2 * a / (b + c) for a, b, c in zip(_rates(run), before, base, strict=True))
-        half = len(run.memory) // 2
-        early, late = (max(part, default=0) for part in (run.memory[:half], run.memory[half:]))
-        print(
-            f"100 bots, {name}, {length:,} matches: {_rates(run)[0]:,.0f} decisions a second, which"
-            f" is {whole:.2f} of five bots' rate, and {fifth:.2f} in the median fifth;"
-            f" at most {max(p.processes for p in run.snapshots)} processes;"
-            f" {early / 2**30:.1f} GB in the first half and {late / 2**30:.1f} GB in the second",
-            flush=True,
-        )
+        before, base, rates = base, _rates(_five_bots()), _rates(run)
+        whole, fifth = (2 * a / (b + c) for a, b, c in zip(rates, before, base, strict=True))
+        processes = max(progress.processes for progress in run.snapshots)
+        field = _Field(rates[0], whole, fifth, processes, max(run.memory, default=0) / 2**30)
+        measured[name].append(field)
+        print(f"run {number}: {name}, {length:,} matches: {field}", flush=True)
+    print()
+    for name, fields in measured.items():
+        middle = _Field(*map(median, zip(*fields, strict=True)))
+        shares = [field.share for field in fields]
+        print(f"medians: {name}: {middle}; shares from {min(shares):.2f} to {max(shares):.2f}")
 
 
 def _five_bots() -> Run:
@@ -87,10 +104,11 @@ def main() -> None:
     parser.add_argument("parts", nargs="+", choices=["large", "slow", "disk"])
     parser.add_argument("--matches", type=int, help="for the large field")
     parser.add_argument("--formats", nargs="+", choices=_MATCHES, default=list(_MATCHES))
+    parser.add_argument("--runs", type=int, default=5, help="for the large field")
     wanted = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if "large" in wanted.parts:
-            large(wanted.formats, wanted.matches)
+            large(wanted.formats, wanted.matches, wanted.runs)
         if "slow" in wanted.parts:
             slow(Path(folder))
         if "disk" in wanted.parts:

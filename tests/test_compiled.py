@@ -1,11 +1,15 @@
 """The compiled modules against the Python that they stand in for."""
 
 import copy
+import json
 import os
 import pickle
 import random
 import runpy
+import subprocess
+import sys
 from importlib import import_module
+from importlib.machinery import EXTENSION_SUFFIXES
 
 import pytest
 
@@ -116,3 +120,22 @@ def test_a_league_has_the_same_records_as_plain_python(game, seats, tmp_path):
     assert len(records := records_in(tmp_path / "data")) == 40
     assert all("hasher" in str(record) and not record["faults"] for record in records)
     assert records == records_in(tmp_path / "data1")
+
+
+@pytest.mark.parametrize("pure", ["", "1"])
+def test_doctor_says_whether_they_are_in_use(pure):
+    command = [sys.executable, "-m", "referee.cli", "doctor", "--json"]
+    said = subprocess.run(command, env=os.environ | {PURE_PYTHON: pure}, capture_output=True)
+    assert json.loads(said.stdout)["compiled"] is not bool(pure)
+
+
+def test_a_failed_build_leaves_no_old_one_to_hide_the_source(tmp_path, monkeypatch, capsys):
+    (tmp_path / "referee").mkdir()
+    (tmp_path / "referee/_loop.pyx").write_text("def (")
+    (old := tmp_path / f"referee/_loop{EXTENSION_SUFFIXES[0]}").touch()
+    monkeypatch.chdir(tmp_path)
+    hook = hatch_build.CompileHotLoops(str(tmp_path), {}, None, None, "", "wheel")
+    hook.initialize("editable", {})
+    hook.finalize("editable", {}, "")
+    assert not old.exists()
+    assert "will run as Python" in capsys.readouterr().err

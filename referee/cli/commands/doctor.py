@@ -7,6 +7,12 @@ import typer
 from referee.cli import options
 
 _COLOURS = {"yes": "green", "partly": "yellow", "no": "red"}
+_COMPILED = "Croupier's hot loops are compiled."
+_NOT_COMPILED = (
+    "Croupier's hot loops run as Python, which is slower between very quick bots. To compile them,"
+    " install Croupier with a C compiler and Python's headers at hand, and leave"
+    " CROUPIER_PURE_PYTHON unset."
+)
 
 
 def doctor(
@@ -22,12 +28,15 @@ def doctor(
     from referee.cli.terminal import out
     from referee.sandbox.safeguards import safeguards
     from referee.sandbox.sandbox import Sandbox
+    from referee.table.hot_loop import play_choices
 
     sandbox = Sandbox.choose("auto")
+    compiled = play_choices.__module__ != "referee.table.hot_loop"
     found = safeguards(sandbox)
     if as_json:
         report = {"isolated": sandbox.isolated, "safeguards": [each._asdict() for each in found]}
-        print(json.dumps(report | {"toolchains": [each._asdict() for each in toolchains()]}))
+        report |= {"toolchains": [each._asdict() for each in toolchains()], "compiled": compiled}
+        print(json.dumps(report))
     else:
         remedies: dict[str, list[str]] = {}
         for name, enforced, detail, remedy in found:
@@ -46,6 +55,7 @@ def doctor(
             )
         for remedy, labels in remedies.items():
             typer.echo(f"\nFor {', '.join(labels)}:\n  {remedy}")
+        typer.echo(f"\n{_COMPILED if compiled else _NOT_COMPILED}")
         if sandbox.isolated:
             typer.echo("\nThe sandbox works here.")
         else:
