@@ -10,8 +10,10 @@ from tests.harness import croupier
 
 
 def loaded_by(code):
-    code += "; import sys; print(*{name.partition('.')[0] for name in sys.modules})"
-    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    """The packages whose files `code` loads. Compiled modules also list some that have no file."""
+    code += "; import sys; print(*(n for n, m in sys.modules.items() if hasattr(m, '__file__')))"
+    modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    return {name.partition(".")[0] for name in modules}
 
 
 def test_help_loads_nothing_heavy():
