@@ -86,17 +86,8 @@ def test_a_new_process_has_a_full_bank(arenas):
 
 
 def test_a_death_that_no_turn_repeats_costs_one_match(arenas):
-    arena = arenas()
-    bot = arena.bot(
-        """
-        @classmethod
-        def act_many(cls, bots, views):
-            fatal = [view.rng.random() < 0.01 for view in views]
-            if any(fatal) and len(views) > 1:
-                os._exit(1)
-            return [view.legal[0] for view in views]
-        """
-    )
+    arena = arenas(first_tables=16)
+    bot = arena.without_the_sdk("os._exit(1)", when="len(turns.tables) > 1 and not turns.replay")
     played = arena.play((bot, 0), matches=16)
     first = played.incidents[0]
     assert first.detail == "exited with status 1, though no one turn caused it"

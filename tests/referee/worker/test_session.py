@@ -124,6 +124,18 @@ def test_if_none_kills_again_the_first_is_forfeited():
     assert (match, failure.detail) == (first, "exited, though no one turn caused it")
 
 
+def test_a_death_in_the_replay_also_pays_for_the_death_that_led_to_it():
+    rig = playing(10)
+    rig.run_until(lambda: len(rig.answers[1]) > 3 and len(rig.unanswered) > 1)
+    rig.die()
+    rig.run_until(lambda: rig.unanswered and rig.sent[-1].replay)
+    rig.die()
+    rig.finish()
+
+    ((_, failure),) = rig.forfeits
+    assert failure.detail == "exited as earlier turns were replayed"
+
+
 def test_a_replay_has_a_clock_of_its_own():
     rig = playing(10)
     rig.run_until(lambda: len(rig.answers[1]) > 3 and rig.unanswered)
