@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import sys
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -106,14 +105,10 @@ def _init(purpose: str, **options: Any) -> None:
     from ray.exceptions import AuthenticationError
 
     job = ray_internals.prepare_driver()
-    on_terminate = signal.getsignal(signal.SIGTERM)
     # Ray's processes inherit this. A closing terminal would end them before we could stop play.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
     try:
         ray.init(logging_level=logging.CRITICAL, log_to_driver=False, job_config=job, **options)
-    except SystemExit:
-        # Ray's own handler has met a SIGTERM.
-        raise KeyboardInterrupt from None
     except AuthenticationError as error:
         raise CroupierError(
             f"Could not {purpose}: it refuses the token. Set RAY_AUTH_TOKEN to the one that its "
@@ -124,8 +119,6 @@ def _init(purpose: str, **options: Any) -> None:
         raise CroupierError(f"Could not {purpose}: {error}") from error
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGTERM, on_terminate)
 
 
 def _shut_down() -> None:

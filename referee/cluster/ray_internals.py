@@ -40,6 +40,9 @@ def prepare_driver() -> Any:
     """For a process that is about to call `ray.init`. Gives its `job_config`."""
     # Ray would print its news on stdout, which is for results.
     _replace("ray._private.worker:print_to_stdstream", _log_news)
+    # Ray's handler would take the place of ours and raise SystemExit, which Python drops if it
+    # comes within a finaliser or a fork hook. The request to stop would be lost.
+    _replace("ray._private.utils:set_sigterm_handler", lambda handler: None)
     job = _find("ray.job_config:JobConfig")()
     if not hasattr(job, "_client_job"):
         raise UnknownRayError("JobConfig._client_job")

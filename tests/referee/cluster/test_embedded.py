@@ -164,6 +164,17 @@ def test_sighup_stops_a_run_in_good_order_and_leaves_no_folder(machine, hung_wor
     wait_for(lambda: not leftovers(machine), "Ray, the bots and their folders to go", seconds=30)
 
 
+def test_ray_cannot_replace_the_handler_for_sigterm():
+    code = (
+        "import os, signal; from referee.cluster import quiet, ray_internals;"
+        "os.environ.update(quiet.ALWAYS | quiet.LOOPBACK_ONLY); ray_internals.prepare_driver();"
+        "import ray; ray._private.utils.set_sigterm_handler(print);"
+        "print(signal.getsignal(signal.SIGTERM).name)"
+    )
+
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "SIG_DFL\n"
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_run_can_be_stopped_while_ray_is_starting(machine, number):
     entered, league = start(machine, *run(machine.folder / "early"))
