@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -105,6 +106,7 @@ def _init(purpose: str, **options: Any) -> None:
     from ray.exceptions import AuthenticationError
 
     job = ray_internals.prepare_driver()
+    on_terminate = signal.getsignal(signal.SIGTERM)
     # Ray's processes inherit this. A closing terminal would end them before we could stop play.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGHUP})
     try:
@@ -119,6 +121,9 @@ def _init(purpose: str, **options: Any) -> None:
         raise CroupierError(f"Could not {purpose}: {error}") from error
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        if threading.current_thread() is threading.main_thread():
+            # Ray's native code has set a handler of its own, which aborts.
+            signal.signal(signal.SIGTERM, on_terminate)
 
 
 def _shut_down() -> None:
