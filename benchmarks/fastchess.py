@@ -104,7 +104,8 @@ class Contest(NamedTuple):
             limit = control if "=" in control else f"tc={control}"
             command += ["-engine", f"cmd={self.engine}", f"name={name}", limit]
         command += ["-openings", f"file={self.write_book(folder)}", "format=epd"]
-        command += ["-concurrency", str(self.at_once), "-pgnout", "file=games.pgn"]
+        command += ["-concurrency", str(self.at_once), "-force-concurrency"]
+        command += ["-pgnout", "file=games.pgn"]
         command += ["-variant", "fischerandom"] * self.chess960
         if self.adjudicate:
             command += ["-resign", "movecount=3", "score=400"]
@@ -159,13 +160,17 @@ def speed(args: argparse.Namespace) -> bool:
 
 def load(args: argparse.Namespace) -> bool:
     cores = len(os.sched_getaffinity(0))
-    contest = Contest(args.engine, ("1+0.01",) * 2, args.games or 2000, cores)
-    with busy(BUSY_FOR_EACH_CORE * cores):
-        both = contest.by_both(args.fastchess)
-    losses = [sum(game.lost_on_time for game in played.games) for played in both]
-    for name, lost, played in zip(("Croupier", "fastchess"), losses, both, strict=True):
-        print(f"{name}: {lost:,} of {len(played.games):,} games were lost on time.")
-    return not losses[0]
+    contest = Contest(args.engine, ("1+0.01",) * 2, args.games or 2000, args.at_once or cores)
+
+    def losses(name: str, played: Played) -> int:
+        lost = sum(game.lost_on_time for game in played.games)
+        print(f"{name}: {lost:,} of {len(played.games):,} games were lost on time.", flush=True)
+        return lost
+
+    with busy(BUSY_FOR_EACH_CORE * cores), tempfile.TemporaryDirectory() as folder:
+        ours = losses("Croupier", contest.by_croupier(Path(folder)))
+        losses("fastchess", contest.by_fastchess(args.fastchess, Path(folder)))
+    return not ours
 
 
 def main() -> None:
@@ -175,6 +180,7 @@ def main() -> None:
     parser.add_argument("fastchess", type=os.path.abspath)
     parser.add_argument("--engine", default=shutil.which("stockfish") or "/usr/games/stockfish")
     parser.add_argument("--games", type=int, help="an even number, for each of the two programs")
+    parser.add_argument("--at-once", type=int, help="games, for `load`; one a core if not given")
     parser.add_argument("--adjudicate", action="store_true", help="for `same`")
     parser.add_argument("--chess960", action="store_true", help="for `same`")
     args = parser.parse_args()

@@ -50,10 +50,10 @@ class Timed(Bot):
 
 run(Timed)
 """
-# It ends with its parent, or else in an hour.
+# It ends with its parent, or else in six hours.
 BUSY = """
 import os, sys, time
-end = time.monotonic() + 3600
+end = time.monotonic() + 6 * 3600
 while os.getppid() == int(sys.argv[1]) and time.monotonic() < end:
     sum(range(100_000))
 """
