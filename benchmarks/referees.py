@@ -10,6 +10,7 @@ of them and the same seeds, with no sandbox.
 import argparse
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -17,7 +18,10 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from statistics import median
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
 
 from benchmarks.leagues import hold_to_one_core
 from referee.config.game_file import fill
@@ -46,8 +50,9 @@ class Bench:
         for command, built in zip(self._commands, self._builds, strict=True):
             launch = built.launch
             env = shlex.join(f"{name}={value}" for name, value in launch.env.items())
+            own = shutil.copytree(launch.folder, f"{command}-files")  # A bot may write logs there.
             Path(command).write_text(
-                f"#!/bin/sh\ncd {shlex.quote(str(launch.folder))}\n"
+                f"#!/bin/sh\ncd {shlex.quote(own)}\n"
                 f"export PYTHONUNBUFFERED=1 {env}\nexec {shlex.join(launch.argv)}\n"
             )
             Path(command).chmod(0o755)
@@ -112,20 +117,29 @@ def load(bench: Bench, matches: int, bare_matches: int) -> None:
 
 
 def cost(bench: Bench, matches: int, batch: int) -> None:
-    """On one core, so the time that passes is all the CPU time of all the processes."""
+    """On one core that has nothing else to do. It is idle only while the referee sleeps."""
     bench.ours([1])
     bench.bare(1)
     pairs = []
     for first in range(1, matches + 1, batch):
-        ids, began = range(first, first + batch), time.time()
+        ids, began = range(first, first + batch), _clocks()
         if any(map(bench.bare, ids)):
             print("The bare referee had a fault, so that batch is left out.")
             continue
-        between = time.time()
+        between = _clocks()
         bench.ours(ids)
-        pairs.append(((between - began) / batch, (time.time() - between) / batch))
-    bare, added = median(bare for bare, _ in pairs), median(ours - bare for bare, ours in pairs)
-    print(f"Bare, a match takes {bare:.3f} s. We add {1000 * added:.0f} ms, or {added / bare:.1%}")
+        pairs.append(((between - began) / batch, (_clocks() - between) / batch))
+    bare = np.median([bare for bare, _ in pairs], axis=0)
+    added = np.median([ours - bare for bare, ours in pairs], axis=0)
+    for clock, seconds, more in zip(("CPU time", "By the wall"), bare, added, strict=True):
+        print(f"{clock}: bare, {seconds:.3f} s. We add {1000 * more:.0f} ms: {more / seconds:.1%}")
+
+
+def _clocks() -> NDArray[np.float64]:
+    """The core's busy time, and the time of day."""
+    (core,), now = os.sched_getaffinity(0), time.time()
+    times = psutil.cpu_times(percpu=True)[core]
+    return np.array([now - times.idle - times.iowait, now])
 
 
 def main() -> None:

@@ -33,6 +33,9 @@ class Accounting(Protocol):
     def times(self, pids: Iterable[int]) -> tuple[float, float]:
         """Seconds on a CPU, and seconds waiting for one."""
 
+    def waits(self, pids: Iterable[int]) -> float:
+        """The second of those, which is quicker to read."""
+
     def size(self, pids: Iterable[int], *, exact: bool = False) -> Size:
         """Pages shared after a fork count once only if `exact`, which is far slower."""
 
@@ -60,11 +63,19 @@ class ProcAccounting:
 
     def times(self, pids: Iterable[int]) -> tuple[float, float]:
         ticks = 0
-        threads: dict[str, tuple[int, int]] = {}
         # Parents first: a child that is reaped meanwhile is missed for now, not counted twice.
-        for pid in sorted(pids):
+        for pid in (pids := sorted(pids)):
             with suppress(*_GONE):
                 ticks += sum(map(int, self._read(f"{pid}/stat").rpartition(b")")[2].split()[11:15]))
+        self._ticks, waited = max(self._ticks, ticks), self.waits(pids)
+        # Ticks are coarse and lose the children of a parent that ignores SIGCHLD. Our own sum is
+        # fine, and loses what a thread did between the last reading and its end.
+        return max(self._ticks / _TICKS, self._ran / 1e9), waited
+
+    def waits(self, pids: Iterable[int]) -> float:
+        threads: dict[str, tuple[int, int]] = {}
+        for pid in pids:
+            with suppress(*_GONE):
                 threads.update(self._schedules(pid))
         for thread, (ran, waited) in threads.items():
             ran_before, waited_before = self._threads.get(thread, (0, 0))
@@ -77,10 +88,7 @@ class ProcAccounting:
             if os.access(self._prefix + thread, os.F_OK, dir_fd=self._proc):
                 threads[thread] = self._threads[thread]
         self._threads = threads
-        self._ticks = max(self._ticks, ticks)
-        # Ticks are coarse and lose the children of a parent that ignores SIGCHLD. Our own sum is
-        # fine, and loses what a thread did between the last reading and its end.
-        return max(self._ticks / _TICKS, self._ran / 1e9), self._waited / 1e9
+        return self._waited / 1e9
 
     def size(self, pids: Iterable[int], *, exact: bool = False) -> Size:
         kilobytes = threads = 0
@@ -153,6 +161,9 @@ class PortableAccounting:
                 self._cpu += max(0.0, latest[pid] - self._latest.get(pid, 0.0))
         self._latest = latest
         return self._cpu, 0.0
+
+    def waits(self, pids: Iterable[int]) -> float:
+        return 0.0
 
     def size(self, pids: Iterable[int], *, exact: bool = False) -> Size:
         memory = threads = 0

@@ -27,7 +27,12 @@ from referee.sandbox.temp_folder import TempFolder
 _SET_UP = b"trap 'kill -9 $! 2>/dev/null' WINCH; echo ready\n"
 """The signal reaches every process in the sandbox, and the others ignore it."""
 _RUN = b"( %b ) >&2 & wait $! 2>/dev/null; echo $?; wait 2>/dev/null; echo ready\n"
-_SWEEP = b'find "$TMPDIR" -xdev -mindepth 1 ! -type l -delete 2>/dev/null; echo ready\n'
+_SWEEP = (
+    b'find "$TMPDIR" -xdev -mindepth 1 ! -type l -delete 2>/dev/null;'
+    b" find . -xdev -mindepth 1 -cnewer %b -delete 2>/dev/null; echo ready\n"
+)
+"""Logs are often left in the working folder. If one of its own files has changed, the overlay is
+left with a mark, so the footprint shows it."""
 _TO_SETTLE = 0.1
 _MOST_IDLE = 24
 
@@ -46,6 +51,8 @@ class Booth:
         pipes = self._home.path / "commands", self._home.path / "news"
         for path in pipes:
             os.mkfifo(path)
+        self._began = self._home.path / "began"
+        self._began.touch()
         self._commands = pipes[0].open("r+b", buffering=0)
         self._news = os.open(pipes[1], os.O_RDONLY | os.O_NONBLOCK)
         self._poll, self._heard = select.poll(), b""
@@ -67,14 +74,14 @@ class Booth:
     def start(self, launch: Launch) -> None:
         while self._clean is None and not self.process.ending():
             self._clean = self.process.footprint() if self._hear(b"ready\n", 1.0) else None
-        self._heard, self._before = b"", self.process.usage()
+        self._heard, self._before = b"", self.process.usage(times_only=True)
         self.process.begin_output_afresh()
         self._commands.write(_RUN % run_script(launch))
 
-    def usage(self) -> Usage:
-        """Of this run."""
-        cpu, waited, memory = self.process.usage()
-        return Usage(cpu - self._before.cpu, waited - self._before.waited, memory)
+    def times(self) -> tuple[float, float]:
+        """This run's seconds on a CPU, and those spent waiting for one."""
+        cpu, waited, _ = self.process.usage(times_only=True)
+        return cpu - self._before.cpu, waited - self._before.waited
 
     def wait(self, seconds: float) -> Ending | None:
         """How this run ended, if it does so in that time."""
@@ -97,7 +104,7 @@ class Booth:
             sleep(0.002)
         if left[:1] == self._clean[:1] and left != self._clean:
             self._heard = b""
-            self._commands.write(_SWEEP)
+            self._commands.write(_SWEEP % bytes(self._began))
             left = self.process.footprint() if self._hear(b"ready\n", 1.0) else ()
         shutil.rmtree(self.folder)
         self.folder = self._next_folder()

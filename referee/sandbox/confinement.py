@@ -58,6 +58,8 @@ class Confinement:
         self._leftovers = Leftovers(cgroups=list(map(str, self._cgroup.folders)))
         self._family: Descendants | None = None
         self._init: psutil.Process | None = None
+        self._proc: int | None = None
+        """The sandbox's own /proc."""
         self._held = ExitStack()
         try:
             with ExitStack() as setup:
@@ -79,6 +81,22 @@ class Confinement:
         for group in self._leftovers.groups:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(group, number)
+
+    def open_pipes(self, pid: int, stdin: int, stdout: int) -> tuple[int, int] | None:
+        if not HAS_PROC or pid not in self.tree.pids():
+            return None
+        proc, ends = self._proc, []
+        with ExitStack() as places, ExitStack() as opened:
+            for number, mode in (stdin, os.O_RDONLY), (stdout, os.O_WRONLY):
+                # It is first held without being opened, so that it cannot be swapped for a file.
+                path = f"{'/proc/' if proc is None else ''}{pid}/fd/{number}"
+                places.callback(os.close, place := os.open(path, os.O_PATH, dir_fd=proc))
+                if not str((held := Path(f"/proc/self/fd/{place}")).readlink()).startswith("pipe:"):
+                    return None
+                ends.append(os.open(held, mode | os.O_NONBLOCK))
+                opened.callback(os.close, ends[-1])
+            opened.pop_all()
+        return ends[0], ends[1]
 
     def free(self) -> None:
         """Kills every process and gives everything back."""
@@ -137,6 +155,7 @@ class Confinement:
         self._cgroup.limit_processes(limits.processes + bubblewrap.OWN_PROCESSES)
 
         proc, scratch = (self._open(f"/proc/{init}/root{path}") for path in ("/proc", SCRATCH))
+        self._proc = proc
 
         def pids() -> list[int]:
             return [int(name) for name in os.listdir(proc) if name.isdigit()]  # noqa: PTH208

@@ -35,11 +35,14 @@ class Process:
             confinement.free()
             raise SandboxError(f"Could not start a bot: {error}") from error
 
-    def usage(self) -> Usage:
-        """Once it has ended, the times stand still and the memory is 0."""
+    def usage(self, *, times_only: bool = False) -> Usage:
+        """Once it has ended, the times stand still and the memory is 0.
+
+        With `times_only`, which is far quicker, the memory is as it was last read.
+        """
         with self._lock:
             if not self._freed:
-                self._read_usage()
+                self._read_usage(times_only)
             return self._usage
 
     def awaits_input(self) -> bool:
@@ -53,6 +56,15 @@ class Process:
         with self._lock, suppress(OSError):
             return () if self._freed else self._confinement.tree.footprint()
         return ()
+
+    def open_pipes(self, pid: int, stdin: int, stdout: int) -> tuple[int, int] | None:
+        """Ends of our own for two descriptors of one of its processes, by the id that it has there.
+
+        None unless both are pipes, and the system allows it.
+        """
+        with self._lock, suppress(OSError):
+            return None if self._freed else self._confinement.open_pipes(pid, stdin, stdout)
+        return None
 
     def ending(self) -> Ending | None:
         """How it ended, or None while it runs. Raises SandboxError if the host ended it."""
@@ -115,10 +127,11 @@ class Process:
             self._look_for_end()
             self._end(_STOPPED)
 
-    def _read_usage(self) -> None:
+    def _read_usage(self, times_only: bool) -> None:
+        tree = self._confinement.tree
         # If we are out of descriptors, the last reading stands.
         with suppress(OSError):
-            self._usage = self._confinement.tree.usage()
+            self._usage = Usage(*tree.times(), self._usage.memory if times_only else tree.memory())
 
     def _look_for_end(self) -> None:
         if self._freed:
@@ -143,7 +156,7 @@ class Process:
     def _end(self, outcome: Ending | SandboxError) -> None:
         if self._freed:
             return
-        self._read_usage()
+        self._read_usage(times_only=True)
         self._usage = self._usage._replace(memory=0)
         self._outcome = outcome
         self._freed = True

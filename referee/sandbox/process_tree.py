@@ -11,7 +11,7 @@ from referee.config.settings import Limits
 from referee.domain.result import FaultKind
 from referee.sandbox.accounting import Accounting
 from referee.sandbox.cgroups import Cgroup
-from referee.sandbox.launch import Ending, Usage
+from referee.sandbox.launch import Ending
 
 _BYTES_A_FILE = 1024
 """What the kernel spends on even an empty file."""
@@ -36,30 +36,32 @@ class ProcessTree:
         self._limits = limits
         self._cgroup = cgroup
         self._accounts = accounts
-        self._pids = pids
+        self.pids = pids
         self._scratch = scratch
         self._sampled = 0.0
         self.pause = _SHORTEST_PAUSE
         """How long it may be left before `excess` is asked again."""
 
-    def usage(self) -> Usage:
-        pids = self._pids()
-        cpu, waited = self._accounts.times(pids)
+    def times(self) -> tuple[float, float]:
+        """Seconds on a CPU, and seconds waiting for one."""
         self._sampled = time.monotonic()
         if self._cgroup.has("cpuacct"):
-            cpu = self._cgroup.cpu()
+            return self._cgroup.cpu(), self._accounts.waits(self.pids())
+        return self._accounts.times(self.pids())
+
+    def memory(self) -> int:
         if self._cgroup.has("memory"):
-            return Usage(cpu, waited, self._cgroup.memory())
-        return Usage(cpu, waited, self._measure(pids)[0])
+            return self._cgroup.memory()
+        return self._measure(self.pids())[0]
 
     def awaits_input(self) -> bool:
-        return self._accounts.awaits_input(self._pids())
+        return self._accounts.awaits_input(self.pids())
 
     def footprint(self) -> tuple[int, ...]:
         if not isinstance(self._scratch, int):
-            return len(self._pids()), folder_size(self._scratch)
+            return len(self.pids()), folder_size(self._scratch)
         tmpfs = os.fstatvfs(self._scratch)
-        return len(self._pids()), tmpfs.f_bfree, tmpfs.f_ffree
+        return len(self.pids()), tmpfs.f_bfree, tmpfs.f_ffree
 
     def killed_for_memory(self) -> Ending | None:
         if self._cgroup.has("memory") and self._cgroup.ran_out():
@@ -72,7 +74,7 @@ class ProcessTree:
         limits = self._limits
         pause = _PAUSE_UNDER_CGROUPS
         if not (self._cgroup.has("memory") and self._cgroup.has("pids")):
-            memory, threads = self._measure(self._pids())
+            memory, threads = self._measure(self.pids())
             if memory > limits.memory and not self._cgroup.has("memory"):
                 return self._out_of_memory()
             if threads > limits.processes and not self._cgroup.has("pids"):
@@ -84,7 +86,7 @@ class ProcessTree:
             return Ending(FaultKind.MEMORY, detail)
         if not self._cgroup.has("cpuacct") and time.monotonic() > self._sampled + _SAMPLE_SECONDS:
             # Children that nobody waits for leave no account behind them.
-            self.usage()
+            self.times()
         # A tree that is costly to measure must not take the worker's CPU that way.
         self.pause = max(pause, _SHORTEST_PAUSE, min(10 * (time.thread_time() - began), 0.25))
         return None

@@ -98,7 +98,9 @@ def _was_cut_short(sitting: Sitting) -> bool:
     if not sitting.referee.file.is_seeded:
         return ended_late
     # The referee's own waits cannot be timed, but on a busy machine it has them too.
-    was_busy = any(turn.waited > max(SLOW, turn.seconds) for turn in sitting.turns)
+    # At a seat's first turn it is the referee's start that keeps the core.
+    later = (turn for line in sitting.lines for turn in line.turns[1:])
+    was_busy = any(turn.waited > max(SLOW, turn.seconds) for turn in later)
     if not (ended_late or was_busy or sitting.board.longest_stall > SLOW):
         return False
     scripts = [
@@ -197,7 +199,7 @@ def _excuses(sitting: Sitting, line: SeatLine, failure: Failure) -> bool:
     """Whether a fault that is in doubt should not stand, however often it comes."""
     if sitting.referee.file.is_seeded and failure is REFUSED:
         # The answer was neither wrong nor slow, so the referee itself must have been held up.
-        return _was_starved(line) or sitting.run.booth.usage().waited > SLOW
+        return _was_starved(line) or sitting.run.booth.times()[1] > SLOW
     return failure is LATE and _was_starved(line)
 
 

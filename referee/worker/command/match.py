@@ -107,7 +107,7 @@ class MatchPlayer:
                 return False
             report.starts.append(ProcessStart(version, monotonic() - bot.started_at))
             report.sharing[version] = _SHARING
-            report.memory[version] = bot.booth.usage().memory
+            report.memory[version] = bot.process.usage().memory
         return True
 
     def _sit(
@@ -128,8 +128,7 @@ class MatchPlayer:
         failures = failures if was_starved else failures | doubted
         faults, masked, stderr = faults_of(sitting, failures), self._launcher.secrets.masked, []
         for version, bot, line in zip(match.lineup, bots, sitting.lines, strict=True):
-            bot.times()
-            report.memory[version] = max(report.memory.get(version, 0), bot.most_memory)
+            report.memory[version] = max(report.memory[version], bot.process.usage().memory)
             output = bot.take_log()
             stderr.append(masked(output.decode(errors="replace")))
             if output:

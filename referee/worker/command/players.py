@@ -76,7 +76,7 @@ class BotPlayer(NamedPipes):
     def __init__(self, booth: Booth, built: Built, program: Program, env: dict[str, str]) -> None:
         super().__init__(booth.folder)
         self.booth, self.built, self.process = booth, built, booth.process
-        self.started_at, self.most_memory = monotonic(), 0
+        self.started_at = monotonic()
         words = {name: _spelled(value) for name, value in program.params.items()}
         argv = tuple(_filled(word, words) for word in built.launch.argv)
         params = {name: word for name, word in words.items() if name.isidentifier()}
@@ -84,9 +84,7 @@ class BotPlayer(NamedPipes):
         booth.start(replace(built.launch, argv=argv, env=env, pipes=self.paths))
 
     def times(self) -> tuple[float, float]:
-        cpu, waited, memory = self.booth.usage()
-        self.most_memory = max(self.most_memory, memory)
-        return cpu, waited
+        return self.booth.times()
 
     def awaits_input(self) -> bool:
         return self.process.awaits_input()

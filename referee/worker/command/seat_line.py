@@ -3,9 +3,9 @@
 import os
 import shlex
 from dataclasses import dataclass, field
-from pathlib import Path
 from time import monotonic
 
+from referee.sandbox.booth import Booth
 from referee.worker.command.players import CHUNK, Cue, Player
 from referee.worker.command.switchboard import Switchboard
 
@@ -14,12 +14,18 @@ MOST_SAID = 64 * 2**20
 _WORTH_ACCOUNTS = 0.004
 """After a quicker answer, the kernel is not asked how long the bot waited for a CPU."""
 _JOIN = """#!/bin/sh
-exec 3<&0 4<{answers} 5>{questions}
-echo >&5
-cat <&3 >&5 2>/dev/null 4<&- &
-exec cat <&4 3<&- 5>&-
+exec 3<&0 4<{answers} 5>{questions} 6>&1
+echo $$ >&5
+read -r way <&4 || exit 0
+[ "$way" = copy ] || {{ read -r _ <&4; exit 0; }}
+cat <&3 >&5 2>/dev/null 4<&- 6>&- &
+exec cat <&4 3<&- 5>&- 6>&-
 """
-"""Its empty line says that both pipes are open."""
+"""If the referee has given it pipes, we use them ourselves, and it only waits for us to hang up.
+
+Each copy would cost a process, and a wait for a CPU that no bot's accounts show.
+"""
+_ITS_STDIN, _ITS_STDOUT = 3, 6
 
 
 @dataclass
@@ -46,9 +52,11 @@ class Exchange:
 
 class SeatLine:
     def __init__(
-        self, seat: int, player: Player, folder: Path, board: Switchboard, all_turns: list[Exchange]
+        self, seat: int, player: Player, booth: Booth, board: Switchboard, all_turns: list[Exchange]
     ) -> None:
-        self.seat, self.player = seat, player
+        """`booth` is the referee's."""
+        self.seat, self.player, folder = seat, player, booth.folder
+        self._referee = booth.process
         self.command = folder / f"bot{seat + 1}"
         self.turns: list[Exchange] = []
         self.is_joined = False
@@ -64,7 +72,7 @@ class SeatLine:
         self._is_noted = False
         self._pauses = False
         """Whether it has been seen to think between two lines of one answer."""
-        self._accounts = (0.0, 0.0)
+        self._accounts = player.times()
         pipes = {name: folder / f"{name}{seat + 1}" for name in ("questions", "answers")}
         for path in pipes.values():
             os.mkfifo(path)
@@ -72,7 +80,9 @@ class SeatLine:
         self.command.chmod(0o755)
         self._questions = os.open(pipes["questions"], os.O_RDONLY | os.O_NONBLOCK)
         self._answers: int | None = os.open(pipes["answers"], os.O_RDWR | os.O_NONBLOCK)
-        board.on_readable(self._questions, self._hear_referee)
+        self._leash: int | None = None
+        """The command ends when this is closed, if it does not copy."""
+        board.on_readable(self._questions, self._join)
 
     @property
     def last_turn(self) -> Exchange | None:
@@ -112,6 +122,9 @@ class SeatLine:
             self._board.forget(self._answers)
             os.close(self._answers)
             self._answers = None
+        if self._leash is not None:
+            os.close(self._leash)
+            self._leash = None
 
     def close(self) -> None:
         self.hang_up()
@@ -123,6 +136,22 @@ class SeatLine:
         self._all_turns.append(turn)
         return turn
 
+    def _join(self) -> None:
+        board, pid = self._board, os.read(self._questions, CHUNK).strip()
+        board.forget(self._questions)
+        if not pid.isdigit() or self._answers is None:
+            return
+        if pipes := self._referee.open_pipes(int(pid), _ITS_STDIN, _ITS_STDOUT):
+            os.write(self._answers, b"wait\n")
+            os.close(self._questions)
+            self._leash, (self._questions, self._answers) = self._answers, pipes
+        else:
+            os.write(self._answers, b"copy\n")
+        self.is_joined = True
+        board.on_readable(self._questions, self._hear_referee)
+        board.on_readable(self.player.stdout, self._hear_bot)
+        self._start_clock()
+
     def _hear_referee(self) -> None:
         data = os.read(self._questions, CHUNK)
         if not data:
@@ -131,18 +160,13 @@ class SeatLine:
             if self.turns and not self.turns[-1].output:
                 self.turns[-1].closed = True
             return
-        if not self.is_joined:
-            self.is_joined, data = True, data[1:]
-            self._board.on_readable(self.player.stdout, self._hear_bot)
-            self._start_clock()
-        if data:
-            is_new = not self.turns or self.turns[-1].output
-            turn = self._begin_turn() if is_new else self.turns[-1]
-            turn.input += data
-            self.told += len(data)
-            self._unsent = data
-            self._start_clock()
-            self._tell_bot()
+        is_new = not self.turns or self.turns[-1].output
+        turn = self._begin_turn() if is_new else self.turns[-1]
+        turn.input += data
+        self.told += len(data)
+        self._unsent = data
+        self._start_clock()
+        self._tell_bot()
 
     def _start_clock(self) -> None:
         self.told_at, self._began = monotonic(), self._board.clock
@@ -201,3 +225,5 @@ def _write(descriptor: int, data: bytes) -> bytes:
         return data[os.write(descriptor, data) :]
     except BlockingIOError:
         return data
+    except BrokenPipeError:
+        return b""

@@ -47,7 +47,7 @@ class Sitting:
             booth = held.enter_context(referee.booths.booth(referee.launch, referee.limits))
             self.lines: list[SeatLine] = []
             for seat, player in enumerate(players):
-                self.lines.append(SeatLine(seat, player, booth.folder, self.board, self.turns))
+                self.lines.append(SeatLine(seat, player, booth, self.board, self.turns))
                 held.callback(self.lines[-1].close)
             commands = [line.command for line in self.lines]
             self.run = RefereeProcess(referee, deal, commands, booth, self.board)
@@ -147,7 +147,7 @@ class Sitting:
         return sum(line.told + line.is_joined for line in self.lines)
 
     def _waited(self) -> float:
-        return self.run.booth.usage().waited + sum(line.player.times()[1] for line in self.lines)
+        return self.run.booth.times()[1] + sum(line.player.times()[1] for line in self.lines)
 
     def _hang_up_for_laggard(self) -> bool:
         """Some referees have no clock. One that goes on once a bot has left was waiting for it."""

@@ -48,3 +48,15 @@ def test_a_run_finds_nothing_that_the_last_one_left(run, left):
 
     found = run("cat /tmp/note note 2>/dev/null | wc -l; cat /proc/[0-9]*/comm | grep -c sleep")[2]
     assert found.split() == ["0", "0"]
+
+
+def test_a_log_in_the_working_folder_does_not_cost_a_new_sandbox(run):
+    assert len({run("echo >bot.log")[0] for _ in range(20)}) < 20
+
+
+@pytest.mark.parametrize("change", ["echo changed >weights", "rm weights", "mv weights other"])
+def test_a_run_finds_the_bots_own_files_as_they_were(run, tmp_path, change):
+    (tmp_path / "weights").write_text("as built")
+    run(change)
+
+    assert run("cat *")[2] == (tmp_path / "weights").read_text() == "as built"

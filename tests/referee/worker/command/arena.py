@@ -8,10 +8,18 @@ from referee.experiments.unrated_matches import UnratedMatches
 from referee.league.file import league_of
 
 REFEREE = """
-import os, random, select, subprocess, sys, time
+import os, random, select, socket, subprocess, sys, time
 seed, limit, habit, *commands = sys.argv[1:]
 rng = random.Random(None if habit == "ignores-seed" else int(seed))
-bots = [subprocess.Popen([c], 0, stdin=-1, stdout=-1) for c in commands]
+def start(command):
+    if habit != "sockets":
+        return subprocess.Popen([command], 0, stdin=-1, stdout=-1)
+    ours, its = socket.socketpair()  # As Node.js does.
+    bot = subprocess.Popen([command], stdin=its, stdout=its)
+    bot.stdin = bot.stdout = ours.makefile("rwb", 0)
+    its.close()
+    return bot
+bots = list(map(start, commands))
 scores = [0] * len(bots)
 for turn in range(3):
     for seat, bot in enumerate(bots):

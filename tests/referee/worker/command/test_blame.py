@@ -101,7 +101,7 @@ def test_a_referee_that_never_starts_the_bots_gives_no_result(tmp_path):
 
 def test_a_bot_that_was_called_late_by_the_machines_doing_plays_again(tmp_path):
     """The command that joins the bot is held up once, as it is when it waits for a CPU."""
-    game, held_up = write_game(tmp_path, limit=0.5, seats=1), []
+    game, held_up = write_game(tmp_path, "sockets", limit=0.5, seats=1), []
     bot = shell_bot(tmp_path, "sound", 'if [ "$turn" = 0 ]; then sleep 2.0625; fi; echo 1')
 
     def descendants(*command):

@@ -20,11 +20,12 @@ from tests.referee.worker.command.arena import faults, play, shell_bot, write_ga
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="it needs /proc")
 
 
+@pytest.mark.parametrize("habit", ["plain", "sockets"])
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
-def test_the_result_the_conversation_and_the_replay_file_are_kept(tmp_path, sandbox):
+def test_the_result_the_conversation_and_the_replay_file_are_kept(tmp_path, sandbox, habit):
     bots = [shell_bot(tmp_path, "one"), shell_bot(tmp_path, "two", "echo 2")]
 
-    seen = play(write_game(tmp_path), bots, sandbox=sandbox)
+    seen = play(write_game(tmp_path, habit), bots, sandbox=sandbox)
 
     (record,) = seen.records
     assert (record["game"], record["scores"], record["ranks"]) == ("duel", [3, 6], [2, 1])
@@ -58,6 +59,16 @@ def test_the_referee_starts_only_once_every_bot_waits_for_input(tmp_path):
     bot = shell_bot(tmp_path, "slow", each_turn, before="sleep 0.4; ready=$(date +%s%N)")
 
     assert play(game, [bot], clock={"startup": "120s"}).records[0]["scores"] == [1]
+
+
+def test_no_process_stands_between_a_referees_pipes_and_the_worker(tmp_path):
+    if not Sandbox.choose("auto").isolated:
+        pytest.skip("there is no sandbox here")
+    count = "read answer; grep -lx cat /proc/[0-9]*/comm | wc -l"
+    game = write_game(tmp_path, seats=1, run=f"echo 0 | {{bot1}} | ({count})")
+    bot = shell_bot(tmp_path, "bot", "echo 1; sleep 1")
+
+    assert play(game, [bot]).records[0]["scores"] == [0]
 
 
 def test_params_reach_a_bot_through_its_environment_and_its_arguments(tmp_path):
