@@ -11,7 +11,7 @@ import secrets
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from shlex import quote
@@ -48,7 +48,7 @@ class Confinement:
         limits: Limits,
         wrap: Bubblewrap | None,
         homes: Homes,
-        hidden: Sequence[Path],
+        hidden: Iterable[str],
     ) -> None:
         self.isolated = wrap is not None
         self._launch = launch
@@ -118,7 +118,7 @@ class Confinement:
             self._held.close()
 
     def _isolate(
-        self, wrap: Bubblewrap, hidden: Sequence[Path], shell: socket.socket, theirs: socket.socket
+        self, wrap: Bubblewrap, hidden: Iterable[str], shell: socket.socket, theirs: socket.socket
     ) -> bytes:
         launch, limits = self._launch, self._limits
         mounts = Mounts(launch, hidden, limits.scratch)

@@ -1,7 +1,7 @@
 """Which of the host's files a bot sees, as arguments to bubblewrap."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -38,16 +38,19 @@ _DEVICE_LINKS = {
 class Mounts:
     """Where a shown path and a hidden one lie one within the other, the deeper wins."""
 
-    def __init__(self, launch: Launch, hidden: Sequence[Path], scratch: int) -> None:
+    def __init__(self, launch: Launch, hidden: Iterable[str], scratch: int) -> None:
+        """`hidden` has real paths, which may be thousands. Few lie within anything shown."""
         self.writable = launch.writable
         self.scratch = max(scratch, 1)  # A tmpfs of size 0 would have no limit.
         self._links: dict[Path, Path] = {}
         self._folder = self._follow(launch.folder)
         self._links |= dict.fromkeys(launch.aliases, self._folder)
-        self._hidden = {path.resolve() for path in hidden if os.access(path, os.F_OK)}
         granted = {self._folder, *map(self._follow, _system())}
         asked = set(map(self._follow, _needed(launch.readable))) - granted
         self.shown = sorted(granted | asked)
+        tops = tuple(f"{path}/" for path in self.shown)
+        within = (path for path in hidden if f"{path}/".startswith(tops))
+        self._hidden = {Path(path) for path in within if os.access(path, os.F_OK)}
         for path in self.shown:
             if SCRATCH.is_relative_to(path) or path in asked & self._hidden:
                 raise SandboxError(

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -79,6 +80,10 @@ class Sandbox:
     def isolated(self) -> bool:
         return self.bubblewrap is not None
 
+    @cached_property
+    def _masked(self) -> set[str]:
+        return set(map(os.path.realpath, set(self.hidden)))
+
     @property
     def warning(self) -> str | None:
         if self.obstacle is None:
@@ -94,7 +99,7 @@ class Sandbox:
         """Returns once the sandbox stands. A program that cannot be run shows as an exit."""
         if not launch.argv:
             raise BadInputError("A bot's command is empty. Name the program to run.")
-        return Process(Confinement(launch, limits, self.bubblewrap, self.homes, self.hidden))
+        return Process(Confinement(launch, limits, self.bubblewrap, self.homes, self._masked))
 
     def run(self, launch: Launch, limits: Limits, seconds: float) -> Finished:
         """Runs a build to its end. It may add as much to its folder as it may hold in memory."""

@@ -15,6 +15,9 @@ from referee.worker.sharing_choice import SharingChoice
 
 MOST_PROCESSES = 200
 _STARTS_AT_ONCE = 16
+_MOST_IN_PLAY, _ADMIT_EVERY = 2 * COHORT, 2.0
+"""With so many bots in play, and work for quick ones, only one match in so long gets new ones."""
+_LOOK_AGAIN = 0.02
 _LONGEST_IDLE = 120.0
 _KEPT_WARM = 1200 * 10**6
 """Bytes. Past so many, idle processes are kept only for the cohort and for bots slow to start."""
@@ -63,6 +66,7 @@ class ProcessPool:
         self._grown_at: WeakKeyDictionary[BotDriver, float] = WeakKeyDictionary()
         self._config = config
         self._context = context
+        self._admitted_at = self._full_until = 0.0
         self._limits: dict[Key, TableLimit] = {}
         self._sizes: dict[int, int] = {}
         """The memory of each version that has been up."""
@@ -84,11 +88,13 @@ class ProcessPool:
         if self._narrow and not self._slow.isdisjoint(match.lineup):
             keys = [key._replace(spare=key.version in self._narrow) for key in keys]
         if not all(map(self.drivers.__contains__, keys)):
-            if not self._make_room(keep=keys):
+            if monotonic() < self._full_until:
                 return None
-            for key in keys:
-                if key not in self.drivers:
-                    self.drivers[key] = self._make_driver(key)
+            if not self._make_room(keep=keys):
+                self._full_until = monotonic() + _LOOK_AGAIN
+                return None
+            self.drivers |= {key: self._make_driver(key) for key in keys if key not in self.drivers}
+            self._admitted_at = monotonic()
         return [self.drivers[key] for key in keys]
 
     def with_room(self, first: BotDriver) -> BotDriver | None:
@@ -231,12 +237,17 @@ class ProcessPool:
         return self._held() + to_come < self._config.memory
 
     def _is_crowded(self) -> bool:
-        """Whether more than a cohort of quick bots have work. Another would only take memory."""
-        if self._held() <= _KEPT_WARM:
-            return False
+        """Whether quick bots have work enough. Another would only slow them, and take memory.
+
+        A field of new bots would else spend all its time on starts, and finish no match.
+        """
         sessions = ((driver.version, driver.session) for driver in self)
         busy = {v for v, s in sessions if s.is_starting or s.is_on_the_clock or s.can_advance}
-        return len(busy - self._slow) > COHORT
+        if len(busy := busy - self._slow) > COHORT and self._held() > _KEPT_WARM:
+            return True
+        in_play = {driver.version for driver in self if driver.session.tables or driver.reserved}
+        is_due = monotonic() - self._admitted_at > _ADMIT_EVERY
+        return bool(busy) and len(in_play) >= _MOST_IN_PLAY and not is_due
 
     def _held(self) -> int:
         return sum(driver.usage.memory for driver in self.running())
