@@ -141,6 +141,9 @@ class LeagueView:
         """With the id of its stage."""
         return self._store.results.get(match)
 
+    def book(self) -> tuple[str, ...]:
+        return self._store.book()
+
     def past_progress(self, most: int = -1) -> list[Progress]:
         return self._store.history.snapshots(most)
 
@@ -154,10 +157,10 @@ class LeagueView:
 
 
 def only_league() -> Path:
-    """The folder of the one league that is kept under the current folder."""
+    """The one league that is kept under the current folder, or else comparison or tuning."""
     leagues = sorted(
         path for path in DATA_ROOT.glob("*") if Store.exists(path) or Suite.exists(path)
-    )
+    ) or sorted(filter(Store.exists, DATA_ROOT.glob("*/*")))
     if len(leagues) == 1:
         return leagues[0]
     if not leagues:

@@ -39,7 +39,7 @@ def open_sparring(
 ) -> "Sparring":
     if league is not None:
         with LeagueView.open(folder := Path(league).absolute()) as view:
-            return Sparring(view.settings, folder)
+            return Sparring(view.settings, folder, view.book())
     if not isinstance(game, str):
         raise BadInputError(f"With bots, the game must be given by its name or path, not {game!r}.")
     with as_keywords():
@@ -50,11 +50,11 @@ def open_sparring(
 class Sparring:
     """Plays one match at a time. A bot's process lasts from one to the next, as in a league."""
 
-    def __init__(self, settings: Settings, league: Path | None) -> None:
-        self._settings = settings.model_copy(update={"openings": None, "keep_moves": "faults"})
+    def __init__(self, settings: Settings, league: Path | None, book: tuple[str, ...] = ()) -> None:
+        self._settings = settings.model_copy(update={"keep_moves": "faults"})
         self._league = league
         hidden = (league,) if league else ()
-        self._match = SharedMatch(WorkerConfig(self._settings, _SECRET, hidden))
+        self._match = SharedMatch(WorkerConfig(self._settings, _SECRET, hidden, book=book))
         self._close = weakref.finalize(self, self._match.close)
         self.game = self._match.worker.game
         self._versions: dict[str, int] = {}
@@ -115,6 +115,8 @@ class _Episode:
         for view in () if runner.game.actions else self._views.values():
             view._describe_game(runner.game.tensor_spec(view.seat), False)
         self._tell()
+        while self._seat and len(match.table.moves) < match.table.opening:
+            self.choose(self._seat.index, self._views[self._seat.index].legal[0])
 
     @property
     def state(self) -> State:

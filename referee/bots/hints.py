@@ -39,6 +39,11 @@ _RULES = (
         "programs on the same machine. Put what it needs among its files.",
     ),
     (
+        r"\bweights_file\b.*\n(?:.*\n){0,8}\w*Error: .*\bNone",
+        "It has been given no weights. List it in a league file, with `weights`, and name that "
+        "file with --league.",
+    ),
+    (
         r"ModuleNotFoundError: No module named '([\w.]+)'",
         "The bot imports {0}, which is not installed. If it is a file of yours, name the bot's "
         "folder and not one file. If it is a package, install it beside Croupier, name an "

@@ -31,7 +31,7 @@ class Incident(NamedTuple):
     move: int | None = None
     position: str = ""
     tables: int = 0
-    """How many matches the process was playing, if it lived on."""
+    """How many matches the process was playing, if it lived on and may have mixed them up."""
     cause: Cause | None = None
 
 

@@ -394,7 +394,7 @@ class BotDriver:
             raise CroupierError(f"A bot failed after {_DELETED}.")
         seat, failure = step.seat, step.failure
         version = seat.table.match.lineup[seat.index] if seat else self.version
-        incident = failure.incident(version, self.session.held)
+        incident = failure.incident(version, 0 if self.sharing.is_proven else self.session.held)
         if seat:
             position = seat.table.position(seat) if step.at_turn else ""
             move = seat.forfeit(failure.kind, failure.detail).move

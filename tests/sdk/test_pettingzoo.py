@@ -141,6 +141,21 @@ def test_a_leagues_bots_take_the_other_seats_and_can_change_between_episodes(tmp
             environment.reset(options={"bots": [None, "wize"]})
 
 
+@pytest.mark.parametrize("bots", [[None, "random"], ["random", None]])
+def test_a_leagues_episodes_begin_with_its_openings(tmp_path, bots):
+    game, listed = "openspiel:connect_four", ["sample:random", "sample:mcts"]
+    League(tmp_path, game=game, bots=listed, openings=4)
+    with closing(env(league=tmp_path, bots=bots)) as environment:
+        boards = set()
+        for seed in range(8):
+            environment.reset(seed=seed)
+            seen = environment.last()[0]
+            assert seen["action_mask"].sum() > 1
+            assert seen["observation"][:2].sum() == 4 + bots.index(None)
+            boards.add(seen["observation"].tobytes())
+    assert len(boards) > 4
+
+
 def test_a_kaggle_agent_can_be_the_opponent_and_an_invalid_move_loses():
     def board(view):
         return json.loads(view.observation)["board"]

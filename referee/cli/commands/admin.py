@@ -1,6 +1,7 @@
 """`croupier admin`: what the organiser does while a league is served."""
 
 import json
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -178,6 +179,8 @@ def _moment(words: list[str] | None, undo: bool) -> str | None:
         raise BadInputError(
             "Give either a time, such as 2027-03-02 17:00 Europe/Berlin, or --undo."
         )
+    if words == ["now"]:
+        return datetime.now().astimezone().isoformat(timespec="seconds")
     return " ".join(words) if words else None
 
 

@@ -63,8 +63,15 @@ def list_bots(remote: "Remote" = entrants_remote, as_json: options.Json = False)
 
 
 def logs(version: Version, remote: "Remote" = entrants_remote) -> None:
-    """Show what a version wrote, and its latest faults."""
-    bot, number = _named(remote, version)
+    """Show what a version wrote, and its latest faults. If none has passed, show why."""
+    try:
+        bot, number = _named(remote, version)
+    except BadInputError:
+        sent = remote.get("submissions", limit=100)["items"]
+        if not (latest := next((s for s in sent if s["bot"] == version and s["report"]), None)):
+            raise
+        print(printable(f"Submission {latest['id']} was {latest['state']}.\n\n{latest['report']}"))
+        return
     path = ("bots", bot["name"], "versions", number or bot["current"] or len(bot["versions"]))
     page, shown = {"more": True, "next": 0}, False
     while page["more"]:

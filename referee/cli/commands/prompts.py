@@ -46,6 +46,8 @@ def prompts(
     print(printable("\n".join(map(_forecast, players))))
     if total:
         print(f"In all, about {show_cost(total)}. A model that reasons may write far more.")
+    if (budget := (suite or leagues[0]).settings.budget) is not None and total > budget:
+        print(f"The run would stop early, at its budget of {show_cost(budget)}.")
 
 
 def _forecast(player: dict[str, Any]) -> str:

@@ -78,6 +78,7 @@ def replay(
         decisions = decisions_of(record, recorded.rules(rules)[1], seat)
         positions = {decision.move: decision.position for decision in decisions}
     told = record.model_dump(exclude_none=True)
-    print(printable(f"Match {record.id} of {record.game}\n"))
+    given = next((f", with the {key} {told[key]}" for key in ("input", "seed") if key in told), "")
+    print(printable(f"Match {record.id} of {record.game}{given}\n"))
     print(printable("\n".join(tell_match(told, seat, positions, steps))))
     print_ranks(told)

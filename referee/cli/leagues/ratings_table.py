@@ -75,19 +75,13 @@ def print_ratings(report: Mapping[str, Any]) -> None:
 def _print_worst_seeds(report: Mapping[str, Any]) -> None:
     worst = list(report.get("worst_seeds", {}).items())[:_MOST_BOTS_WITH_SEEDS]
     rows = [
-        (
-            bot,
-            f"{seed['seed']:,}",
-            f"{seed['score']:,.6g}",
-            f"{seed['best']:,.6g}",
-            str(seed["match"]),
-        )
+        (bot, str(seed["match"]), f"{seed['score']:,.6g}", f"{seed['best']:,.6g}")
         for bot, seeds in worst
         for seed in seeds[:_SEEDS_SHOWN]
     ]
     if rows:
         print("\nEach bot's worst seeds, against the best score on them:\n")
-        print_table(("bot", "seed", "score", "best", "match"), rows, left=(0,))
+        print_table(("bot", "match", "score", "best"), rows, left=(0,))
 
 
 def standings_table(report: Mapping[str, Any], width: int | None = None) -> TextTable:

@@ -96,11 +96,11 @@ def replay_into(
 
 
 def _likely_seat(record: Record, league: LeagueConfig) -> int:
-    """The one of the bot's name, or else the one that forfeited."""
+    """The one of the bot's name, or else the one that forfeited, or the only one."""
     names = [bot.name for bot in league.bots]
     own = {seat for seat, name in enumerate(record.seats) if split_version(name)[0] in names}
     failed = {fault.seat for fault in record.faults} & set(range(len(record.seats)))
-    for seats in (own & failed, own, failed):
+    for seats in (own & failed, own, failed, set(range(len(record.seats)))):
         if len(seats) == 1:
             return seats.pop()
     listed = ", ".join(f"{seat} is {name}" for seat, name in enumerate(record.seats))
@@ -151,7 +151,8 @@ def _tell(
             if differing <= _MOST_POSITIONS:
                 _print(indent(decision.position, "    "))
     turns = f"{asked} turn{'' if asked == 1 else 's'}"
-    _print(f"\nIt differs from the record in {differing or 'none'} of {turns}.")
+    how = f"differs from the record in {differing} of" if differing else "played as recorded, in"
+    _print(f"\nIt {how} {turns}.")
     return not differing
 
 

@@ -4,7 +4,6 @@ from dataclasses import asdict
 from typing import Any
 
 from referee.domain.errors import BadInputError, suggest
-from referee.domain.match import SEEDS_A_STAGE
 from referee.domain.versions import Stage
 from referee.domain.work import Timing
 from referee.formats.rounds import rounds
@@ -90,7 +89,7 @@ def standings(store: Store, state: StageState, retired: bool = False) -> dict[st
         **warnings(state, by_objective),
         "worst_seeds": {
             state.versions[row.version].name: [
-                {"seed": set % SEEDS_A_STAGE, "match": match, "score": score, "best": best}
+                {"set": set, "match": match, "score": score, "best": best}
                 for set, match, score, best in seeds[row.version].worst
             ]
             for row in ratings.rows

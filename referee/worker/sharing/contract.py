@@ -16,6 +16,8 @@ class Sharing:
     reason: str = ""
     advice: str = ""
     """What its author could do to have it run faster."""
+    is_proven: bool = False
+    """Whether a trial has shown that its matches do not meet."""
 
     name: ClassVar[str] = ""
     description: ClassVar[str] = ""

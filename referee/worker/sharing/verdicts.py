@@ -12,7 +12,9 @@ _KEEP_APART = (
 ASK = "If its matches share no state, say so with `tables: 1000` in bot.yaml."
 
 VERDICTS: dict[str, Sharing] = {
-    "same": ManyAtOnce("in a trial it made the same moves alone and with other matches open"),
+    "same": ManyAtOnce(
+        "in a trial it made the same moves alone and with other matches open", is_proven=True
+    ),
     "mixes": OneAtATime("in a trial it made other moves when other matches were open", _KEEP_APART),
     "remembers": FreshProcess(
         "in a trial its moves depended on the matches that it had played before", _KEEP_APART

@@ -13,6 +13,7 @@ NODE = pytest.mark.needs("node")
         ("bot.py", "from json import Bott", "imports Bott from json"),
         ("bot.py", "x = 1\nif x\n  pass", "Syntax error in bot.py, line 2: expected ':'"),
         ("bot.py", "if 1:\npass", "Syntax error in bot.py, line 2: expected an indented block"),
+        ("bot.py", "weights_file = None\nopen(weights_file)", "has been given no weights"),
         ("bot.py", "open('weights.npz')", "opens weights.npz"),
         ("bot.py", "\n\nprnt(1)", "bot.py, line 3 raised NameError: name 'prnt' is not defined"),
         ("bot.py", "import json\njson.loads('')", "bot.py, line 2 raised json.decoder.JSONDecode"),

@@ -60,6 +60,16 @@ def test_an_entrant_looks_after_their_bots(host):
     assert [row["bot"] for row in shown["standings"]] == ["random"]
 
 
+def test_the_organiser_reads_why_a_bot_never_passed_and_closes_entries_at_once(tmp_path):
+    with hosting(tmp_path, checks=True) as host:
+        ann = host.entrant("ann")
+        ann.verdict(ann.send("broken", b"def (:"))
+        assert "SyntaxError" in host.organiser.run("bot", "logs", "broken").stdout
+        assert "no bot" in host.entrant("bob").run("bot", "logs", "broken", status=2).stderr
+        host.admin("closes", "now")
+        ann.send("late", status=403)
+
+
 def test_the_organiser_looks_after_the_league(host):
     ann = host.entrant("ann")
     assert "token is ann's" in ann.run("admin", "pause", status=1).stderr

@@ -51,7 +51,8 @@ def test_at_one_seat_a_late_entrant_plays_the_same_seeds(tmp_path, capsys):
         best["score"] - middle["score"]
     )
     worst = report["worst_seeds"]["says90"][0]
-    assert records[worst["match"] - 1]["scores"] == [worst["score"]] and worst["seed"] <= 80
+    assert records[worst["match"] - 1]["scores"] == [worst["score"]]
+    assert records[worst["match"] - 1]["set"] == worst["set"]
     print_report(report, "text")
     assert "worst seeds" in capsys.readouterr().out
     with pytest.raises(BadInputError, match="rival"):

@@ -14,12 +14,15 @@ needs_sandbox = pytest.mark.needs("bwrap")
 
 
 def test_the_prompts_are_shown_with_the_leagues_options_and_no_call(tmp_path, provider):
-    path = write_league(tmp_path, provider, {"key_env": "UNSET"}, options={"ace": "high"})
+    path = write_league(
+        tmp_path, provider, {"key_env": "UNSET"}, options={"ace": "high"}, budget=1e-6
+    )
 
     shown = " ".join(croupier("prompts", path).stdout.split())
 
     assert "An ace leaves a hand only as a lead, and is a stop" in shown
     assert "Your hand: " in shown and "In all, about " in shown and not provider.spans
+    assert "would stop early, at its budget" in shown
 
 
 @needs_sandbox

@@ -123,6 +123,14 @@ def test_a_bot_that_asks_to_share_and_mixes_up_its_matches_is_told_of_tables_1(t
     assert faults_in(tmp_path / "one") == {}
 
 
+def test_a_bot_that_passed_its_trial_is_not_told_that_it_mixed_up_its_matches(tmp_path):
+    bot = write_bot(tmp_path, "raises", "def act(self, view): return view.legal[100]")
+    run_without_ray(commit(["sample:random", bot], matches=8), tmp_path / "data")
+
+    with Store.open(tmp_path / "data") as store:
+        assert max(incident.tables for incident in store.logs.incidents(2)) <= 1
+
+
 def test_quick_bots_play_on_in_a_ladder_beside_one_that_sleeps(tmp_path):
     sleeps = write_bot(
         tmp_path, "sleeps", f"{SHARES}\ndef act(self, view): time.sleep(0.08); return view.legal[0]"

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from referee.cli.matches.narration import tell_match
-from referee.league.file import read_league
+from referee.league.file import league_of, read_league
 from tests.harness import AUCTION, croupier, run_without_ray, write_bot
 from tests.unrated import play_matches
 
@@ -142,3 +142,10 @@ def test_a_match_told_as_it_goes_reads_as_its_record_does(game):
     record = json.loads(croupier("play", game, "--seed", 2, "--json").stdout)
     shown = croupier("play", game, "--seed", 2).stdout
     assert shown.startswith("\n".join(tell_match(record)) + "\nrank")
+
+
+def test_a_lone_comparison_is_found_without_data(tmp_path):
+    league = league_of(["sample:random", "sample:lowest"], game="commit", matches=2)
+    run_without_ray(league, tmp_path / "croupier-data" / "comparisons" / "new-vs-old-1")
+
+    assert croupier("replay", 2, cwd=tmp_path).stdout.startswith("Match 2 of commit\n")

@@ -58,9 +58,14 @@ def test_a_seat_is_replayed_into_a_bot(played, tmp_path):
     same = croupier("replay", 1, "--into", folder / "one", *data)
     changed = croupier("replay", 1, "--into", other, *data, status=1)
 
-    assert "differs from the record in none of 3 turns" in same.stdout
+    assert "played as recorded, in 3 turns" in same.stdout
     assert "it plays 7, where the record has 1" in changed.stdout
     assert "exited with status 4" in changed.stdout
+
+
+def test_a_replay_names_the_seed_that_the_referee_was_given(played):
+    told = croupier("replay", 1, "--data", played[0] / "data").stdout
+    assert told.startswith(f"Match 1 of duel, with the seed {played[2][0]['seed']}\n")
 
 
 def test_a_league_goes_on_only_if_its_changed_referee_gives_the_stored_results(played, tmp_path):
