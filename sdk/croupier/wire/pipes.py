@@ -2,8 +2,12 @@
 
 import fcntl
 import os
+import sys
 import termios
+from contextlib import suppress
 from pathlib import Path
+
+_USUAL, _LARGE = 2**16, 2**18
 
 
 class Pipes:
@@ -20,11 +24,16 @@ class Pipes:
         self.stdin, self.stdout = (path.open("r+b", buffering=0) for path in self.paths)
         for pipe in self.stdin, self.stdout:
             os.set_blocking(pipe.fileno(), False)
-        self.unsent = memoryview(b"")
+        self.unsent, self._size = memoryview(b""), _USUAL
 
     def write(self, data: bytes) -> bool:
         """Writes what fits of the data, or with none, of the last. False if nothing was written."""
         unsent = memoryview(data) if data else self.unsent
+        if len(data) > self._size and sys.platform == "linux":
+            # Or the bot would run dry between two writes. The kernel rations large pipes.
+            self._size = sys.maxsize
+            with suppress(OSError):
+                fcntl.fcntl(self.stdin, fcntl.F_SETPIPE_SZ, _LARGE)
         written = (self.stdin.write(unsent) or 0) if unsent else 0
         self.unsent = unsent[written:]
         return written > 0
