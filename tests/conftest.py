@@ -29,7 +29,9 @@ def pytest_collection_modifyitems(items):
     """Tests that share a fixture go to one worker. The longest go first, so all end together."""
     items.sort(key=lambda item: LONGEST.isdisjoint(item.path.parts))
     for item in items:
-        group = "pages" if "pages" in item.path.parts else item.nodeid.partition("::")[0]
+        group = item.nodeid.partition("::")[0]
+        if "pages" in item.path.parts:  # Two workers keep a browser, or one would end long after.
+            group = f"pages-{item.path.name < 'test_p'}"
         item.add_marker(pytest.mark.xdist_group(group))
     gc.freeze()
 

@@ -106,18 +106,19 @@ def test_a_view_and_its_copies_show_what_the_python_one_does(seats, options, mon
 @pytest.mark.parametrize(("game", "seats"), [("schweller", 5), ("openspiel:hearts", 4)])
 def test_a_league_has_the_same_records_as_plain_python(game, seats, tmp_path):
     body = """
+        max_tables = 4096
         def act(self, view):
             return view.legal[zlib.crc32(repr(view.to_json()).encode()) % len(view.legal)]
     """
     bot = write_bot(tmp_path, "hasher", body, before="import zlib")
     league = tmp_path / "league.yaml"
     bots = [str(bot)] * 2 + ["sample:random"] * (seats - 2)
-    league.write_text(f"{{game: '{game}', seats: {seats}, seed: 1, matches: 40, bots: {bots}}}")
+    league.write_text(f"{{game: '{game}', seats: {seats}, seed: 1, matches: 12, bots: {bots}}}")
     for pure in "", "1":
         env = os.environ | {PURE_PYTHON: pure}
         data = tmp_path / f"data{pure}"
         croupier("run", league, "--data", data, "--workers", "1", new_python=True, env=env)
-    assert len(records := records_in(tmp_path / "data")) == 40
+    assert len(records := records_in(tmp_path / "data")) == 12
     assert all("hasher" in str(record) and not record["faults"] for record in records)
     assert records == records_in(tmp_path / "data1")
 

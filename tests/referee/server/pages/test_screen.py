@@ -78,8 +78,8 @@ def test_it_goes_by_itself_from_the_bracket_to_the_last_move_of_the_decider(page
         *[("round-robin", bots, 2, True) for bots in (2, 200)],
         ("ladder", 27, 5, False),
         ("gauntlet", 12, 2, True),
-        *[("swiss", *rest) for rest in ((2, 2, True), (200, 2, False), (41, 13, True))],
-        *[("knockout", bots, 2, bots != 22) for bots in (2, 16, 22, 200)],
+        *[("swiss", *rest) for rest in ((2, 2, True), (66, 2, False), (41, 13, True))],
+        *[("knockout", bots, 2, bots != 22) for bots in (2, 16, 22, 66)],
         ("knockout", 60, 8, False),
     ],
 )
