@@ -1,4 +1,4 @@
-# From the repository's root: docker build -f deploy/Dockerfile -t croupier:0.2.0 .
+# From the repository's root: docker build -f deploy/Dockerfile -t croupier:0.3.0 .
 # This image has the C compiler for the hot loops, which the next one does without.
 FROM python:3.11-bookworm AS wheel
 COPY . /source

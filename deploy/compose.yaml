@@ -1,7 +1,7 @@
 # A coordinator, workers, Prometheus and Grafana on one machine. See docs/reference/clusters.md.
 # Needs Compose 2.15 or later, for systempaths=unconfined.
 x-node: &node
-  image: croupier:0.2.0
+  image: croupier:0.3.0
   environment:
     RAY_AUTH_TOKEN: ${RAY_AUTH_TOKEN:?make one with openssl rand -hex 32}
   # Ray keeps its object store there.

@@ -31,7 +31,7 @@ spec:
         securityContext: {runAsNonRoot: true, fsGroup: 1000, fsGroupChangePolicy: OnRootMismatch}
         containers:
           - name: coordinator
-            image: croupier:0.2.0
+            image: croupier:0.3.0
             # SIGTERM goes to the league alone, which needs Ray while it stores its last results.
             command: [tini, --, bash, -c]
             args:
@@ -88,7 +88,7 @@ spec:
           securityContext: {runAsNonRoot: true}
           containers:
             - name: worker
-              image: croupier:0.2.0
+              image: croupier:0.3.0
               command: [tini, -g, --, bash, -c]
               args: ['ulimit -n 65536; eval "$KUBERAY_GEN_RAY_START_CMD"']
               env: *settings

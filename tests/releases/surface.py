@@ -52,7 +52,7 @@ INTERNAL = re.compile(
     re.VERBOSE,
 )
 """What can be reached and is not promised, and what reading a league file fills in."""
-_FREE_FORM = ("options", "details", "head_to_head")
+_FREE_FORM = ("options", "details", "head_to_head", "tags")
 """Objects whose keys are data."""
 
 
