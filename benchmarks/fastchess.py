@@ -14,6 +14,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from time import monotonic
 from typing import NamedTuple
 
@@ -146,15 +147,18 @@ def same(args: argparse.Namespace) -> bool:
 def speed(args: argparse.Namespace) -> bool:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     reached = []
-    for nodes, games, target in (1, 400, 0.8), (1000, 100, 0.97):
+    for nodes, games, target in (1, 300, 1.0), (1000, 40, 0.97):
         contest = Contest(args.engine, (f"nodes={nodes}",) * 2, args.games or games)
-        ours, theirs = (played.rate for played in contest.by_both(args.fastchess))
+        runs = [[each.rate for each in contest.by_both(args.fastchess)] for _ in range(args.runs)]
+        ours, theirs = map(median, zip(*runs, strict=True))
+        ratios = [a / b for a, b in runs]
         print(
             f"{nodes:,} nodes: Croupier {ours:,.0f} moves a second, fastchess {theirs:,.0f}, "
-            f"ratio {ours / theirs:.2f} (target {target})",
+            f"ratio {median(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f} "
+            f"(target {target})",
             flush=True,
         )
-        reached.append(ours >= target * theirs)
+        reached.append(median(ratios) >= target)
     return all(reached)
 
 
@@ -180,6 +184,7 @@ def main() -> None:
     parser.add_argument("fastchess", type=os.path.abspath)
     parser.add_argument("--engine", default=shutil.which("stockfish") or "/usr/games/stockfish")
     parser.add_argument("--games", type=int, help="an even number, for each of the two programs")
+    parser.add_argument("--runs", type=int, default=5, help="for `speed`, which gives medians")
     parser.add_argument("--at-once", type=int, help="games, for `load`; one a core if not given")
     parser.add_argument("--adjudicate", action="store_true", help="for `same`")
     parser.add_argument("--chess960", action="store_true", help="for `same`")

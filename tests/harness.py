@@ -61,7 +61,7 @@ class WorkersWithoutRay:
 
         self.workers = {id: Worker(config, fetch) for id in range(1, workers + 1)}
         self.requests = {id: deque() for id in self.workers}
-        self.events = [Joined(id, "here") for id in self.workers]
+        self.events = [Joined(id, "here", it.sandbox.warning) for id, it in self.workers.items()]
 
     def scale(self, demand):
         pass

@@ -167,14 +167,24 @@ def test_sighup_stops_a_run_in_good_order_and_leaves_no_folder(machine, hung_wor
     wait_for(lambda: not leftovers(machine), "Ray, the bots and their folders to go", seconds=30)
 
 
+def descendants(pid):
+    """psutil would read every process on the machine, which takes as long as a raylet's start."""
+    with suppress(OSError):
+        for listed in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in map(int, listed.read_text().split()):
+                yield child
+                yield from descendants(child)
+
+
 def process_of(league, name):
     """As soon as there is one, since Ray's start is over in a second or two."""
     while league.is_running():
-        for child in league.children(recursive=True):
+        for pid in descendants(league.pid):
             with suppress(psutil.Error):
+                child = psutil.Process(pid)
                 if any(Path(word).stem.endswith(name) for word in child.cmdline()[:2]):
                     return child
-        time.sleep(0.01)
+        time.sleep(0.005)
     raise AssertionError(f"it ended before it had a {name}")
 
 

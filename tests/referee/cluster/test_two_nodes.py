@@ -67,8 +67,8 @@ def story(namespaces, tmp_path_factory):
         psutil.Process(league.pid).children()[0].terminate()
         seen.status = league.wait()
 
-        # A referee that is a command says in which folder it runs.
-        line = 'python referee.py {seed} 600 plain {bots}; echo "folder=$PWD"'
+        # A referee that is a command says where its file is.
+        line = 'python referee.py {seed} 600 plain {bots}; echo "folder=$(realpath referee.py)"'
         game, data = write_game(folder, run=line), folder / "refereed"
         bots = [shell_bot(folder, name, before=f"# {name}") for name in ("cat", "dog")]
         (folder / "refereed.yaml").write_text(f"game: {game}\nbots: {bots}")

@@ -128,6 +128,7 @@ def test_options_that_cannot_be_given_are_refused_before_play(params, error):
         play(toy(**params), toy())
 
 
+@pytest.mark.needs("bwrap")
 def test_a_network_is_shown_read_only_and_another_makes_another_version(tmp_path):
     versions = []
     for weights in "12", "34":

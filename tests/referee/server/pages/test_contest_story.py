@@ -193,7 +193,7 @@ def behind_nginx(url, folder):
         nginx.wait()
 
 
-@pytest.mark.needs("chromium", "nginx", "openssl")
+@pytest.mark.needs("bwrap", "chromium", "nginx", "openssl")
 def test_in_chromium_behind_nginx_on_the_defaults(browser, tmp_path):
     (tmp_path / "league.yaml").write_text(LEAGUE)
     with (
