@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-_VALUE = r'[^"\n]*+(?:"(?![ \t]*\])[^"\n]*+)*+'
-"""Not every program escapes a quotation mark in it."""
+_VALUE = r'[^"\n]*+(?:"(?![ \t]*\])[^"\n]*+)*'
+"""Not every program escapes a quotation mark in it. No group here may be possessive: Python before
+3.11.5, as in Debian 12, matches those wrongly."""
 _TAG = re.compile(rf'\[\s*+(\w++)\s*+"({_VALUE})"[ \t]*\]')
 _ONE_TAG = rf'\[\s*+\w++\s*+"{_VALUE}"[ \t]*\]\s*+'
-_TAGS = re.compile(f"{_ONE_TAG}(?:{_ONE_TAG})*+")
+_TAGS = re.compile(f"(?:{_ONE_TAG})+")
 _ESCAPE = re.compile(r'\\([\\"])')
 
 
