@@ -95,7 +95,7 @@ def test_a_game_of_simultaneous_moves_in_a_file_is_retraced(tmp_path):
     (tmp_path / "match.json").write_text(json.dumps(record, indent=2))
     replay = ("replay", tmp_path / "match.json", "--seat", 2, "--into", "sample:random")
     assert "--game" in croupier(*replay, status=2).stderr
-    assert "differs from the record in none" in croupier(*replay, "--game", AUCTION).stdout
+    assert "played as recorded" in croupier(*replay, "--game", AUCTION).stdout
 
 
 def test_what_cannot_be_replayed_is_named(league):

@@ -2,20 +2,17 @@
 
 import json
 import re
-from functools import partial
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
 from croupier.games.schweller import Schweller
-from referee.cluster.contract import Joined
 from referee.sandbox.bubblewrap import Bubblewrap
 from referee.server.pages import human_matches
 from referee.server.pages.human_matches import HumanMatches
 from referee.store.store import Store
 from referee.table.chance import KeyedChance, league_secret
-from tests import harness
 from tests.referee.server.hosts import until
 from tests.referee.server.pages.conftest import as_browser, played, shown
 
@@ -196,7 +193,6 @@ def test_opponents_must_be_of_the_field_and_fill_the_table(league, bots, words):
 
 def test_bots_go_without_the_sandbox_only_if_the_league_did(tmp_path, monkeypatch):
     monkeypatch.setattr(Bubblewrap, "candidates", staticmethod(list))
-    monkeypatch.setattr(harness, "Joined", partial(Joined, warning="There is no sandbox."))
     folder, _ = played(tmp_path, "game: commit\nmatches: 1\nbots: [sample:lowest, sample:random]")
     with Store.open(folder) as store, shown(folder) as site:
         assert sight(site.http, sit(site.http, "lowest"))["scenes"]
