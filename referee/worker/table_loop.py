@@ -7,7 +7,7 @@ from time import monotonic
 from croupier.game import Game
 from referee.domain.match import Match
 from referee.domain.result import Void
-from referee.domain.work import WorkReport, WorkRequest
+from referee.domain.work import SLICE_SECONDS, WorkReport, WorkRequest
 from referee.relay.calls import Exchange
 from referee.table.arbiter import Arbiter
 from referee.table.chance import lot
@@ -156,7 +156,8 @@ class TableLoop:
         session, inbox, moved = driver.session, self._context.inbox, False
         if driver.is_engine and session.queue:
             table = session.queue[0].table
-            if table in self.tables and rally(table, self.tables[table]):
+            seconds = SLICE_SECONDS if len(self.tables) == 1 else LONGEST_WAIT
+            if table in self.tables and rally(table, self.tables[table], seconds):
                 self._close_tables()
                 yield True
                 return True

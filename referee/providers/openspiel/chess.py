@@ -17,6 +17,10 @@ START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 _PLIES_TO_DRAW = 100
 _ACTIONS: tuple[dict[str, int], ...] = ({}, {})
 """For each seat, the action that a UCI move was last found to be. It is only a first guess."""
+_MOVES: tuple[dict[int, str], ...] = ({}, {})
+"""For each seat, the actions that have one name in every position: not castling, nor those that are
+a promotion when a pawn makes them."""
+_FIRST_CASTLING = 4672
 
 
 class ChessState(State):
@@ -99,10 +103,13 @@ class ChessState(State):
 
     def _as_uci(self, action: int) -> str:
         """Each call into OpenSpiel costs as much as a move, so the answers are kept."""
-        if (move := self._moves.get(action)) is None:
+        lasting = _MOVES[self._to_move]
+        if (move := lasting.get(action) or self._moves.get(action)) is None:
             board = self._state.board()
             found = pyspiel.chess.action_to_move(action, board)
             move = self._moves[action] = found.to_lan(self._is_960, board)
+            if action < _FIRST_CASTLING and move[1:4:2] not in ("78", "21"):
+                lasting[action] = move
         return move
 
     def _settle(self) -> None:

@@ -80,17 +80,21 @@ class UciDialect(Dialect):
             return self._before + self._asked + b"\n"
         return self._go(self._turns.observations[0], time_left)
 
-    def ask_ahead(self, position: bytes) -> bytes:
-        """What to write for a turn that has no clock, and is in no message yet."""
-        self._ask(b"go")
-        self.is_ahead, self._is_unsent = True, False
-        return self._go(position, 0.0)
+    def question(self) -> bytes:
+        """What to write for a turn that has no clock and is in no message. `%b` is the position."""
+        return self._go(b"%b", 0.0)
 
-    def hear_ahead(self, data: bytes) -> str | None:
-        """Its move, once that has come. Until then, the turn's message may still be sent."""
-        move = self._hear_search(data)
-        self.is_ahead = move is None
-        return move
+    def search_in(self, answer: bytes) -> Mapping[str, int]:
+        """What it reported in its whole answer to such a question."""
+        self._info = b""
+        self._hear_search(answer)
+        return self.search
+
+    def go_on_with(self, heard: bytes) -> None:
+        """The next message holds the turn of a question, to which only this has come so far."""
+        self._ask(b"go")
+        self.is_ahead, self._is_unsent, self._info = True, False, b""
+        self._hear_search(heard)
 
     def receive(self, data: bytes, time_left: float, has_read_all: bool) -> list[pb.PlayRequest]:
         if self._refusal:
@@ -212,6 +216,14 @@ class UciDialect(Dialect):
         if winc or binc:
             words += b" winc %d binc %d" % (round(1000 * winc), round(1000 * binc))
         return words + (b" movestogo %d" % limits.moves_to_go if limits.moves_to_go else b"")
+
+
+def move_in(heard: bytes) -> str | None:
+    """Once its line is whole. `heard` begins with a line end."""
+    if (at := heard.find(b"bestmove")) < 0:
+        return None
+    found = _ANSWERS[b"go"].search(heard, heard.rfind(b"\n", 0, at), heard.rfind(b"\n"))
+    return found[1][:100].decode(errors="replace") if found else None
 
 
 def _answers(turns: pb.Turns, move: str, ended: int = 0) -> pb.PlayRequest:

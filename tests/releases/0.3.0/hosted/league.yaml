@@ -5,7 +5,6 @@ options: {rounds: 4}
 format: round-robin
 matches: 12
 seed: 1
-rank_by: score
 openings: 1
 clock: {per_move: 1s, bank: 60s, startup: 120s}
 hosting: {closes: 2999-01-01 12:00 UTC}
