@@ -98,10 +98,7 @@ def _was_cut_short(sitting: Sitting) -> bool:
     if not sitting.referee.file.is_seeded:
         return ended_late
     # The referee's own waits cannot be timed, but on a busy machine it has them too.
-    # At a seat's first turn it is the referee's start that keeps the core.
-    later = (turn for line in sitting.lines for turn in line.turns[1:])
-    was_busy = any(turn.waited > max(SLOW, turn.seconds) for turn in later)
-    if not (ended_late or was_busy or sitting.board.longest_stall > SLOW):
+    if not (ended_late or was_busy(sitting) or sitting.board.longest_stall > SLOW):
         return False
     scripts = [
         [turn.cue(turn.seconds - _LEEWAY if turn is line.last_turn else 0) for turn in line.turns]
@@ -210,6 +207,22 @@ def _was_starved(line: SeatLine) -> bool:
         > max(_LEEWAY, _TELLING_SHARE * sum(turn.seconds for turn in turns))
         for turns in ([line.last_turn] if line.last_turn else [], line.turns)
     )
+
+
+def is_unexplained(line: SeatLine) -> bool:
+    """Whether a late answer's time went neither on a CPU nor on a wait that the kernel booked.
+
+    On a busy machine a wait is now and then not booked. A bot that sleeps looks the same,
+    but does it again.
+    """
+    last = line.last_turn
+    return last is not None and bool(last.output) and 2 * last.cpu < last.seconds
+
+
+def was_busy(sitting: Sitting) -> bool:
+    """At a seat's first turn it is the referee's start that keeps the core, so that is no sign."""
+    later = (turn for line in sitting.lines for turn in line.turns[1:])
+    return any(turn.waited > max(SLOW, turn.seconds) for turn in later)
 
 
 def _scripts(sitting: Sitting, changed: Mapping[int, Sequence[Cue]]) -> list[Sequence[Cue]]:

@@ -2,6 +2,7 @@
 
 import select
 import threading
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from time import monotonic
@@ -15,7 +16,7 @@ from referee.domain.result import Fault, FaultKind, Void
 from referee.domain.work import Obstacle, ProcessStart, Timing, WorkReport
 from referee.sandbox.process import CLEAN_EXIT
 from referee.table.chance import bot_seed, lot
-from referee.worker.command.blame import rule_on
+from referee.worker.command.blame import LATE, is_unexplained, rule_on, was_busy
 from referee.worker.command.outcome import faults_of, outcome_of
 from referee.worker.command.players import BotPlayer, seated
 from referee.worker.command.referee_process import Referee
@@ -26,6 +27,7 @@ from referee.worker.sharing.fresh_process import FreshProcess
 
 _MOST_PLAYS, _MOST_QUIET_PLAYS = 10, 5
 """A match is played more often if the machine is seen to be the cause."""
+_MOST_EXCUSES, _STAYS_BUSY = 2, 60.0
 _SHORT_START = 0.25
 _MOST_STRETCH = 5
 _SHOWN_INPUT = 2000
@@ -44,6 +46,7 @@ class MatchPlayer:
         self._settings = referee.settings
         self.cores_needed = 1
         """The most that a match has been seen to keep busy."""
+        self._busy_until = 0.0
         self._never_wait: set[int] = set()
         """Versions that were not seen to wait for input in all of `clock.startup`."""
 
@@ -64,6 +67,7 @@ class MatchPlayer:
             except BuildError as error:
                 failure = Failure(FaultKind.STARTUP, error.detail, error.output)
                 report.refusals.append(failure.incident(version))
+        excused = Counter[int]()
         for plays in range(1, _MOST_PLAYS + 1):
             if report.obstacles or report.refusals or report.ended or self.cores_needed > cores:
                 break
@@ -75,7 +79,7 @@ class MatchPlayer:
                     bots.append(held.enter_context(seated(self._launcher, booths, *parts)))
                 if self._await_bots(match, bots, report, stop):
                     with Sitting(self._referee, deal, bots, stop) as sitting:
-                        self._sit(match, sitting, bots, report, plays)
+                        self._sit(match, sitting, bots, report, plays, excused)
         if not report.ended:
             report.returned.append(match)
         return report
@@ -117,13 +121,24 @@ class MatchPlayer:
         bots: Sequence[BotPlayer],
         report: WorkReport,
         plays: int,
+        excused: Counter[int],
     ) -> None:
+        """`excused` counts how often each seat has had the benefit of the doubt in this match."""
         sitting.play()
         failures, doubted, was_starved, was_cut_short = rule_on(sitting)
         self.cores_needed = max(self.cores_needed, sitting.cores_used)
+        if was_starved or was_busy(sitting):
+            self._busy_until = monotonic() + _STAYS_BUSY
         is_last = plays >= (_MOST_PLAYS if was_starved else _MOST_QUIET_PLAYS)
         if (doubted or was_cut_short) and not is_last:
             return
+        late = {s for s, how in failures.items() if how is LATE and excused[s] < _MOST_EXCUSES}
+        unexplained = {seat for seat in late if is_unexplained(sitting.lines[seat])}
+        if failures and unexplained == failures.keys() and monotonic() < self._busy_until:
+            excused.update(failures.keys())
+            if plays < _MOST_PLAYS:
+                return
+            failures, was_starved = {}, True
         reported = _TOO_BUSY if was_starved and not failures else sitting.outcome
         failures = failures if was_starved else failures | doubted
         faults, masked, stderr = faults_of(sitting, failures), self._launcher.secrets.masked, []

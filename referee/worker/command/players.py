@@ -45,6 +45,9 @@ class Player:
         """The end of what it has written to stderr since the last call."""
         return b""
 
+    def has_unread_output(self) -> bool:
+        return any(fcntl.ioctl(self.stdout, termios.FIONREAD, bytes(4)))
+
     def close_input(self) -> None:
         if self.stdin is not None:
             os.close(self.stdin)

@@ -156,9 +156,10 @@ class SeatLine:
         data = os.read(self._questions, CHUNK)
         if not data:
             self._board.forget(self._questions)
-            self.player.close_input()
-            if self.turns and not self.turns[-1].output:
+            # A bot that is cut off in mid-answer must not seem to have answered with the half.
+            if self.turns and (not self.turns[-1].output or self._is_answering()):
                 self.turns[-1].closed = True
+            self.player.close_input()
             return
         is_new = not self.turns or self.turns[-1].output
         turn = self._begin_turn() if is_new else self.turns[-1]
@@ -167,6 +168,11 @@ class SeatLine:
         self._unsent = data
         self._start_clock()
         self._tell_bot()
+
+    def _is_answering(self) -> bool:
+        if self.has_hung_up:
+            return False
+        return self.owes_answer or not self.player.awaits_input() or self.player.has_unread_output()
 
     def _start_clock(self) -> None:
         self.told_at, self._began = monotonic(), self._board.clock

@@ -4,6 +4,7 @@ import os
 import signal
 import time
 from contextlib import closing, suppress
+from pathlib import Path
 from threading import Event, Thread
 
 import psutil
@@ -11,7 +12,8 @@ import pytest
 
 from referee.domain.result import FAILED_ON_ANSWER
 from referee.league.file import league_of
-from referee.worker.command.blame import rule_on
+from referee.worker.command import match
+from referee.worker.command.blame import LATE, Ruling, rule_on
 from referee.worker.command.players import Cue, StandIn
 from referee.worker.command.referee_process import Deal, Referee
 from referee.worker.command.sitting import Sitting
@@ -145,3 +147,28 @@ def test_a_match_that_a_busy_machine_cut_short_is_noticed_though_no_seat_was_fai
 
         assert (sitting.outcome.scores, sitting.outcome.failed) == ([5], set())
         assert rule_on(sitting).was_cut_short
+
+
+def test_an_answer_that_the_referee_cuts_off_is_late_and_not_illegal(tmp_path):
+    """The rest comes after the bot's input is closed, and belongs to the same turn."""
+    game = str(Path(__file__).parents[4] / "examples" / "territory" / "game.yaml")
+    bots = [shell_bot(tmp_path, "halting", "printf 0; sleep 1.8; echo"), shell_bot(tmp_path, "two")]
+
+    (record,) = play(game, bots).records
+
+    assert (0, "timeout") in faults(record)
+
+
+@pytest.mark.parametrize(("is_busy", "plays"), [(False, 1), (True, 3)])
+def test_a_bot_that_sleeps_has_two_more_plays_on_a_busy_machine(
+    tmp_path, monkeypatch, is_busy, plays
+):
+    """Its time looks like a wait for a CPU that the kernel has not booked."""
+    sittings = []
+    monkeypatch.setattr(match, "was_busy", lambda sitting: sittings.append(sitting) or is_busy)
+    monkeypatch.setattr(match, "rule_on", lambda sitting: Ruling({0: LATE}, {}))
+    bot = shell_bot(tmp_path, "sleeps", "sleep 0.2; echo 1")
+
+    (record,) = play(write_game(tmp_path, seats=1), [bot]).records
+
+    assert (faults(record), len(sittings)) == ([(0, "timeout")], plays)
