@@ -137,8 +137,8 @@ def test_a_ladder_keeps_seconds_of_play_pending_however_much_a_worker_would_take
     worker, held = Roomy("here", per_report=1), []
     run(league(format="ladder", matches=10**6), tmp_path, StandInPool(worker),
         lambda store: held.append(len(worker.held)) or has(30)(store))  # fmt: skip
-    # At most 50 a second are played, of 200 decisions each.
-    assert 100 <= max(held) < 1000
+    # At most 50 a second are played, of 200 decisions each, for which the pace allows 1,650.
+    assert 100 <= max(held) < 2000
 
 
 def test_challenges_are_sent_first_and_as_urgent_while_rated_matches_wait(tmp_path):
