@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from referee.cluster.contract import Joined, Reported, WorkerPool
 from referee.coordinator.backlog import Backlog
@@ -59,6 +59,8 @@ class Coordinator:
         )
         self._thinking: defaultdict[int, float] = defaultdict(float)
         """The seconds that each version has taken in this run."""
+        self._decided = 0
+        """The decisions of this run, with those of open matches."""
         self._void = store.voids.count()
         self._rate, self._latest_rate = Rate(), Rate(RATE_SECONDS)
         self._forecaster = Forecaster(store)
@@ -144,7 +146,8 @@ class Coordinator:
         self._dispatcher.look_in()
         progress = self._progress()
         self._rate.note(progress)
-        self._latest_rate.note(progress)
+        # A large field's matches end long after they begin, and the pace must not wait for them.
+        self._latest_rate.note(replace(progress, decisions=self._decided))
         self._pool.scale(demand(progress, self._rate.matches))
         with self._store.writing():
             self._store.history.add_progress(progress)
@@ -233,6 +236,7 @@ class Coordinator:
                 for version, timing in report.timings.items():
                     self._timings[version].add(timing)
                     self._thinking[version] += timing.seconds
+                    self._decided += timing.decisions
         self.planner.note_results(stored)
         self._metrics.note_incidents(incidents)
         self._metrics.note_timings(t for report in reports for t in report.timings.values())

@@ -122,9 +122,9 @@ class Planner:
         self._release_challenges(capacity)
 
     def review(self, capacity: Capacity) -> None:
-        """A ladder drops what a slow bot cannot use, and may seat it again when it has room."""
+        """A ladder drops what a slow bot cannot use, and is asked again as room and pace grow."""
         for id, state in self.states.items():
-            if state.stage.format == "ladder" and capacity.quotas:
+            if state.stage.format == "ladder" and (capacity.quotas or state.schedule.pending):
                 seats = self._backlog.seats(id)
                 for version, wanted in capacity.quotas.items():
                     if seats[version] > 2 * (kept := wanted * self._store.settings.seats):

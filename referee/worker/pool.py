@@ -16,7 +16,8 @@ from referee.worker.sharing_choice import SharingChoice
 MOST_PROCESSES = 200
 _STARTS_AT_ONCE = 16
 _MOST_IN_PLAY, _ADMIT_EVERY = 2 * COHORT, 2.0
-"""With so many bots in play, and work for quick ones, only one match in so long gets new ones."""
+"""With so many bots in play, and work for quick ones, one match at a time gets new ones. While any
+has yet to start or to pass its trial, it is one match in so long."""
 _LOOK_AGAIN = 0.02
 _LONGEST_IDLE = 120.0
 _KEPT_WARM = 1200 * 10**6
@@ -246,7 +247,10 @@ class ProcessPool:
         if len(busy := busy - self._slow) > COHORT and self._held() > _KEPT_WARM:
             return True
         in_play = {driver.version for driver in self if driver.session.tables or driver.reserved}
-        is_due = monotonic() - self._admitted_at > _ADMIT_EVERY
+        is_settled = not any(
+            d.session.is_starting or (d.reserved and d.sharing is UNDECIDED) for d in self
+        )
+        is_due = is_settled or monotonic() - self._admitted_at > _ADMIT_EVERY
         return bool(busy) and len(in_play) >= _MOST_IN_PLAY and not is_due
 
     def _held(self) -> int:

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from referee.coordinator.start_failures import StartFailures
 from referee.domain.match import Plan
 from referee.domain.result import FaultKind
 from referee.domain.versions import Status
-from referee.domain.work import Incident
+from referee.domain.work import Incident, Timing
 from referee.league.field import add_bot
 from referee.league.file import league_of
 from referee.league.open_league import open_league
@@ -137,8 +138,21 @@ def test_a_ladder_keeps_seconds_of_play_pending_however_much_a_worker_would_take
     worker, held = Roomy("here", per_report=1), []
     run(league(format="ladder", matches=10**6), tmp_path, StandInPool(worker),
         lambda store: held.append(len(worker.held)) or has(30)(store))  # fmt: skip
-    # At most 50 a second are played, of 200 decisions each, for which the pace allows 1,650.
-    assert 100 <= max(held) < 2000
+    # At most 50 a second are played.
+    assert 100 <= max(held) < 1000
+
+
+def test_a_ladder_sends_more_to_quick_bots_before_any_match_of_theirs_has_ended(tmp_path):
+    class Deciding(StandInWorker):
+        def play(self, order):
+            time.sleep(0.02)
+            (timing := Timing()).note(10_000, 0.01)
+            return replace(super().play(order), capacity=10_000, timings={1: timing})
+
+    worker, looks = Deciding("here", per_report=0), count()
+    run(league(format="ladder", matches=10**6), tmp_path, StandInPool(worker),
+        lambda store: len(worker.held) > 1000 or next(looks) > 500)  # fmt: skip
+    assert len(worker.held) > 1000
 
 
 def test_challenges_are_sent_first_and_as_urgent_while_rated_matches_wait(tmp_path):

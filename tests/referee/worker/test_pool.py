@@ -44,3 +44,18 @@ def test_a_large_field_keeps_only_its_cohort_warm_unless_starts_are_dear(monkeyp
         assert report.processes == 4
         monkeypatch.setattr(pool, "_STARTS_WAITED", 0)
         assert worker.play(WorkRequest(), 0).seated.keys() == {2, 3}
+
+
+def test_a_crowded_worker_starts_further_bots_as_soon_as_the_last_are_up(monkeypatch):
+    keys = {"game": "commit", "seats": 2, "options": {"deals": 1000}, "clock": {"startup": "120s"}}
+    league = league_of(["sample:random"] * 4, **keys)
+    monkeypatch.setattr(pool, "_MOST_IN_PLAY", 2)
+    monkeypatch.setattr(pool, "_ADMIT_EVERY", 10**6)
+    with closing(Worker(WorkerConfig(league.settings, bytes(16)))) as worker:
+        entries = enter_all(league.bots, worker.builds.code_store, league.settings)
+        programs = {version: entry.program for version, entry in enumerate(entries)}
+        report = worker.play(WorkRequest([Match(1, 1, (0, 1)), Match(2, 2, (2, 3))], programs), 0)
+        assert report.seated.keys() == {0, 1}
+        while report.tables < 2:
+            assert not report.results
+            report = worker.play(WorkRequest(), 0.02)
