@@ -3,4 +3,4 @@
 from croupier.wire.lazy_import import load_on_first_use
 
 # protobuf imports this even where its native implementation is used: a quarter of a bot's start.
-load_on_first_use("google.protobuf.internal.python_message")
+load_on_first_use("google.protobuf.internal", "python_message")

@@ -1,14 +1,14 @@
 """Puts off a module that a library imports and may never use."""
 
-import sys
-from importlib.util import LazyLoader, find_spec, module_from_spec
+from importlib import import_module
+from types import ModuleType
 
 
-def load_on_first_use(name: str) -> None:
-    if name in sys.modules or not (spec := find_spec(name)) or not spec.loader:
-        return
-    spec.loader = LazyLoader(spec.loader)
-    module = sys.modules[name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
-    package, _, last = name.rpartition(".")
-    setattr(sys.modules[package], last, module)
+def load_on_first_use(package: str, name: str) -> None:
+    """Has `from package import name` give a stand-in.
+
+    `LazyLoader` would put one in `sys.modules`, and break programs that look through that.
+    """
+    stand_in = ModuleType(full_name := f"{package}.{name}")
+    vars(stand_in)["__getattr__"] = lambda attribute: getattr(import_module(full_name), attribute)
+    vars(import_module(package)).setdefault(name, stand_in)

@@ -27,6 +27,15 @@ def test_a_bot_loads_nothing_beyond_protobuf():
     assert loaded - sys.stdlib_module_names == {"croupier", "google"}
 
 
+def test_a_bot_loads_protobufs_python_implementation_only_if_that_is_in_use():
+    code = "import sys; from croupier.v1.referee_pb2 import Hello; Hello(token='x').ByteSize()\n"
+    code += "sys.exit('google.protobuf.internal.python_message' in sys.modules)"
+    for implementation, is_loaded in ("upb", False), ("python", True):
+        env = {"PROTOCOL_BUFFERS_PYTHON_IMPLEMENTATION": implementation}
+        done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True)
+        assert (done.returncode, done.stderr) == (is_loaded, b"")
+
+
 def test_a_mistake_in_a_league_file_gets_its_line_and_no_traceback(tmp_path):
     (tmp_path / "league.yaml").write_text("game: commit\nbots: [sample:random]\nmatchs: 10\n")
     error = croupier("run", "league.yaml", cwd=tmp_path, status=2).stderr
