@@ -21,6 +21,7 @@ _FORKS.set_forkserver_preload(
         "referee.league.open_league",
         "referee.experiments.check",
         "referee.app.hosting",
+        "tests.harness",
         "referee.experiments.unrated_matches",
         "rich.progress",
         "rich.table",

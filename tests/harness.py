@@ -3,9 +3,12 @@
 import subprocess
 import sys
 import textwrap
+import time
 from collections import deque
+from contextlib import closing
 from pathlib import Path
 
+from referee.app import league_run
 from referee.cluster.contract import Joined, Reported
 from referee.cluster.delivery import deliver, read_chunk
 from referee.coordinator.coordinator import Coordinator
@@ -79,6 +82,18 @@ class WorkersWithoutRay:
     def close(self):
         for worker in self.workers.values():
             worker.close()
+
+
+class _WaitingWorkers(WorkersWithoutRay):
+    def wait(self, seconds):
+        if not (events := super().wait(seconds)):
+            time.sleep(min(seconds, 0.05))
+        return events
+
+
+def without_ray():
+    """As `prepare`, it has a command play in its own process."""
+    league_run.open_workers = lambda config, code, *_: closing(_WaitingWorkers(config, code))
 
 
 def run_without_ray(league, folder, workers=1, should_stop=lambda: False):

@@ -15,16 +15,14 @@ import re
 import shlex
 import subprocess
 import sys
-import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-from referee.app import league_run
 from tests.forking import forked
-from tests.harness import WorkersWithoutRay, croupier
+from tests.harness import croupier, without_ray
 from tests.rigs.stand_in_provider import KEY, MODEL, StandInProvider
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -48,17 +46,6 @@ def follow(guide, folder):
         for block in blocks(guide):
             reader.read(block)
         assert reader.printed, "it has no commands"
-
-
-class _Workers(WorkersWithoutRay):
-    def wait(self, seconds):
-        if not (events := super().wait(seconds)):
-            time.sleep(min(seconds, 0.05))
-        return events
-
-
-def _without_ray():
-    league_run.open_workers = lambda config, code, *_: closing(_Workers(config, code))
 
 
 def _commands(text):
@@ -145,4 +132,4 @@ class _Reader(ExitStack):
         return printed
 
     def _how(self):
-        return {"cwd": self.folder, "env": self.env, "prepare": _without_ray}
+        return {"cwd": self.folder, "env": self.env, "prepare": without_ray}

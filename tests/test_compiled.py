@@ -20,8 +20,9 @@ from croupier.games import schweller_cards
 from croupier.games.dealt import DealtView
 from croupier.games.schweller import ACTIONS, Schweller
 from croupier.games.schweller_live import start_cards
+from referee.league.file import league_of
 from referee.table.chance import KeyedChance
-from tests.harness import croupier, records_in, write_bot
+from tests.harness import records_in, run_without_ray, write_bot
 
 pytestmark = pytest.mark.needs("cc")
 
@@ -103,24 +104,29 @@ def test_a_view_and_its_copies_show_what_the_python_one_does(seats, options, mon
                     assert getattr(view, fact) == getattr(plain, fact)
 
 
-@pytest.mark.parametrize(("game", "seats"), [("schweller", 5), ("openspiel:hearts", 4)])
-def test_a_league_has_the_same_records_as_plain_python(game, seats, tmp_path):
+@pytest.mark.parametrize(
+    ("game", "seats", "options"), [("schweller", 5, {"deals": 2}), ("openspiel:hearts", 4, {})]
+)
+def test_a_league_has_the_same_records_as_plain_python(game, seats, options, tmp_path):
     body = """
         max_tables = 4096
         def act(self, view):
             return view.legal[zlib.crc32(repr(view.to_json()).encode()) % len(view.legal)]
     """
     bot = write_bot(tmp_path, "hasher", body, before="import zlib")
-    league = tmp_path / "league.yaml"
-    bots = [str(bot)] * 2 + ["sample:random"] * (seats - 2)
-    league.write_text(f"{{game: '{game}', seats: {seats}, seed: 1, matches: 12, bots: {bots}}}")
-    for pure in "", "1":
-        env = os.environ | {PURE_PYTHON: pure}
-        data = tmp_path / f"data{pure}"
-        croupier("run", league, "--data", data, "--workers", "1", new_python=True, env=env)
-    assert len(records := records_in(tmp_path / "data")) == 12
+    bots = [bot] * 2 + ["sample:random"] * (seats - 2)
+    keys = {"game": game, "seats": seats, "options": options, "seed": 1, "matches": 12}
+    records = run_without_ray(league_of(bots, **keys), tmp_path / "here")
+
+    # A process chooses between the two as it starts, and its bots follow it.
+    other_way = os.environ | {PURE_PYTHON: "" if os.environ.get(PURE_PYTHON) else "1"}
+    code = "from tests.harness import *; from referee.league.file import league_of\n"
+    code += f"run_without_ray(league_of({bots}, **{keys}), Path({str(tmp_path / 'there')!r}))"
+    subprocess.run([sys.executable, "-c", code], env=other_way, check=True)
+
+    assert len(records) == 12
     assert all("hasher" in str(record) and not record["faults"] for record in records)
-    assert records == records_in(tmp_path / "data1")
+    assert records == records_in(tmp_path / "there")
 
 
 @pytest.mark.parametrize("pure", ["", "1"])

@@ -37,7 +37,7 @@ Job = Callable[[RunOptions, Callable[[], bool], Callable[[Any], None]], T]
 
 _STOP_SECONDS = 120.0
 _LAST_OUTPUT = 4000
-_START = f"from {__name__} import _child; _child()"
+_START = f"import gc; gc.set_threshold(20_000); from {__name__} import _child; _child()"
 
 
 @dataclass(frozen=True)

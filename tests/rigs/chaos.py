@@ -3,7 +3,6 @@
 import hashlib
 import json
 import random
-import subprocess
 import sys
 from collections import Counter
 from dataclasses import dataclass
@@ -12,8 +11,10 @@ from pathlib import Path
 
 import psutil
 
+from referee.league.file import read_league
 from referee.store.store import Store
-from tests.rigs.machines import CROUPIER, Machine, Network, network, stored, wait_for
+from tests.harness import croupier, run_without_ray
+from tests.rigs.machines import Machine, Network, network, stored, wait_for
 
 _LEAGUE = """
 game: commit
@@ -140,9 +141,7 @@ def chaos(folder: Path, kills: int, seed: int) -> Outcome:
             victim.kill(kind, rng)
             print(f"kill {number}: {kind}", file=sys.stderr)
         victim.finish()
-    with network() as net:
-        league = victim.league_file(tables=4096)
-        net.add().run(*CROUPIER, "run", league, "--data", folder / "calm", "--workers", 1)
+    run_without_ray(read_league(victim.league_file(tables=4096)), folder / "calm")
     export = _export(victim.data)
     log = [json.loads(line) for line in (victim.data / "log.jsonl").read_text().splitlines()]
     with Store.open(victim.data) as store:
@@ -161,4 +160,4 @@ def chaos(folder: Path, kills: int, seed: int) -> Outcome:
 
 
 def _export(data: Path) -> bytes:
-    return subprocess.check_output([*CROUPIER, "export", "--data", str(data)])
+    return croupier("export", "--data", data).stdout.encode()

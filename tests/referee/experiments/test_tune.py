@@ -87,15 +87,20 @@ def test_it_finds_the_best_value_in_a_few_processes_and_rates_no_trial(tmp_path,
     assert shown["matches"] == report["fresh_matches"]
 
 
-@pytest.mark.parametrize(("stop_at", "x"), [(0, '["x"]'), (4, '.get("x", 2)'), (100, '["x"]')])
-def test_a_tuning_that_was_stopped_ends_as_one_that_was_not(tmp_path, stop_at, x):
+@pytest.mark.parametrize(
+    ("x", "stops", "start"), [('["x"]', [0, 50], {"x": 10}), ('.get("x", 2)', [4], {})]
+)
+def test_a_tuning_that_was_stopped_ends_as_one_that_was_not(tmp_path, x, stops, start):
+    """A bot with no default starts from the middle."""
     (whole := tmp_path / "whole").mkdir()
-    assert tuned(tmp_path, {"x": "0..20"}, x, matches=200, stop_at=stop_at)["gain"] is None
-    resumed, at_once = (tuned(each, {"x": "0..20"}, x, matches=200) for each in (tmp_path, whole))
+    for stop_at in stops:
+        assert tuned(tmp_path, {"x": "0..20"}, x, matches=100, stop_at=stop_at)["gain"] is None
+    resumed, at_once = (tuned(each, {"x": "0..20"}, x, matches=100) for each in (tmp_path, whole))
     assert resumed | {"data": None} == at_once | {"data": None}
-    assert tuned(tmp_path, {"x": "0..20"}, x, matches=200) == resumed
+    assert resumed["start"] == start
+    assert tuned(tmp_path, {"x": "0..20"}, x, matches=100) == resumed
     with pytest.raises(BadInputError, match="holds a tuning of other"):
-        tuned(tmp_path, {"x": "0..19"}, x, matches=200)
+        tuned(tmp_path, {"x": "0..19"}, x, matches=100)
 
 
 def test_a_parameter_that_does_nothing_finds_no_gain_in_processes_of_its_own(tmp_path):
@@ -128,10 +133,6 @@ def test_a_match_that_is_only_repeated_counts_once(tmp_path):
 def test_values_that_break_the_game_when_they_are_behind_gain_nothing(tmp_path):
     report = tuned(tmp_path, {"x": "0,9"}, game=DUEL, options={"luck": 1}, matches=300)
     assert not report["improved"]
-
-
-def test_a_bot_with_no_defaults_starts_from_the_middle(tmp_path):
-    assert tuned(tmp_path, {"x": "0..20"}, x='["x"]', matches=100)["start"] == {"x": 10}
 
 
 def test_a_bot_that_cannot_play_its_starting_values_is_refused_with_the_cause(tmp_path):

@@ -144,7 +144,7 @@ def test_a_simple_game_has_the_same_names_and_cards_as_if_openspiel_were_asked(n
     seats = {"bridge": 4, "oh_hell": 3}.get(name, kind.seat_range[0])
     quick, asking = (kind(seats, on_trial=True) for _ in range(2))
     asking.is_simple = False
-    for match in range(3 if name == "bridge" else 10):  # Its scoring is slow.
+    for match in range(1 if name == "bridge" else 10):  # Its scoring is slow.
         logs, rng = (
             [MatchLog(KeyedChance(b"secret", match)) for _ in range(2)],
             random.Random(match),

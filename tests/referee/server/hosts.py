@@ -36,10 +36,10 @@ def until(condition, seconds=150):
 
 
 def source(mark="", act="return view.legal[0]"):
-    """A Python bot. Each mark makes another version."""
+    """A Python bot. Each mark makes another version. It asks to share, and so needs no trial."""
     return (
-        f"# {mark}\nimport os, time\nfrom croupier import Bot, run\n"
-        f"class Mine(Bot):\n    def act(self, view):\n        {act}\nrun(Mine)\n"
+        f"# {mark}\nimport os, time\nfrom croupier import Bot, run\nclass Mine(Bot):\n"
+        f"    def act(self, view):\n        {act}\n    max_tables = 64\nrun(Mine)\n"
     ).encode()
 
 

@@ -30,7 +30,7 @@ def arenas(tmp_path):
     ("game", "settings", "tables", "rarity", "misdeed", "kind"),
     [
         ("commit", {"seats": 2}, 500, 0.0012, "os._exit(1)", "crash"),
-        ("schweller", {"seats": 5, "options": {"target": 1}}, 20, 0.0015, "os.abort()", "crash"),
+        ("schweller", {"seats": 5, "options": {"deals": 1}}, 20, 0.0015, "os.abort()", "crash"),
         (AUCTION, {"seats": 2}, 40, 0.016, "time.sleep(600)", "timeout"),
     ],
     ids=["commit", "schweller", "auction"],

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.harness import croupier, write_bot
+from tests.harness import croupier, without_ray, write_bot
 from tests.referee.worker.arena import marked
 
 BAD = {
@@ -27,7 +27,7 @@ def league(tmp_path_factory):
         "clock: {bank: 300ms, startup: 60s}\n"
         f"bots: [sample:random, {{path: '*.py', args: ['{folder}/mark']}}]\n"
     )
-    done = croupier("run", "league.yaml", "--json", "--workers", 1, cwd=folder)
+    done = croupier("run", "league.yaml", "--json", cwd=folder, prepare=without_ray)
     assert not marked(f"{folder}/mark")
     return folder, {row["bot"]: row for row in json.loads(done.stdout)["standings"]}
 

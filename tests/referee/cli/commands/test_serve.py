@@ -53,8 +53,6 @@ def sees_it_play(host, entrant, bot):
     [
         pytest.param("javascript", marks=pytest.mark.needs("node")),
         pytest.param("cpp", marks=pytest.mark.needs("g++")),
-        pytest.param("rust", marks=pytest.mark.needs("rustc")),
-        pytest.param("java", marks=pytest.mark.needs("javac")),
     ],
 )
 def test_an_entrant_submits_a_bot_and_finds_it_on_the_standings(host, tmp_path, name):

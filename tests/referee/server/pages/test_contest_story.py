@@ -15,7 +15,7 @@ from referee.server.listening import listen
 from referee.store.store import Store
 from tests.referee.contest import class_lists
 from tests.referee.server.hosts import Caller, hosting, served, source, until
-from tests.referee.server.pages.tabs import ChromiumTab, firefox_tab
+from tests.referee.server.pages.tabs import ChromiumTab
 
 MANUAL = Path(__file__).parents[4] / "docs" / "reference" / "hosting.md"
 LEAGUE = "name: cup\ngame: commit\nbots: [sample:random]"
@@ -214,11 +214,11 @@ def test_in_chromium_behind_nginx_on_the_defaults(browser, tmp_path):
 
 
 @pytest.mark.needs("firefox-esr")
-def test_in_firefox(tmp_path):
+def test_in_firefox(firefox, tmp_path):
     league = f"{LEAGUE}\nclock: {{bank: 30s, startup: 60s}}"
     with (
         hosting(tmp_path, league, checks=True, backups=BackupPlan(tmp_path / "backups")) as host,
         host.playing(),
-        firefox_tab(tmp_path / "firefox") as tab,
     ):
-        story(tab, host.url, host, tmp_path)
+        story(firefox, host.url, host, tmp_path)
+        firefox.visit("about:blank")

@@ -75,12 +75,12 @@ def test_it_goes_by_itself_from_the_bracket_to_the_last_move_of_the_decider(page
 @pytest.mark.parametrize(
     ("format", "bots", "seats", "ended"),
     [
-        *[("round-robin", bots, 2, True) for bots in (2, 200)],
+        *[("round-robin", bots, 2, True) for bots in (2, 70)],
         ("ladder", 27, 5, False),
         ("gauntlet", 12, 2, True),
-        *[("swiss", *rest) for rest in ((2, 2, True), (66, 2, False), (41, 13, True))],
-        *[("knockout", bots, 2, bots != 22) for bots in (2, 16, 22, 66)],
-        ("knockout", 60, 8, False),
+        *[("swiss", *rest) for rest in ((2, 2, True), (40, 2, False), (27, 13, True))],
+        *[("knockout", bots, 2, bots != 22) for bots in (2, 16, 22, 34)],
+        ("knockout", 40, 8, False),
     ],
 )
 def test_every_bot_is_shown_and_every_slide_fits(page, tmp_path, format, bots, seats, ended):

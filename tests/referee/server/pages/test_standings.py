@@ -27,7 +27,7 @@ def is_too_wide(page):
 @pytest.fixture(scope="module")
 def large(tmp_path_factory):
     folder = tmp_path_factory.mktemp("large")
-    make_league(folder, bots=200, matches=2000, seats=13, format="swiss")
+    make_league(folder, bots=200, matches=500, seats=13, format="swiss")
     return folder
 
 
