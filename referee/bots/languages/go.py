@@ -20,7 +20,7 @@ def _recipe(files: Files, main: str) -> Recipe:
         ]
     build = (
         f'program="$PWD/{BUILT}/bot"\ncd {shlex.quote(f"./{start.parent}")}\n'
-        f'GOPROXY=off GOTOOLCHAIN=local go build -trimpath -o "$program" {shlex.join(package)}'
+        f'GOPROXY=off GOTOOLCHAIN=local go build -o "$program" {shlex.join(package)}'
     )
     return Recipe(f"{BUILT}/bot", build)
 
