@@ -12,7 +12,7 @@ demo: .venv/installed
 	$(BIN)/croupier demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder $(TESTS)
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
