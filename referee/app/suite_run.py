@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,32 +37,22 @@ class SuiteRun:
         self._suite = Suite.read(folder)
         self._metrics = Metrics()
         self._began_at = time.time()
+        self._latest: Progress | None = None
 
     def has_work(self) -> bool:
         return bool(self._unfinished())
 
     def play(self, should_stop: Callable[[], bool], watch: Watch) -> bool:
-        """Each game may spend its weight's share of the budget, and passes on what it leaves.
-
-        So a budget that is too small gives every game fewer matches, and leaves none out.
-        """
+        """Whether every game has finished. A watcher sees one run, with one end."""
         games = self._unfinished()
         for game in games:
             with self._open(game) as run:
                 run.check_consent()
         with announced(self._folder, self._metrics, self._options), SharedRay() as ray:
-            while games and not should_stop():
-                for turn, game in enumerate(waiting := games.copy()):
-                    if should_stop():
-                        break
-                    share = game.weight / sum(later.weight for later in waiting[turn:])
-                    if (left := self._budget_left()) <= 0:
-                        budget = show_cost(self._suite.budget or 0)
-                        tell_budget_spent(f"The budget of {budget} is spent.")
-                        return False
-                    if self._play_game(game, share * left, ray, should_stop, watch):
-                        games.remove(game)
-        return not games
+            finished = self._play_games(games, ray, should_stop, watch)
+            if self._latest:
+                watch(replace(self._latest, state="finished" if finished else "stopped"))
+        return finished
 
     def standings(self) -> dict[str, Any]:
         return overall_standings(self._folder)
@@ -72,6 +61,26 @@ class SuiteRun:
         for game in self._suite.games:
             with self._open(game) as run:
                 run.check_field()
+
+    def _play_games(
+        self, games: list[StoredGame], ray: SharedRay, should_stop: Callable[[], bool], watch: Watch
+    ) -> bool:
+        """Each game may spend its weight's share of the budget, and passes on what it leaves.
+
+        So a budget that is too small gives every game fewer matches, and leaves none out.
+        """
+        while games:
+            for turn, game in enumerate(waiting := games.copy()):
+                if should_stop():
+                    return False
+                share = game.weight / sum(later.weight for later in waiting[turn:])
+                if (left := self._budget_left()) <= 0:
+                    budget = show_cost(self._suite.budget or 0)
+                    tell_budget_spent(f"The budget of {budget} is spent.")
+                    return False
+                if self._play_game(game, share * left, ray, should_stop, watch):
+                    games.remove(game)
+        return True
 
     def _play_game(
         self,
@@ -85,20 +94,19 @@ class SuiteRun:
         statuses = suite_status(self._folder).games
         others = [status for name, status in statuses.items() if name != game.name]
 
-        def watch_suite(progress: Progress, is_last: bool) -> None:
+        def watch_suite(progress: Progress) -> None:
             totals: dict[str, Any] = {
                 key: (getattr(progress, key) or 0) + sum(getattr(other, key) for other in others)
                 for key in ("matches", "expected", "decisions", "faults", "void")
             }
-            goes_on = progress.is_last and not (is_last or should_stop())
-            state = "running" if goes_on else progress.state
-            watch(replace(progress, began_at=self._began_at, state=state, **totals))
+            state = "running" if progress.is_last else progress.state
+            self._latest = replace(progress, began_at=self._began_at, state=state, **totals)
+            watch(self._latest)
 
-        is_last = self._unfinished() == [game]
         log.info(f"Playing {game.name}.", extra={"event": "game_begun", "game": game.name})
         with self._open(game) as run, _spending_at_most(run.store, allowance):
             run.metrics, run.shared_ray = self._metrics, ray
-            finished, halts = run.coordinate(should_stop, partial(watch_suite, is_last=is_last))
+            finished, halts = run.coordinate(should_stop, watch_suite)
         if not (finished or halts.is_out_of_money):
             halts.explain()
         return finished

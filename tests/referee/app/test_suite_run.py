@@ -15,17 +15,22 @@ from tests.referee.league.suite.made_up import BOTS, commit, play, suite
 from tests.rigs.stand_in_provider import KEY, StandInProvider
 
 
-def test_a_stopped_suite_goes_on_to_the_same_records(tmp_path):
+@pytest.mark.parametrize("between_games", [False, True])
+def test_a_stopped_suite_goes_on_to_the_same_records(tmp_path, monkeypatch, between_games):
+    monkeypatch.setattr("referee.coordinator.coordinator._WAIT", 0)
     config, seen = suite([commit("a"), commit("b", matches=600), commit("c")]), []
     play(config, tmp_path / "whole")
 
     def is_far_enough():
+        if between_games:
+            return SuiteView(tmp_path / "parts").status().games["b"].state == "finished"
         return bool(seen) and seen[-1].matches > 60
 
     stopped = play(config, tmp_path / "parts", should_stop=is_far_enough, watch=seen.append)
     status = SuiteView(tmp_path / "parts").status()
     assert not stopped["finished"] and (status.state, status.expected) == ("stopped", 720)
     assert [status.games[name].matches for name in "ac"] == [60, 0]
+    assert (status.games["b"].matches == 600) == between_games
 
     assert play(config, tmp_path / "parts", watch=seen.append)["finished"]
     assert [p.state for p in seen if p.is_last] == ["stopped", "finished"]
@@ -79,12 +84,13 @@ def test_one_budget_is_shared_so_that_no_game_is_left_out(tmp_path, monkeypatch,
             games, ["model:small", "sample:lowest"], models=models, budget=budget, tables=1
         )
         with open_suite_run(config, tmp_path, RunOptions(metrics_port=0)) as run:
-            assert not run.play(lambda: False, lambda _: None)
+            assert not run.play(lambda: False, seen.append)
             return run.standings()
 
     monkeypatch.setattr(league_run, "open_workers", open_workers)
     monkeypatch.setenv("STAND_IN_KEY", KEY)
     lengths = {"first": 1000, "second": 1000, "brief": 1}
+    seen = []
     with StandInProvider() as provider:
         report = run(budget=0.1)
         spent = provider.cost
@@ -94,6 +100,7 @@ def test_one_budget_is_shared_so_that_no_game_is_left_out(tmp_path, monkeypatch,
     first, second, brief = report["about_games"].values()
     assert first["cost"] == pytest.approx(second["cost"], rel=0.2) and brief["matches"] == 1
     assert all(row["rated"] for row in report["standings"])
+    assert [p.state for p in seen if p.is_last] == ["stopped"]
     assert caplog.text.count("is spent") == caplog.text.count("The budget of 0.10 is spent") == 2
 
 
