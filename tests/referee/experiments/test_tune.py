@@ -12,6 +12,7 @@ from referee.league.stage import StageState
 from referee.store.store import Store
 from referee.worker.config import WorkerConfig
 from tests.harness import WorkersWithoutRay, write_bot
+from tests.rigs.machines import stored
 
 DARTS = str(Path(__file__).parents[2] / "games" / "darts.py")
 DUEL = str(Path(DARTS).with_name("duel.py"))
@@ -61,7 +62,7 @@ def tuned(folder, params, x='.get("x", 2)', shared=True, stop_at=None, start=Non
     seen = []
 
     def should_stop():
-        return bool(stop_at is not None and seen and seen[-1].progress.matches >= stop_at)
+        return bool(stop_at is not None and seen and stored(folder / "data") >= stop_at)
 
     return play_tuning(request, RunOptions(), should_stop, seen.append)
 

@@ -315,7 +315,8 @@ def test_a_second_illegal_answer_forfeits_the_match_and_benches_nobody(tmp_path,
     assert (row["matches"], row["faults"], row["calls"], row["illegal_rate"]) == (24, 24, 48, 1)
 
 
-def test_the_cost_is_forecast_after_the_first_few_matches(tmp_path, provider, caplog):
+def test_the_cost_is_forecast_after_the_first_few_matches(tmp_path, provider, caplog, monkeypatch):
+    monkeypatch.setattr("referee.coordinator.coordinator._TICK", 0.05)
     provider.latency = 0.01
     league = league_with(tmp_path, provider, {"concurrency": 2}, matches=40)
 
