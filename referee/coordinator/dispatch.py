@@ -76,9 +76,13 @@ class Dispatcher:
     def dispatch(
         self, versions: Mapping[int, Version], avoided_by: Callable[[str], set[int]], hold: bool
     ) -> None:
-        """With `hold`, workers finish what they have and get nothing new."""
+        """With `hold`, workers finish what they have and get nothing new.
+
+        None holds more than an equal share of the work in sight. Open tables cannot move, so
+        the first to be ready would else play a whole round while the rest stood idle.
+        """
         left = 0 if hold else len(self._backlog)
-        share = ceil(left / max(len(self.states), 1))
+        share = ceil((left + self.held) / max(len(self.states), 1)) if left else 0
         # What waits at one worker goes to another that has nothing.
         recall = not hold and not left and bool(self._idle)
         passed_over = 0
@@ -158,10 +162,10 @@ class Dispatcher:
         versions: Mapping[int, Version],
         avoided_by: Callable[[str], set[int]],
     ) -> None:
-        """Sends it requests until it has enough of them, each with at most `share` matches."""
+        """Sends it requests until it has enough of them. It may hold up to `share` matches."""
         with self._changing(worker) as state:
             while state.requests < _REQUESTS_AHEAD:
-                if (wanted := min(state.last.capacity - len(state.held), share)) > 0:
+                if (wanted := min(state.last.capacity, share) - len(state.held)) > 0:
                     room = state.room | dict.fromkeys(avoided_by(state.node), 0)
                     taken = self._backlog.take(worker, wanted, room)
                     state.room = {version: room[version] for version in state.room}

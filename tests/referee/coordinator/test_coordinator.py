@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -159,6 +160,19 @@ def test_what_waits_at_a_stuck_worker_goes_to_an_idle_one(tmp_path):
 
     assert len(stuck.held) == 1
     assert len(records) == 299
+
+
+def test_the_worker_that_is_ready_first_leaves_the_other_its_half(tmp_path):
+    class Eager(StandInWorker):
+        def play(self, request):
+            return replace(super().play(request), capacity=4096)
+
+    workers, held = [Eager("first", per_report=1), Eager("second", per_report=1)], []
+
+    run(league(matches=300), tmp_path, StandInPool(*workers),
+        lambda store: held.extend(len(worker.held) for worker in workers))  # fmt: skip
+
+    assert 140 <= max(held) <= 150
 
 
 def test_work_in_flight_is_bounded_by_what_workers_ask_for(tmp_path):
